@@ -1,0 +1,1 @@
+"""Bytes to lines, lines to records, records to typed events."""
