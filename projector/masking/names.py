@@ -1,0 +1,97 @@
+"""What a variable's, field's or flag's name says about its value."""
+
+import re
+from collections.abc import Callable
+
+from projector.masking.values import Value, is_code, is_literal, is_odd, is_random
+
+# A name that means anything below holds one of these.
+STEMS = (
+    *("pass", "pw", "psk", "secret", "token", "key", "cred", "auth", "signature", "sess", "jwt", "bearer", "salt"),
+    *("pepper", "mnemonic", "phrase", "_pat", "_pin", "contrase", "senha", "kennwort", "cookie"),
+)
+
+_PASSWORD = (
+    r"(?:pass(?:w(?:or)?d|wort|phrase|code)|pwd|\b(?:db|store|key|ssh|root|admin|user)?(?:pass|pw)|\bpsk|\w pin"
+    r"|requirepass|masterauth|rediscli auth|contraseña|senha|kennwort|mnemonic|(?:seed|recovery) phrase)$"
+)
+_TOKEN = (
+    r"(?:token|secret|\bcred(?:ential)?s?|\w pat|secret key base|secret id|key data"
+    r"|(?:api|secret|private|priv|access|encryption|signing|master|licen[cs]e|auth|app|client|account"
+    r"|subscription|service|admin|deploy|hmac|jwt|shared|consumer|role) ?keys?)$"
+)
+_PERHAPS = (
+    r"(?:\bkeys?|auth|authorization|signature|sess(?:ion)? ?id|session|jwt|bearer|salt|pepper|cookie)$"
+    r"|\b(?:token|secret|api key)s?\b"
+)
+# The name is about a secret, or a key of another sort.
+_NOT_ITSELF = (
+    r"\b(?:file|path|dir|name|id|ids|url|uri|type|length|len|ttl|count|size|field|header|env|var|hash|sha|arn"
+    r"|stdin|prompt|policy|ref|expiry|expires|at|seconds|version|endpoint|prefix|format|mode|method)$"
+    r"|\b(?:public|pub|primary|foreign|sort|cache|partition|idempotency|object|host|recv|project|issue) keys?$"
+    r"|^(?:no|ask|with|is|has|use|show|skip) |^session$"
+)
+_QUALIFIERS = r"(?: (?:\d+|v|prod|production|dev|staging|test|live|local|old|new|value|string|raw|b|base|hex))+$"
+_TYPES = r"(?i)(?:str|string|int|bool|boolean|bytes|text|any|number|varchar|required|optional|secretstr)\W*$"
+
+Judge = Callable[[re.Match[str], Value], bool]
+
+
+def assigned(lead: re.Match[str], value: Value) -> bool:
+    """Whether `name<separator>value` gives a secret away. The plainer the context, the less the value must show."""
+    words = _words(lead["name"])
+    sign = lead.groupdict().get("sign") or "="
+    password = re.search(_PASSWORD, words) is not None
+    if not password and not re.search(_TOKEN, words):
+        if re.search(_NOT_ITSELF, words) and not re.search(r"sess(?:ion)? id$", words):
+            return False
+        if re.search(r"\bpass(?:word|wd|phrase)\b", words):
+            return is_odd(value.text) and not value.text.isdigit()
+        return re.search(_PERHAPS, words) is not None and is_random(value.text) and not _is_id(words, value)
+    if not is_literal(value.text) or re.search(_NOT_ITSELF, words.removesuffix("secret id")) or _names_one(value):
+        return False
+    if lead["name"].lower() == "pass" and ":" in sign and not is_odd(value.text):  # "all checks pass: lint"
+        return False
+    if value.quoted:
+        return password or " " not in value.text or is_odd(value.text.split()[-1])
+    if sign == "=":
+        return (lead["name"].isupper() and "env" not in value.text) or not is_code(value.text)
+    if lead["name"] == "PASS":  # a test runner's verdict
+        return False
+    if is_odd(value.text) and (password or len(value.text) >= 8):
+        return True
+    ends_line = not lead.string[value.end : value.end + 2].partition("\n")[0].strip()
+    in_config = password or lead["name"].isupper() or len(value.text) >= 16
+    return ends_line and in_config and not is_code(value.text) and not re.match(_TYPES, value.text)
+
+
+def flagged(lead: re.Match[str], value: Value) -> bool:
+    """After `--token ` may come the next word of a sentence, so a plain word counts only for a password."""
+    if value.text.startswith("-") or not assigned(lead, value):
+        return False
+    return value.quoted or is_odd(value.text) or len(value.text) >= 12 or _is_plain_password(lead, value)
+
+
+def _is_plain_password(lead: re.Match[str], value: Value) -> bool:
+    prose = ("flag", "option", "argument", "and", "for", "the", "with", "from", "when", "was", "should")
+    return re.search(_PASSWORD, _words(lead["name"])) is not None and value.text not in prose
+
+
+def _words(name: str) -> str:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z\d])|(?<=[A-Z])(?=[A-Z][a-z]|\d)|[\W_]+", " ", name[-80:])
+    return re.sub(_QUALIFIERS, "", spaced.lower().strip())
+
+
+def _names_one(value: Value) -> bool:
+    """As in `token=access_token` and `password: "Enter your password"`: a name or a label, not the thing."""
+    if not re.fullmatch(r"[A-Za-z_ .:]+", value.text) or (value.quoted and not re.search("[_ ]", value.text)):
+        return False
+    return re.search(r"\b(?:password|token|api key)\b", _words(value.text)) is not None and len(value.text) < 40
+
+
+def _is_id(words: str, value: Value) -> bool:
+    """A session's UUID is how people name it, and an object's key is its path."""
+    if words.endswith("cookie") and "=" in value.text.rstrip("="):  # a list of them, which has its own rule
+        return True
+    uuid = re.fullmatch(r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}", value.text)
+    return bool(uuid and "sess" in words) or re.search(r"/.*\.\w{2,5}$", value.text) is not None

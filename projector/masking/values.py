@@ -1,0 +1,96 @@
+"""Read the value that follows a name or a flag, and judge whether it could be a secret."""
+
+import re
+from itertools import pairwise
+from typing import NamedTuple
+
+MASK = "***"
+SAMPLE = 256  # characters that are enough to judge a value by
+
+_CLOSERS = {'"': '"', "'": "'", "`": "`", "“": "”", "‘": "’", "«": "»", "「": "」", '\\"': '\\"'}
+# A bare value runs through & ; , and quotes, which passwords hold, unless they start something else.
+_BARE = (
+    r"""(?:[^\s"'`&;,\\，。]++|\\(?![nrt"'\s\\])|["'](?=\w)"""
+    r"""|&(?![&\s"']|amp;|[\w.%\[\]-]{1,40}=|$)|[;,](?![\s"'\\]|[\w .-]{1,40}=|$))++"""
+)
+_STAND_IN = (
+    r"\$\{|\$\(|\$(?:[A-Z_][A-Z\d_]*|[a-z_][a-zA-Z_]*\d?|\d)(?![\w$])|%\w+%|%\(?\w*\)?s$|\{\{|#?\{[\w.]*\}?$"
+    r"|<[\w -]+>?$|<<|\[(?:[A-Z_ ]+|(?i:redacted|hidden|masked))\]?$"
+    r"|(?i:(?:[*x.…•_-]+|redacted|(?:your|my)[_-][a-z_-]+|true|false|yes|no|on|off|null|nil|none|undefined)$)"
+)
+_PATH = (
+    r"(?:~|\.\.?|[A-Za-z]:)[/\\]|/(?:[a-z]{3,}|Users|Volumes|Library)(?:/[^+=]*)?$|\w+://|urn:|@[\w./-]+\.\w{2,4}$"
+    r"|[\w./-]+\.(?:txt|json|ya?ml|toml|pem|key|crt|p12|env|md|py|[jt]sx?|go|rs|rb|sh|log|conf|ini)(?::\d+)*$"
+)
+_CODE = (
+    r"[&*!]?[A-Za-z_]+(?:\??\.[A-Za-z_]+\d{0,2})*"
+    r"(?:[(\[{](?![^\W\d]*\d)|(?:\.|::|->)(?:[A-Za-z_]+|[A-Z\d]+_[A-Z\d_]+)!?$)"
+)
+
+
+class Value(NamedTuple):
+    text: str
+    start: int
+    quoted: bool = False
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
+
+
+def value_at(text: str, at: int, longest: int) -> Value:
+    """The quoted or bare value that starts at `at`. An open quote runs to the end of its line."""
+    limit = min(len(text), at + longest)
+    at += text.startswith("$'", at)
+    for quote in ('"""', "'''", '\\"', text[at : at + 1]):
+        if text.startswith(quote, at) and (closer := _CLOSERS.get(quote, quote if len(quote) == 3 else "")):
+            start = at + len(quote)
+            if _closes_a_string(text, at, quote):
+                return Value("", at)
+            body = re.compile(rf"(?:(?!{re.escape(closer)})(?:\\.|.))*+").match(text, start, limit)
+            return Value(body[0] if body else "", start, quoted=True)
+    bare = re.compile(_BARE).match(text, at, limit)
+    return Value(bare[0].rstrip(".,:)]}>") if bare else "", at)
+
+
+def _closes_a_string(text: str, at: int, quote: str) -> bool:
+    """As in `grep "SECRET=" src`, where no value follows the name."""
+    if quote not in ('"', "'", "`", '\\"'):
+        return False
+    after = text[at + len(quote) : at + len(quote) + 1]
+    return not after.strip() or (after in "|;),&" and text.count(quote, max(0, at - SAMPLE), at) % 2 == 1)
+
+
+def is_literal(text: str) -> bool:
+    """Not a variable, a placeholder, a switch, a small number or a path."""
+    if len(text) < 3 or text.startswith((MASK, "--")) or (text.isdigit() and len(text) < 4):
+        return False
+    return not re.match(_STAND_IN, text) and not re.match(_PATH, text)
+
+
+def is_code(text: str) -> bool:
+    """An expression such as `settings.token` or `getenv(`."""
+    return re.match(_CODE, text) is not None and not _flips_case(text.partition("(")[0])
+
+
+def is_odd(text: str) -> bool:
+    """No word or identifier of a language: it has digits or symbols in it, or letters at random."""
+    if len(text) < 5 or not is_literal(text) or is_code(text) or not any(c.isalnum() for c in text):
+        return False
+    return re.search(r"\d|[!@#$%^&*+=~?].|\w[@#$%^&*+=~]", text) is not None or _flips_case(text)
+
+
+def is_random(text: str) -> bool:
+    """Long, and drawn by a machine."""
+    if len(text) < 12 or not text.isascii() or " " in text or not is_literal(text) or is_code(text):
+        return False
+    runs = re.findall(r"[A-Za-z\d]+", text)
+    changes = sum(a.isdigit() != b.isdigit() for run in runs for a, b in pairwise(run))
+    return changes >= 4 or _flips_case(text) or re.fullmatch(r"[\da-f]{20,}|[A-Z\d]{16,}", text) is not None
+
+
+def _flips_case(text: str) -> bool:
+    """More often than camelCase does, whose words are longer than three letters."""
+    words = re.findall(r"[A-Z]?[a-z]+|[A-Z]{1,3}(?![a-z])", text)
+    mixed = len(re.findall(r"[a-z][A-Z]", text)) >= 2
+    return mixed and len(text) >= 10 and sum(map(len, words)) < 3.3 * len(words)
