@@ -1,0 +1,76 @@
+"""A bundle's records. Their field names are the format's keys, in the order written."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(slots=True, kw_only=True)
+class Header:
+    ts: str = ""
+    session: str = ""
+    source: str = ""
+    cwd: str = ""
+    branch: str = ""
+    permission_mode: str = ""
+    objective: str = ""
+    title: str = ""
+    end: str = ""
+    window: int = 0
+    plan: str = ""
+    plan_file: str = ""
+    pr: str = ""
+    loaded: tuple[str, ...] = ()
+    transcript: str = ""
+    damaged: int = 0
+    unknown: int = 0
+    partial: bool = False
+
+
+@dataclass(slots=True, kw_only=True)
+class Prompt:
+    ts: str = ""
+    line: int = 0
+    via: str = ""
+    prompt: str = ""
+    rewound: bool = False
+
+
+@dataclass(slots=True, kw_only=True)
+class Action:
+    tool: str = ""
+    target: str = ""
+    count: int = 1
+    status: str = ""
+    rewound: bool = False
+
+
+@dataclass(slots=True, kw_only=True)
+class Compaction:
+    ts: str = ""
+    line: int = 0
+
+
+@dataclass(slots=True, kw_only=True)
+class Task:
+    task: str = ""
+    status: str = ""
+
+
+Entry = Prompt | Action | Compaction
+
+ANSWER_SIGN = " → "  # between a question and its answer
+
+
+@dataclass(slots=True, kw_only=True)
+class Bundle:
+    header: Header
+    entries: list[Entry] = field(default_factory=list)
+    tasks: list[Task] = field(default_factory=list)
+    version: int = 1  # as stored; 0 for a bundle from a shell hook
+
+    @property
+    def prompts(self) -> list[Prompt]:
+        return [entry for entry in self.entries if isinstance(entry, Prompt)]
+
+    @property
+    def actions(self) -> list[Action]:
+        return [entry for entry in self.entries if isinstance(entry, Action)]

@@ -1,0 +1,111 @@
+"""Project one transcript to a bundle: the wiring of the stages before the store."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+from projector.bundle.model import Bundle, Header
+from projector.errors import ProjectorError
+from projector.masking.gate import Gate
+from projector.reading.claude import Reader
+from projector.reading.diagnose import SUBAGENT, NotASession, explain_emptiness
+from projector.reading.events import Session
+from projector.reading.lines import decoded, frame
+from projector.reading.records import records, refuse_other_layouts
+from projector.reading.sessions import is_safe_id, is_uuid, stem
+from projector.reading.shapes import to_seconds
+from projector.triage.grid import NAME_CHARS, PATH_CHARS
+from projector.triage.objective import objective_of
+from projector.triage.timeline import Timeline
+
+MAX_ITEMS = 200_000  # prompts and calls
+NO_DEADLINE = float("inf")
+
+
+class Projection(NamedTuple):
+    """A bundle, with what a merge needs to tell a changed transcript from a shortened one."""
+
+    bundle: Bundle
+    withdrawn: set[tuple[int, str]]  # the line and time of each prompt that was taken back
+    unanswered: set[int]  # the lines of those that still might be
+    restates_tasks: bool  # a call replaced the whole task list
+    stopped: str
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.bundle.tasks or self.bundle.prompts or self.bundle.actions)
+
+
+@contextmanager
+def naming(path: Path | None) -> Iterator[None]:
+    """Have errors start with the file that they are about."""
+    name = path or "standard input"
+    try:
+        yield
+    except OSError as error:
+        raise ProjectorError(f"{name}: {error.strerror or 'cannot be read'}") from error
+    except ProjectorError as error:
+        raise type(error)(f"{name}: {error}") from None
+
+
+def project_file(path: Path, gate: Gate, deadline: float = NO_DEADLINE) -> Projection:
+    with naming(path), open(path, "rb", buffering=0) as source:
+        return project_stream(source, gate, path, deadline)
+
+
+def project_stream(source: BinaryIO, gate: Gate, path: Path | None = None, deadline: float = NO_DEADLINE) -> Projection:
+    stream = decoded(source)
+    refuse_other_layouts(stream.peek(1))
+    session, timeline = Session(), Timeline(gate)
+    reader = Reader(session)
+    for event in reader.events(records(frame(stream, session, deadline), session)):
+        timeline.add(event)
+        if len(timeline) > MAX_ITEMS:
+            session.stopped = f"reading stopped at the limit of {MAX_ITEMS:,} prompts and calls"
+            break
+    bundle = Bundle(header=Header(), entries=timeline.entries(), tasks=timeline.tasks())
+    projection = Projection(bundle, timeline.withdrawn, session.unanswered, timeline.restates_tasks, session.stopped)
+    if not projection.is_empty:
+        bundle.header = _header(session, timeline, bundle, gate, path)
+    elif session.stopped:
+        raise ProjectorError(f"{session.stopped}, before any prompt or action")
+    else:
+        explain_emptiness(reader.signs, session.id, session.damaged)
+    return projection
+
+
+def _header(session: Session, timeline: Timeline, bundle: Bundle, gate: Gate, path: Path | None) -> Header:
+    session_id = _session_id(session, path)
+    plan, plan_file = timeline.plan()
+    return Header(
+        ts=to_seconds(min(session.start or session.end, session.end)),
+        session=session_id,
+        source=session.source,
+        cwd=gate.text(timeline.cwd, PATH_CHARS),
+        branch=gate.line(session.branch, NAME_CHARS),
+        permission_mode=gate.line(session.permission_mode, NAME_CHARS),
+        objective=objective_of(bundle.prompts, gate),
+        title=gate.line(session.title, NAME_CHARS),
+        end=session.end,
+        window=session.window,
+        plan=plan,
+        plan_file=plan_file,
+        pr=gate.line(session.pull_request, PATH_CHARS),
+        loaded=tuple(each for each in session.loaded if each != session_id and is_safe_id(each)),
+        transcript=gate.text(os.path.abspath(path), PATH_CHARS) if path else "",
+        damaged=session.damaged,
+        unknown=session.unknown,
+        partial=bool(session.stopped),
+    )
+
+
+def _session_id(session: Session, path: Path | None) -> str:
+    name = stem(path) if path else ""
+    if name.startswith("agent-") and name != session.id and path and path.parent.name == "subagents":
+        raise NotASession(SUBAGENT)  # its records carry the parent's id
+    chosen = name if is_uuid(name) else session.id or name
+    if not is_safe_id(chosen):
+        raise ProjectorError("its session id is missing or unsafe as a file name; name the file <uuid>.jsonl")
+    return chosen
