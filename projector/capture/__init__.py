@@ -1,0 +1,1 @@
+"""Transcript to store, for one session or many."""

@@ -1,0 +1,48 @@
+"""Remember which state of its transcript each bundle was made from, so that unchanged sessions are skipped.
+
+The stamps are only a cache. They stay out of the bundle, which depends on nothing but the transcript's records.
+"""
+
+import hashlib
+import os
+from pathlib import Path
+
+from projector.masking.gate import Gate
+from projector.store.store import Store
+from projector.system.files import read_if_plain, write_atomically
+from projector.version import __version__
+
+_NAME = ".stamps"
+
+
+def stamp_of(transcript: Path, gate: Gate) -> str:
+    """Changes with the file, the settings and the release. Empty for what is not a regular file."""
+    if not os.path.isfile(transcript):
+        return ""
+    file = os.stat(transcript)
+    settings = gate._replace(patterns=()), [pattern.pattern for pattern in gate.patterns]
+    state = os.path.abspath(transcript), file.st_size, file.st_mtime_ns, file.st_ctime_ns, settings, __version__
+    return hashlib.sha256(ascii(state).encode()).hexdigest()[:20]
+
+
+def current(store: Store) -> dict[str, str]:
+    """Each stamp with its session, for the bundles that are still as they were written."""
+    files = store.files()
+    return {
+        stamp: session
+        for session, (stamp, written_at) in _read(store).items()
+        if session in files and str(files[session].st_mtime_ns) == written_at
+    }
+
+
+def record(store: Store, stamps: dict[str, tuple[str, int]]) -> None:
+    """Take each session's stamp and its bundle's modification time. The caller holds the lock."""
+    merged: dict[str, tuple[str, object]] = {**_read(store), **stamps}
+    lines = (f"{session} {stamp} {written_at}\n" for session, (stamp, written_at) in merged.items() if stamp)
+    if (data := "".join(lines).encode()) != read_if_plain(store.folder / _NAME):
+        write_atomically(store.folder / _NAME, data)
+
+
+def _read(store: Store) -> dict[str, tuple[str, str]]:
+    rows = map(str.split, read_if_plain(store.folder / _NAME).decode("ascii", "replace").splitlines())
+    return {row[0]: (row[1], row[2]) for row in rows if len(row) == 3}

@@ -1,0 +1,84 @@
+"""One folder of bundles. Every change happens under its lock; reading needs none."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from projector.bundle.codec import Mask, decode
+from projector.bundle.model import Bundle
+from projector.errors import ProjectorError
+from projector.reading.sessions import is_safe_id
+from projector.system.files import TEMPORARY, locked, make_private_folder, read_if_plain, write_atomically
+
+
+class Store(NamedTuple):
+    folder: Path
+    project: Path | None = None
+
+    def path(self, session: str) -> Path:
+        if not is_safe_id(session):
+            raise ProjectorError("that session id is not safe as a file name")
+        return self.folder / f"{session}.jsonl"
+
+    def files(self) -> dict[str, os.stat_result]:
+        """Each stored session's file. A link is not a bundle."""
+        found = {}
+        with suppress(FileNotFoundError), os.scandir(self.folder) as entries:
+            for entry in entries:
+                session, _, suffix = entry.name.partition(".")
+                if suffix == "jsonl" and is_safe_id(session) and entry.is_file(follow_symlinks=False):
+                    with suppress(FileNotFoundError):
+                        found[session] = entry.stat(follow_symlinks=False)
+        return found
+
+    def read(self, session: str, mask: Mask, header_only: bool = False) -> Bundle:
+        bundle = read_bundle(self.path(session), mask, header_only)
+        bundle.header.session = session  # the file's name has been checked, and its content hasn't
+        return bundle
+
+    @contextmanager
+    def changing(self) -> Iterator[None]:
+        """Create the folder if need be, and hold its lock."""
+        try:
+            make_private_folder(self.folder)
+            with locked(self.folder / ".lock"):
+                self._prepare()
+                yield
+        except OSError as error:
+            raise ProjectorError(f"cannot write to {self.folder}: {error.strerror}") from error
+
+    def _prepare(self) -> None:
+        names = os.listdir(self.folder)
+        for name in names:
+            if name.startswith(TEMPORARY) and len(name) == len(TEMPORARY) + 16:  # a killed writer's
+                (self.folder / name).unlink()
+        # `--store .` must not hide a whole project from git, or close it to others.
+        only_ours = all(name.endswith(".jsonl") or name.startswith(".") for name in names) and ".git" not in names
+        if ".gitignore" not in names and (self.project or only_ours):
+            with suppress(PermissionError):
+                self.folder.chmod(0o700)
+            write_atomically(self.folder / ".gitignore", b"*\n")
+
+    def forgotten(self) -> set[str]:
+        return set(read_if_plain(self.folder / ".forgotten").decode("ascii", "replace").split())
+
+    def set_forgotten(self, sessions: set[str]) -> None:
+        write_atomically(self.folder / ".forgotten", "".join(f"{each}\n" for each in sorted(sessions)).encode())
+
+
+def read_bundle(path: Path, mask: Mask, header_only: bool = False) -> Bundle:
+    """With `header_only`, a bundle whose header says enough is not read any further."""
+    try:
+        with open(path, "rb") as file:
+            if header_only:
+                with suppress(ProjectorError):
+                    if (bundle := decode([file.readline()], mask)).version:
+                        return bundle
+                file.seek(0)
+            return decode(file, mask)
+    except OSError as error:
+        raise ProjectorError(f"{path}: {error.strerror}") from error
+    except ProjectorError as error:
+        raise type(error)(f"{path}: {error}") from None

@@ -1,0 +1,1 @@
+"""Token counts, and the vocabulary that makes them exact."""

@@ -1,0 +1,69 @@
+"""Count tokens with tiktoken, or estimate them and say so."""
+
+from binascii import a2b_base64
+from collections.abc import Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from projector.tokens import vocabulary
+
+if TYPE_CHECKING:
+    import tiktoken
+
+ESTIMATE = "estimate"
+# How cl100k_base splits text. It is part of the encoding's definition, which tiktoken gives out only by downloading.
+SPLIT = (
+    r"""'(?i:[sdmt]|ll|ve|re)|[^\r\n\p{L}\p{N}]?+\p{L}++|\p{N}{1,3}+| ?[^\s\p{L}\p{N}]++[\r\n]*+"""
+    r"""|\s++$|\s*[\r\n]|\s+(?!\S)|\s"""
+)
+_BYTES_A_TOKEN = 3.4  # in bundles
+_SAFETY = 1.6
+_CHUNK = 256 << 10
+
+
+class Counter:
+    """Loads the vocabulary when first asked."""
+
+    @cached_property
+    def _vocabulary(self) -> bytes | None:
+        return vocabulary.find()
+
+    @property
+    def is_exact(self) -> bool:
+        return self._vocabulary is not None
+
+    @property
+    def encoding(self) -> str:
+        return vocabulary.ENCODING if self.is_exact else ESTIMATE
+
+    @cached_property
+    def _encoder(self) -> "tiktoken.Encoding":
+        assert self._vocabulary
+        return encoder({a2b_base64(token): rank for rank, token in enumerate(self._vocabulary.split()[::2])})
+
+    def text(self, text: str) -> int:
+        if not self.is_exact:
+            return round(len(text.encode()) / _BYTES_A_TOKEN)
+        return len(self._encoder.encode_ordinary(text))
+
+    def at_most(self, text: str, budget: int) -> bool:
+        """An estimate errs on the safe side here."""
+        return self.text(text) * (1 if self.is_exact else _SAFETY) <= budget
+
+    def bundle(self, data: bytes) -> int:
+        return sum(self.text(chunk.decode("utf-8", "replace")) for chunk in _chunks(data))
+
+
+def encoder(ranks: dict[bytes, int]) -> "tiktoken.Encoding":
+    import tiktoken
+
+    return tiktoken.Encoding(vocabulary.ENCODING, pat_str=SPLIT, mergeable_ranks=ranks, special_tokens={})
+
+
+def _chunks(data: bytes) -> Iterator[bytes]:
+    """Cut between records, where no token can span, so that a huge bundle never becomes one list of tokens."""
+    start = 0
+    while (end := data.find(b"}\n{", start + _CHUNK)) >= 0:
+        yield data[start : end + 2]
+        start = end + 2
+    yield data[start:]

@@ -1,0 +1,69 @@
+"""Find the cl100k_base vocabulary on this machine. Nothing here touches the network."""
+
+import hashlib
+import os
+from collections.abc import Iterator
+from importlib.util import find_spec
+from pathlib import Path
+
+from projector.errors import ProjectorError
+from projector.system.files import make_private_folder, write_atomically
+from projector.system.folders import cache_folder
+
+# As tiktoken pins them; a test compares.
+ENCODING = "cl100k_base"
+URL = "https://openaipublic.blob.core.windows.net/encodings/cl100k_base.tiktoken"
+SHA256 = "223921b76ee99bde995b7ff738513eef100fb51d18c93597a113bcffe865b2a7"
+MOST_BYTES = 2 << 20
+
+HOW_TO_GET_IT = "run `project-transcript doctor` with a network, or `project-transcript install --vocabulary FILE`"
+
+
+def find() -> bytes | None:
+    for path in _places():
+        try:
+            if path.is_file() and is_genuine(data := _read(path)):
+                return data
+        except OSError:
+            continue
+    return None
+
+
+def is_genuine(data: bytes) -> bool:
+    return hashlib.sha256(data).hexdigest() == SHA256
+
+
+def read_given(path: Path) -> bytes:
+    if not is_genuine(data := _read(path)):
+        raise ProjectorError(f"{path}: not the {ENCODING} vocabulary (its SHA-256 differs); get it from {URL}")
+    return data
+
+
+def keep(data: bytes) -> None:
+    """In our own cache, since tiktoken's is a temporary folder."""
+    if not _own_copy().is_file() or _read(_own_copy()) != data:
+        make_private_folder(cache_folder())
+        write_atomically(_own_copy(), data)
+
+
+def _read(path: Path) -> bytes:
+    with open(path, "rb") as file:
+        return file.read(MOST_BYTES)
+
+
+def _own_copy() -> Path:
+    return cache_folder() / f"{ENCODING}.tiktoken"
+
+
+def _places() -> Iterator[Path]:
+    yield _own_copy()
+    key = hashlib.sha1(URL.encode(), usedforsecurity=False).hexdigest()
+    for variable in ("TIKTOKEN_CACHE_DIR", "DATA_GYM_CACHE_DIR"):
+        if folder := os.environ.get(variable):
+            yield Path(folder, key)
+    plugins = find_spec("tiktoken_ext")
+    for folder in (plugins and plugins.submodule_search_locations) or ():
+        yield Path(folder, "data", f"{ENCODING}.tiktoken")
+    import tempfile
+
+    yield Path(tempfile.gettempdir(), "data-gym-cache", key)
