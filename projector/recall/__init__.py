@@ -1,0 +1,1 @@
+"""Store to reader: choosing a session, searching, and the remount view."""

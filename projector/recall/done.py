@@ -1,0 +1,168 @@
+"""The parts of a view that say what was done: files, commands and other calls."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+
+from projector.bundle.model import Action, Bundle, Prompt
+from projector.reading.events import Kind
+from projector.reading.tools import kind_of
+from projector.recall import ranks
+from projector.recall.fit import WHOLE, Item, Section
+from projector.recall.present import Present
+from projector.triage.paths import absolute, relative
+
+_COMMITS = r"(?:^|[;&|(] ?)(?:\w+=\S* )*(?:git (?:-[cC] \S+ )*commit|jj commit|gt (?:create|modify))\b(?!.*--dry-run)"
+_CHECKS = (
+    r"(?:^|[;&(] ?)(?! |git|gh |grep|rg |sed|cat|ls|echo|find|cd |rm )[^;&|\"']*"
+    r"\b(?:\w*test|tests|check|lint|r?spec|jest|mypy|tsc)\b(?![/.])"
+)
+_LOOKUPS = ("Grep", "Glob", "LS", "AskUserQuestion", "EnterPlanMode")
+_LAST_COMMANDS = 5
+_RECENT_COMMANDS = 30
+_FILES_TO_REOPEN = 8
+
+
+def of_kind(bundle: Bundle, *kinds: Kind) -> list[Action]:
+    return [action for action in bundle.actions if kind_of(action.tool) in kinds]
+
+
+def changed_files(bundle: Bundle) -> list[str]:
+    """Each once, the last changed last."""
+    changes = [a for a in of_kind(bundle, Kind.CHANGE) if a.target and not a.status and not a.rewound]
+    return list(dict.fromkeys(relative(action.target, bundle.header.cwd) for action in reversed(changes)))[::-1]
+
+
+def file_sections(bundle: Bundle, present: Present) -> list[Section]:
+    changed = changed_files(bundle)
+    if present.uncommitted is not None:
+        waiting, beyond = present.uncommitted, present.beyond_git
+        headings = ("not yet committed", "with nothing left to commit", "outside git")
+    else:
+        waiting = frozenset(_since_last_commit(bundle))
+        beyond = frozenset(path for path in changed if bundle.header.cwd and absolute(path, bundle.header.cwd) == path)
+        headings = ("not yet committed (no commit by the session follows)", "then a commit", "outside the project")
+    groups = (waiting - beyond, set(changed) - waiting - beyond, beyond)
+    return [
+        Section(f"Files changed, {heading}", by_folder([path for path in changed if path in group], ranks.WORK, older))
+        for older, (heading, group) in enumerate(zip(headings, groups, strict=True))
+    ]
+
+
+def by_folder(paths: list[str], rank: int, older: int = 0, noun: str = "changed file") -> list[Item]:
+    items = []
+    for position, path in enumerate(paths):
+        folder, slash, name = path.replace("\\", "/").rpartition("/")
+        age = len(paths) - position + 10 * older
+        items.append(Item(name, {rank: WHOLE}, noun=noun, group=f"{folder if slash else '.'}/:", age=age))
+    return sorted(items, key=lambda item: (item.group, item.text))
+
+
+def _since_last_commit(bundle: Bundle) -> set[str]:
+    waiting: set[str] = set()
+    for entry in bundle.entries:
+        if isinstance(entry, Prompt) and entry.via == "shell" and re.search(_COMMITS, entry.prompt[1:]):
+            waiting.clear()
+        elif isinstance(entry, Action) and not entry.status:
+            if kind_of(entry.tool) is Kind.CHANGE:
+                waiting.add(relative(entry.target, bundle.header.cwd))
+            elif kind_of(entry.tool) is Kind.COMMAND and re.search(_COMMITS, entry.target):
+                waiting.clear()
+    return waiting
+
+
+def edits_in_doubt(bundle: Bundle) -> Section:
+    changes = of_kind(bundle, Kind.CHANGE)
+    last_made = {action.target: n for n, action in enumerate(changes) if not action.status and not action.rewound}
+    notes: dict[tuple[str, str], int] = {}
+    for position, action in enumerate(changes):
+        redone = last_made.get(action.target, -1) > position
+        if action.status == "rejected":
+            notes["Rejected, then changed another way:" if redone else "Rejected, so not made:", action.target] = (
+                position
+            )
+        elif action.rewound and not action.status:
+            notes["Rewound, and perhaps still on disk:", action.target] = position
+        elif action.status and not action.rewound and not redone:
+            notes["Failed:" if action.status == "failed" else "Cut short:", action.target] = position
+    items = [
+        Item(path, {ranks.WORK: WHOLE}, noun="edit in doubt", group=note, age=len(changes) - position)
+        for (note, path), position in notes.items()
+    ]
+    return Section("Edits that did not go through", items)
+
+
+def last_commands(bundle: Bundle) -> Section:
+    commands = _last_of_each(action for action in of_kind(bundle, Kind.COMMAND) if not action.rewound)
+    recent = commands[-_RECENT_COMMANDS:]
+    checks = [action for action in commands[-200:] if re.search(_CHECKS, action.target)]
+    failures = [action for action in recent if action.status == "failed"]
+    telling = set(map(id, (*commands[-_LAST_COMMANDS:], *checks[-1:], *failures[-2:])))
+    items = []
+    for position, action in enumerate(commands):
+        age, noted = len(commands) - position, id(action) in telling
+        wants = {ranks.WORK: 100, ranks.DETAIL: WHOLE} if noted else {ranks.HISTORY: WHOLE}
+        items.append(Item(action.target, wants, f"[{_outcome(action)}]", noun="command", age=age))
+    return Section("Last commands, oldest first (ok: no error status, which a pipe can hide)", items)
+
+
+def rewound_commands(bundle: Bundle) -> Section:
+    ran = _last_of_each(a for a in of_kind(bundle, Kind.COMMAND) if a.rewound and a.status != "rejected")
+    items = [
+        Item(
+            action.target,
+            {ranks.WORK if age < _LAST_COMMANDS else ranks.DETAIL: 160},
+            f"[{_outcome(action)}]",
+            noun="rewound command",
+            age=age,
+        )
+        for age, action in reversed(list(enumerate(reversed(ran))))
+    ]
+    return Section("Commands in rewound turns, whose effects remain", items)
+
+
+def other_calls(bundle: Bundle) -> Section:
+    calls = _last_of_each(a for a in of_kind(bundle, Kind.AGENT, Kind.TOOL) if not a.rewound and a.tool not in _LOOKUPS)
+    items = [
+        Item(
+            action.target or "(no detail)",
+            {ranks.DETAIL if len(calls) - position <= _LAST_COMMANDS else ranks.HISTORY: WHOLE},
+            f"{action.tool}{f' [{action.status}]' if action.status else ''}:",
+            noun="other call",
+            age=len(calls) - position,
+        )
+        for position, action in enumerate(calls)
+    ]
+    return Section("Subagents and other tools", items)
+
+
+def files_in_play(bundle: Bundle) -> list[str]:
+    """Files changed or read, those most worked on lately first."""
+    scores: Counter[str] = Counter()
+    touched = [a for a in of_kind(bundle, Kind.CHANGE, Kind.READ) if a.target and not a.status and not a.rewound]
+    for age, action in enumerate(reversed(touched)):
+        weight = 2 + min(action.count, 3) if kind_of(action.tool) is Kind.CHANGE else 1
+        scores[relative(action.target, bundle.header.cwd)] += 1 + int(1000 * weight * 0.85**age)
+    return [path for path, _ in scores.most_common()]
+
+
+def to_reopen(bundle: Bundle, present: Present) -> Section:
+    paths = [path for path in files_in_play(bundle) if path not in present.gone]
+    inside = [path for path in paths if absolute(path, bundle.header.cwd) != path] or paths
+    items = [
+        Item(path, {ranks.CONTEXT if age < 4 else ranks.DETAIL: WHOLE}, age=age)
+        for age, path in enumerate(inside[:_FILES_TO_REOPEN])
+    ]
+    return Section("Files worth reopening first", items)
+
+
+def _last_of_each(actions: Iterable[Action]) -> list[Action]:
+    last: dict[tuple[str, str], Action] = {}
+    for action in actions:
+        last.pop((action.tool, action.target), None)
+        last[action.tool, action.target] = action
+    return list(last.values())
+
+
+def _outcome(action: Action) -> str:
+    return action.status or "ok"
