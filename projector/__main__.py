@@ -1,0 +1,19 @@
+"""The entry point. `hook` branches off before typer loads: it starts faster, and can't end in a usage error."""
+
+import sys
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    if arguments[:1] == ["hook"] and "--help" not in arguments:
+        from projector.hook.run import run
+
+        run(arguments[1:])
+    else:
+        from projector.cli.app import run_command
+
+        run_command(arguments)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,69 @@
+"""Find the command, run it, and turn an expected failure into one line and exit 1."""
+
+import io
+import os
+import sys
+from importlib import import_module
+
+import typer
+
+from projector.cli.output import complain
+from projector.errors import ProjectorError, explain
+
+# Each is the function `command` in its module, which is imported only when it runs or is listed.
+COMMANDS = {
+    "load": "load",
+    "list": "listing",
+    "search": "search",
+    "show": "show",
+    "stats": "stats",
+    "forget": "forget",
+    "scrub": "scrub",
+    "install": "install",
+    "uninstall": "uninstall",
+    "doctor": "doctor",
+    "hook": "hook",
+}
+PROGRAM = "project-transcript"
+
+
+def run_command(arguments: list[str]) -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")
+    name, arguments = _split(arguments)
+    app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+    epilog = _command_list() if not name and (not arguments or {"-h", "--help"} & set(arguments)) else None
+    app.command(epilog=epilog, no_args_is_help=not name, context_settings={"help_option_names": ["-h", "--help"]})(
+        import_module(f"projector.cli.{COMMANDS.get(name, 'project')}").command
+    )
+    try:
+        try:
+            app(arguments, prog_name=f"{PROGRAM} {name}".strip())
+        finally:
+            sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (ProjectorError, OSError) as error:
+        complain(explain(error))
+        sys.exit(1)
+
+
+def _split(arguments: list[str]) -> tuple[str, list[str]]:
+    """The command's name, if the first word that isn't an option is one, and the other arguments."""
+    for position, word in enumerate(arguments):
+        if word == "--":
+            break
+        if not word.startswith("-") and arguments[position - 1 : position] not in (["--store"], ["--jobs"]):
+            if word in COMMANDS:
+                return word, arguments[:position] + arguments[position + 1 :]
+            break
+    return "", arguments
+
+
+def _command_list() -> str:
+    lines = ["\b", f"Commands ({PROGRAM} COMMAND --help):"]
+    for name, module in COMMANDS.items():
+        summary = import_module(f"projector.cli.{module}").command.__doc__.splitlines()[0]
+        lines.append(f"  {name:<10} {summary}")
+    return "\n".join(lines)

@@ -1,0 +1,62 @@
+"""`list`, and the way that it and `search` print sessions."""
+
+import sys
+from typing import NamedTuple
+
+from projector.bundle.model import Header
+from projector.cli.options import AllOption, JsonOption, StoreOption, opened_all
+from projector.cli.output import say, say_json, table, tokens
+from projector.recall.catalog import day, headers, label, line_for, recency, short_ids
+from projector.store import index
+from projector.store.store import Store
+from projector.tokens.count import Counter
+
+
+class Listed(NamedTuple):
+    store: Store
+    header: Header
+    short_id: str
+
+    @property
+    def place(self) -> str:
+        return (self.store.project or self.store.folder).name
+
+    def as_json(self) -> dict[str, object]:
+        fields = ("session", "ts", "end", "objective", "title", "branch", "cwd")
+        return {name: getattr(self.header, name) for name in fields} | {"store": str(self.store.folder)}
+
+
+def command(everywhere: AllOption = False, store: StoreOption = None, as_json: JsonOption = False) -> None:
+    """List the stored sessions, the newest first."""
+    found: list[tuple[Listed, index.Row]] = []
+    counter = Counter()
+    for to in opened_all(store, everywhere):
+        rows = {row.session: row for row in index.read(to.store, to.gate, counter)}
+        ids = short_ids(rows)
+        found += [(Listed(to.store, h, ids[h.session]), rows[h.session]) for h in headers(to) if h.session in rows]
+    found.sort(key=lambda each: recency(each[0].header), reverse=True)
+    if as_json:
+        say_json([each.as_json() | {"tokens": row.tokens, "encoding": row.encoding} for each, row in found])
+    elif not found:
+        say("No bundles yet. `project-transcript --all` projects old sessions.")
+    elif sys.stdout.isatty():
+        table(
+            ("session", "last active", "tokens", "project" if everywhere else "branch", "about"),
+            [
+                (
+                    (each.short_id, "cyan"),
+                    day(each.header),
+                    tokens(row.tokens, row.is_exact),
+                    (each.place if everywhere else each.header.branch)[:24],
+                    label(each.header),
+                )
+                for each, row in found
+            ],
+            numeric=("tokens",),
+        )
+    else:
+        say("\n".join(line_for(e.header, e.short_id, _detail(e, row, everywhere)) for e, row in found))
+
+
+def _detail(each: Listed, row: index.Row, everywhere: bool) -> str:
+    return f"{'' if row.is_exact else '~'}{row.tokens}t" + f" [{each.place}]" * everywhere

@@ -1,0 +1,27 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from projector.capture.session import Destination, destination
+from projector.store.location import all_stores, chosen_store, terminal_project
+
+StoreOption = Annotated[
+    Path | None, typer.Option("--store", metavar="DIR", help="The folder of bundles, if not this project's.")
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+AllOption = Annotated[bool, typer.Option("--all", help="In every project.")]
+UserOption = Annotated[bool, typer.Option("--user", help="In the user's settings, for every project.")]
+DryRunOption = Annotated[bool, typer.Option("--dry-run", help="Say what would change, and change nothing.")]
+SESSION_HELP = "An id, a unique prefix of one, or a title."
+
+
+def opened(store: Path | None) -> Destination:
+    return destination(chosen_store(store), terminal_project())
+
+
+def opened_all(store: Path | None, everywhere: bool) -> list[Destination]:
+    here = opened(store)
+    return [destination(each, terminal_project()) for each in all_stores(here.store)] if everywhere else [here]

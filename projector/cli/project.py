@@ -1,0 +1,115 @@
+"""`project-transcript PATH...` and `--all`."""
+
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from projector.bundle.codec import encode
+from projector.capture.batch import Batch, Source, failure, sources
+from projector.capture.session import Result, State, save
+from projector.cli import summary
+from projector.cli.options import JsonOption, StoreOption
+from projector.cli.output import complain
+from projector.errors import ProjectorError
+from projector.masking.gate import Gate
+from projector.reading.sessions import projects_folder, transcripts
+from projector.tokens.count import Counter
+from projector.tokens.download import obtain
+from projector.triage.projection import Projection, naming, project_file, project_stream
+from projector.version import __version__
+
+STANDARD_INPUT = Path("-")
+
+
+def command(
+    paths: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="PATH...", help="Transcripts (.jsonl, .jsonl.gz), folders, or - for standard input."),
+    ] = None,
+    everything: Annotated[bool, typer.Option("--all", help="Every session, each to its own project.")] = False,
+    store: StoreOption = None,
+    stdout: Annotated[bool, typer.Option("--stdout", help="Print the bundle, and store nothing.")] = False,
+    force: Annotated[bool, typer.Option("--force", help="Project unchanged sessions too.")] = False,
+    jobs: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Processes to use; all cores by default.")
+    ] = None,
+    as_json: JsonOption = False,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """Project Claude Code transcripts to small bundles that a fresh agent can pick up."""
+    if version:
+        print(f"project-transcript {__version__}")
+        return
+    if everything == bool(paths):
+        raise typer.BadParameter("give either PATH... or --all")
+    found = sources(paths) if paths else [Source(path, False) for path in transcripts()]
+    if not found and not everything:
+        raise ProjectorError(f"no sessions in {', '.join(map(str, paths or ()))}")
+    if not found:
+        complain(f"no sessions in {projects_folder()}")
+    batch = Batch(store, force, revive=force and not everything)
+    try:
+        if stdout:
+            _print_bundles(batch, found)
+        else:
+            _store_bundles(batch, found, jobs or os.cpu_count() or 1, force)
+    except KeyboardInterrupt:
+        complain("interrupted; what is done is kept, and the next run goes on from there")
+        raise typer.Exit(130) from None
+    finally:
+        summary.report(batch.results, as_json=as_json, only_problems=stdout, brief=everything)
+    if summary.has_failed(batch.results):
+        raise typer.Exit(1)
+
+
+def _read(path: Path, gate: Gate) -> Projection:
+    if path != STANDARD_INPUT:
+        return project_file(path, gate)
+    with naming(None):
+        return project_stream(sys.stdin.buffer, gate)
+
+
+def _print_bundles(batch: Batch, found: list[Source]) -> None:
+    for source in found:
+        try:
+            projection = _read(source.path, batch.destination(source.path).gate)
+        except (ProjectorError, OSError) as error:
+            batch.results.append(failure(source, error))
+            continue
+        if not projection.is_empty:
+            sys.stdout.buffer.write(encode(projection.bundle))
+        state: State = "empty" if projection.is_empty else "written"
+        batch.results.append(Result(state, source.path, projection.bundle.header, problem=projection.stopped))
+
+
+def _store_bundles(batch: Batch, found: list[Source], jobs: int, force: bool) -> None:
+    if any(source.path == STANDARD_INPUT or os.path.exists(source.path) for source in found):
+        obtain()
+    for source in (each for each in found if each.path == STANDARD_INPUT):
+        try:
+            to = batch.destination(None)
+            batch.add(to, save(_read(source.path, to.gate), to, Counter(), revive=force))
+        except ProjectorError as error:
+            batch.results.append(failure(source, error))
+    files = [source for source in found if source.path != STANDARD_INPUT]
+    with _progress(len(files)) as advance:
+        batch.run(files, jobs, advance)
+
+
+@contextmanager
+def _progress(total: int) -> Iterator[Callable[[], None]]:
+    if total < 2 or not sys.stderr.isatty():
+        yield lambda: None
+        return
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(*columns, console=Console(stderr=True), transient=True) as progress:
+        task = progress.add_task("Projecting", total=total)
+        yield lambda: progress.advance(task)

@@ -1,0 +1,120 @@
+"""What a projection by hand ends with."""
+
+import sys
+from collections import Counter
+
+from projector.capture.session import Result
+from projector.cli.output import complain, ratio, say, say_json, shown, tokens
+from projector.store.index import LARGE_TOKENS
+from projector.tokens.vocabulary import HOW_TO_GET_IT
+from projector.words import plural
+
+_NOTES = {
+    "unchanged": "unchanged",
+    "older": "kept as it was: this transcript is an older copy",
+    "empty": "nothing to keep, so nothing was written",
+    "forgotten": "forgotten, so nothing was written; name it with --force to bring it back",
+}
+_TOTALS = {"older": "older copies", "empty": "with nothing to keep", "skipped": "not sessions"}
+
+
+def has_failed(results: list[Result]) -> bool:
+    only_others = bool(results) and all(result.state == "skipped" for result in results)
+    return only_others or any(result.problem and result.state != "skipped" for result in results)
+
+
+def report(results: list[Result], as_json: bool, only_problems: bool, brief: bool) -> None:
+    if as_json and not only_problems:
+        say_json([_as_json(result) for result in results])
+    elif not only_problems:
+        for result in () if brief else results:
+            _describe(result, alone=len(results) == 1)
+        if brief or len(results) > 1:
+            _total(results)
+    sys.stdout.flush()
+    problems = [_problem(result, only_problems) for result in results]
+    if all(result.state == "skipped" for result in results):
+        problems = [result.problem for result in results]
+    for problem in filter(None, dict.fromkeys(problems)):
+        complain(problem)
+    if any(result.row and not result.row.is_exact for result in results):
+        complain(f"~ marks an estimate, since the token vocabulary is missing: {HOW_TO_GET_IT}")
+
+
+def _problem(result: Result, unreported: bool) -> str:
+    name, header = result.transcript or "standard input", result.header
+    if result.state in ("failed", "skipped"):
+        return result.problem if result.state == "failed" else ""
+    if result.problem:
+        return f"{name}: the bundle is partial: {result.problem}"
+    if result.state == "empty" and unreported:
+        return f"{name}: nothing to keep"
+    if result.state == "written" and (header.damaged or header.unknown):
+        counts = [(header.damaged, "damaged record"), (header.unknown, "unknown record")]
+        return f"{name}: passed over {' and '.join(plural(*each) for each in counts if each[0])}"
+    return ""
+
+
+def _describe(result: Result, alone: bool) -> None:
+    if result.state in ("empty", "forgotten"):
+        say(("- ", "dim"), f"{result.transcript or 'standard input'}: {_NOTES[result.state]}")
+    if not result.bundle or not (row := result.row):
+        return
+    count, saving = tokens(row.tokens, row.is_exact), ratio(result.header.window, row.tokens, row.is_exact)
+    note = f"  ({_NOTES[result.state]})" if result.state in _NOTES else ""
+    large = row.tokens > LARGE_TOKENS
+    if not alone:
+        say(
+            ("✓ ", "green"),
+            shown(result.bundle),
+            f"  {count} tokens  {saving}".rstrip(),
+            ("  large" * large, "yellow"),
+            note,
+        )
+        return
+    say(("✓ ", "green"), (shown(result.bundle), "bold"), note)
+    say(("  objective  ", "dim"), row.objective)
+    if result.prompts or result.actions:
+        say(("  kept       ", "dim"), f"{plural(result.prompts, 'prompt')}, {plural(result.actions, 'action')}")
+    say(("  bundle     ", "dim"), (f"{count} tokens", "bold"))
+    if saving:
+        say(("  window     ", "dim"), f"{result.header.window:,} tokens")
+        say(("  ratio      ", "dim"), (saving, "bold green"))
+    if large:
+        say((f"  warning    over {LARGE_TOKENS:,} tokens; `load` fits it to a budget", "yellow"))
+
+
+def _total(results: list[Result]) -> None:
+    states = Counter(result.state for result in results)
+    counts = ", ".join(f"{count:,} {_TOTALS.get(state, state)}" for state, count in states.items())
+    say((plural(len(results), "file"), "bold"), f": {counts}" if counts else "")
+    stored = {result.bundle: (result.row, result.header) for result in results if result.bundle and result.row}
+    if not stored:
+        return
+    exact, count = all(row.is_exact for row, _ in stored.values()), sum(row.tokens for row, _ in stored.values())
+    folders = {path.parent for path in stored}
+    where = shown(next(iter(folders))) if len(folders) == 1 else plural(len(folders), "store")
+    window = sum(header.window for _, header in stored.values())
+    saving = f", from windows of {window:,} ({ratio(window, count, exact)})" if window else ""
+    say(f"{plural(len(stored), 'bundle')} in {where}: ", (f"{tokens(count, exact)} tokens", "bold"), saving)
+    if large := sum(row.tokens > LARGE_TOKENS for row, _ in stored.values()):
+        say((f"{large:,} over {LARGE_TOKENS:,} tokens; `load` fits a bundle to a budget", "yellow"))
+
+
+def _as_json(result: Result) -> dict[str, object]:
+    row, header = result.row, result.header
+    return {
+        "state": result.state,
+        "transcript": result.transcript and str(result.transcript),
+        "session": header.session or None,
+        "bundle": result.bundle and str(result.bundle),
+        "prompts": result.prompts if result.counted else None,
+        "actions": result.actions if result.counted else None,
+        "tokens": row and row.tokens,
+        "encoding": row and row.encoding,
+        "window": header.window,
+        "ratio": round(header.window / row.tokens, 1) if row and row.tokens and header.window else None,
+        "damaged": header.damaged,
+        "unknown": header.unknown,
+        "error": result.problem or None,
+    }

@@ -1,0 +1,1 @@
+"""The single hook that Claude Code runs."""

@@ -1,0 +1,1 @@
+"""Registering the hook and the skill with Claude Code, and checking them."""
