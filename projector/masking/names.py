@@ -93,5 +93,5 @@ def _is_id(words: str, value: Value) -> bool:
     """A session's UUID is how people name it, and an object's key is its path."""
     if words.endswith("cookie") and "=" in value.text.rstrip("="):  # a list of them, which has its own rule
         return True
-    uuid = re.fullmatch(r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}", value.text)
+    uuid = re.match(r"[\da-f]{8}-[\da-f]{3}", value.text)  # a cut may have taken its end
     return bool(uuid and "sess" in words) or re.search(r"/.*\.\w{2,5}$", value.text) is not None

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from itertools import takewhile
 
 from projector.bundle.model import Action, Bundle, Prompt
 from projector.reading.events import Kind
@@ -84,7 +85,9 @@ def edits_in_doubt(bundle: Bundle) -> Section:
         elif action.rewound and not action.status:
             notes["Rewound, and perhaps still on disk:", action.target] = position
         elif action.status and not action.rewound and not redone:
-            notes["Failed:" if action.status == "failed" else "Cut short:", action.target] = position
+            notes[f"The last attempt {'failed' if action.status == 'failed' else 'was cut short'}:", action.target] = (
+                position
+            )
     items = [
         Item(path, {ranks.WORK: WHOLE}, noun="edit in doubt", group=note, age=len(changes) - position)
         for (note, path), position in notes.items()
@@ -94,15 +97,17 @@ def edits_in_doubt(bundle: Bundle) -> Section:
 
 def last_commands(bundle: Bundle) -> Section:
     commands = _last_of_each(action for action in of_kind(bundle, Kind.COMMAND) if not action.rewound)
-    recent = commands[-_RECENT_COMMANDS:]
     checks = [action for action in commands[-200:] if re.search(_CHECKS, action.target)]
+    # A failure that a passing check has followed is old news, and would read as the present state.
+    recent = takewhile(lambda a: a.status or not re.search(_CHECKS, a.target), reversed(commands[-_RECENT_COMMANDS:]))
     failures = [action for action in recent if action.status == "failed"]
-    telling = set(map(id, (*commands[-_LAST_COMMANDS:], *checks[-1:], *failures[-2:])))
+    telling = set(map(id, (*commands[-_LAST_COMMANDS:], *checks[-1:], *failures[:2])))
     items = []
     for position, action in enumerate(commands):
         age, noted = len(commands) - position, id(action) in telling
         wants = {ranks.WORK: 100, ranks.DETAIL: WHOLE} if noted else {ranks.HISTORY: WHOLE}
-        items.append(Item(action.target, wants, f"[{_outcome(action)}]", noun="command", age=age))
+        ago = f", {age - 1} commands before the last" * (noted and age > _LAST_COMMANDS)
+        items.append(Item(action.target, wants, f"[{_outcome(action)}{ago}]", noun="command", age=age))
     return Section("Last commands, oldest first (ok: no error status, which a pipe can hide)", items)
 
 
