@@ -1,6 +1,7 @@
 """`list`, and the way that it and `search` print sessions."""
 
 import sys
+from pathlib import Path
 from typing import NamedTuple
 
 from projector.bundle.model import Header
@@ -26,15 +27,19 @@ class Listed(NamedTuple):
         return {name: getattr(self.header, name) for name in fields} | {"store": str(self.store.folder)}
 
 
-def command(everywhere: AllOption = False, store: StoreOption = None, as_json: JsonOption = False) -> None:
-    """List the stored sessions, the newest first."""
-    found: list[tuple[Listed, index.Row]] = []
+def listed(store: Path | None, everywhere: bool) -> list[tuple[Listed, index.Row]]:
+    found = []
     counter = Counter()
     for to in opened_all(store, everywhere):
         rows = {row.session: row for row in index.read(to.store, to.gate, counter)}
         ids = short_ids(rows)
         found += [(Listed(to.store, h, ids[h.session]), rows[h.session]) for h in headers(to) if h.session in rows]
-    found.sort(key=lambda each: recency(each[0].header), reverse=True)
+    return sorted(found, key=lambda each: recency(each[0].header), reverse=True)
+
+
+def command(everywhere: AllOption = False, store: StoreOption = None, as_json: JsonOption = False) -> None:
+    """List the stored sessions, the newest first."""
+    found = listed(store, everywhere)
     if as_json:
         say_json([each.as_json() | {"tokens": row.tokens, "encoding": row.encoding} for each, row in found])
     elif not found:

@@ -6,7 +6,7 @@ from collections import Counter
 from projector.capture.session import Result
 from projector.cli.output import complain, ratio, say, say_json, shown, tokens
 from projector.store.index import LARGE_TOKENS
-from projector.tokens.vocabulary import HOW_TO_GET_IT
+from projector.tokens.vocabulary import ESTIMATE_NOTE
 from projector.words import plural
 
 _NOTES = {
@@ -38,7 +38,7 @@ def report(results: list[Result], as_json: bool, only_problems: bool, brief: boo
     for problem in filter(None, dict.fromkeys(problems)):
         complain(problem)
     if any(result.row and not result.row.is_exact for result in results):
-        complain(f"~ marks an estimate, since the token vocabulary is missing: {HOW_TO_GET_IT}")
+        complain(ESTIMATE_NOTE)
 
 
 def _problem(result: Result, unreported: bool) -> str:

@@ -7,11 +7,10 @@ from pathlib import Path
 
 from projector.capture.session import Destination, Result, destination, refresh
 from projector.errors import ProjectorError
-from projector.hook import log
 from projector.hook.event import HookEvent, read_event
 from projector.masking.gate import Gate
 from projector.reading.sessions import find_transcript, is_safe_id
-from projector.store import terminals
+from projector.store import log, terminals
 from projector.store.location import chosen_store, main_checkout, project_store
 from projector.store.stamps import stamp_of
 from projector.tokens.count import Counter

@@ -27,7 +27,7 @@ def run(arguments: list[str]) -> NoReturn:
             output = output[os.write(1, output) :]
     except BaseException as error:  # the installation itself is broken, or standard output is
         with suppress(BaseException):
-            from projector.hook import log
+            from projector.store import log
 
             log.write(f"internal error: {type(error).__name__}")
     finally:
@@ -36,7 +36,7 @@ def run(arguments: list[str]) -> NoReturn:
 
 def _give_up() -> None:
     try:
-        from projector.hook import log
+        from projector.store import log
 
         log.write(f"gave up after {GIVE_UP_SECONDS:g} s; project the session by hand")
     finally:

@@ -18,7 +18,6 @@ class Kind(Enum):
     TASKS = auto()
     RESULT = auto()
     CONTENT = auto()
-    IMAGE = auto()
     REPLY = auto()
     SUMMARY = auto()
     SUBAGENT = auto()

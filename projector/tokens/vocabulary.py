@@ -16,7 +16,10 @@ URL = "https://openaipublic.blob.core.windows.net/encodings/cl100k_base.tiktoken
 SHA256 = "223921b76ee99bde995b7ff738513eef100fb51d18c93597a113bcffe865b2a7"
 MOST_BYTES = 2 << 20
 
-HOW_TO_GET_IT = "run `project-transcript doctor` with a network, or `project-transcript install --vocabulary FILE`"
+ESTIMATE_NOTE = (
+    "counts marked ~ are estimates until the token vocabulary is here: "
+    "run `project-transcript doctor` with a network, or `project-transcript install --vocabulary FILE`"
+)
 
 
 def find() -> bytes | None:

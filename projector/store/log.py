@@ -20,6 +20,10 @@ def last_run_file() -> Path:
     return data_folder() / "hook-last-run"
 
 
+def time_text(moment: float) -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(moment))
+
+
 def note_run() -> None:
     with suppress(OSError):
         make_private_folder(data_folder())
@@ -38,7 +42,7 @@ def describe(error: BaseException) -> str:
 
 def write(message: str) -> None:
     """`message` has been through the gate."""
-    line = f"{time.strftime('%Y-%m-%dT%H:%M:%SZ', time.gmtime())} {message[:_LONGEST_LINE]}\n"
+    line = f"{time_text(time.time())} {message[:_LONGEST_LINE]}\n"
     with suppress(OSError, ProjectorError):
         make_private_folder(data_folder())
         path = log_file()

@@ -1,0 +1,57 @@
+"""`install`, and the way that it and `uninstall` make their changes and report them."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from projector.cli.options import DryRunOption, JsonOption, UserOption
+from projector.cli.output import complain, say, say_json, shown
+from projector.setup.changes import Change, apply
+from projector.setup.install import installing, project_scope, user_scope
+from projector.setup.launcher import own_program
+from projector.tokens import vocabulary
+from projector.tokens.download import obtain
+
+
+def command(
+    user: UserOption = False,
+    remount: Annotated[bool, typer.Option("--remount", help="Also load the view after /clear and compaction.")] = False,
+    given: Annotated[
+        Path | None, typer.Option("--vocabulary", metavar="FILE", help="cl100k_base.tiktoken, without a network.")
+    ] = None,
+    dry_run: DryRunOption = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Register the hook and the /loadbundle skill, and get the vocabulary."""
+    changes = list(installing(user_scope() if user else project_scope(), own_program(), remount))
+    data = vocabulary.read_given(given) if given else vocabulary.find()
+    carry_out(changes, "write", "Wrote", dry_run, as_json)
+    if dry_run:
+        return
+    if data:
+        vocabulary.keep(data)
+    elif not obtain(insist=True):
+        complain(vocabulary.ESTIMATE_NOTE)
+    if changes and not as_json:
+        say("Start Claude Code again, and each session leaves a bundle.")
+
+
+def carry_out(changes: Iterable[Change], verb: str, past: str, dry_run: bool, as_json: bool) -> None:
+    told = []
+    for change in changes:
+        if not dry_run:
+            apply(change)
+        if change.summary:
+            told.append({"path": str(change.path), "what": change.summary})
+            if not as_json:
+                say(
+                    (f"Would {verb} " if dry_run else f"{past} ", "green"),
+                    shown(change.path),
+                    (f": {change.summary}", "dim"),
+                )
+    if as_json:
+        say_json({"dry_run": dry_run, "changes": told})
+    elif not told:
+        say("Nothing to change.")

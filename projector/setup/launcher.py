@@ -1,0 +1,62 @@
+"""The command that Claude Code is told to run."""
+
+import os
+import re
+import shlex
+import shutil
+import sys
+import sysconfig
+from pathlib import Path
+
+from projector.errors import ProjectorError
+from projector.system.folders import NAME
+
+_RUNNER_CACHE = r"(?i)/(?:archive|environments|builds)-v\d+/|/pipx/\.?cache/|/\.?caches?/pipx/"
+
+
+def own_program() -> str:
+    """This copy's absolute path. A link is kept, since it outlives the upgrades of what it points to."""
+    started = Path(os.path.abspath(sys.argv[0]))
+    folder = str(started.parent) if started.stem == NAME else sysconfig.get_path("scripts")
+    if not (program := shutil.which(NAME, path=folder)):
+        raise ProjectorError(f"there is no {NAME} command in {folder}; install the package with pipx, uv or pip")
+    if is_ephemeral(program) or is_ephemeral(sys.prefix):
+        raise ProjectorError(
+            "this copy lives in a uvx or `pipx run` cache, which won't last; "
+            "install it with `uv tool install` or `pipx install`, and run `install` again"
+        )
+    return os.path.abspath(program)
+
+
+def is_ephemeral(path: str) -> bool:
+    cache = os.environ.get("UV_CACHE_DIR")
+    places = (Path(path), Path(path).resolve())
+    return any(
+        re.search(_RUNNER_CACHE, f"{place.as_posix()}/") or (cache and place.is_relative_to(os.path.abspath(cache)))
+        for place in places
+    )
+
+
+def in_shell(program: str, windows: bool = sys.platform == "win32") -> str:
+    """Git Bash eats bare backslashes."""
+    return shlex.quote(program.replace("\\", "/") if windows else program)
+
+
+def hook_entry(program: str, windows: bool = sys.platform == "win32") -> dict[str, object]:
+    # An older client ignores `args`, so they are used only where the shell can't be known.
+    run = {"command": program, "args": ["hook"]} if windows else {"command": f"{in_shell(program, windows)} hook"}
+    return {"type": "command", **run, "timeout": 30}
+
+
+def program_in(entry: object) -> str | None:
+    """The program of a hook entry that runs our hook and nothing else, whoever wrote it."""
+    if not isinstance(entry, dict) or not isinstance(command := entry.get("command"), str):
+        return None
+    try:
+        words = [command, *entry["args"]] if isinstance(entry.get("args"), list) else shlex.split(command)
+    except ValueError:
+        return None
+    options = words[2:]
+    plain = not options or (str(options[0]).startswith("--store") and len(options) <= 2)
+    ours = words[1:2] == ["hook"] and re.split(r"[/\\]", words[0])[-1].lower() in (NAME, f"{NAME}.exe")
+    return str(words[0]) if ours and plain else None
