@@ -15,7 +15,6 @@ from projector.store.location import remember
 from projector.store.store import Store
 from projector.system.files import read_if_plain, write_atomically
 from projector.tokens.count import Counter
-from projector.triage.merge import merge
 from projector.triage.projection import NO_DEADLINE, Projection, project_file
 
 State = Literal["written", "unchanged", "older", "empty", "forgotten", "skipped", "failed"]
@@ -71,6 +70,8 @@ def save(projection: Projection, to: Destination, counter: Counter, revive: bool
             store.set_forgotten(forgotten - {session})
         stored = read_if_plain(path)
         if stored and stored != data:
+            from projector.triage.merge import merge
+
             earlier = _stored_bundle(path, stored, to.gate)
             bundle = merge(earlier, projection)
             state = "older" if bundle is earlier else "written"

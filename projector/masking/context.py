@@ -3,12 +3,12 @@
 import re
 
 from projector.masking.names import STEMS, assigned, flagged
-from projector.masking.rule import Rule, always, literal, odd, random
+from projector.masking.rule import Rule, always, literal, odd, random, words
 from projector.masking.values import Value, is_literal, is_odd
 
-# A name of up to 80 characters that has a stem in it. Checking that first keeps other names from being judged.
-_NAME = rf"(?<![\w.-])(?=[\w.-]{{0,60}}?(?i:{'|'.join(STEMS)}))(?P<name>[\w.-]{{2,80}}+)"
+_NAME = r"(?<![\w.-])(?P<name>[\w.-]{2,200}+)"
 _QUOTE = r"""(?:\\?["'])?"""
+_FRAGMENTS = tuple(map(str.strip, STEMS))
 _BAR = "-" * 5
 _PRIVATE = r"[A-Z\d ]{0,30}PRIVATE KEY(?: BLOCK)?"
 _GAP = r"(?:\s|\\[rn])*+"
@@ -34,63 +34,70 @@ RULES = (
         r"[ \t]{0,40}(?::=|\?=|=>|==?|：|:(?!:))[ \t]{0,40})(?:[rbf](?=[\"']))?",
         "export DB_PASSWORD=«»",
         assigned,
+        also=("=", ":", "："),
     ),
     Rule(
         "long flag",
         STEMS,
-        rf"(?<![\w-])(?=--?[a-z]){_NAME}(?:[ \t]++(?:\\\n\s*+)?|[\"'], ?)",
+        r"(?<![\w-])(?P<name>--?[a-z][\w.-]{1,80}+)(?:[ \t]++(?:\\\n\s*+)?|[\"'], ?)",
         "vercel deploy --token «»",
         flagged,
+        also=("-",),
     ),
     Rule(
         "setter",
-        ("set", "env "),
+        words("set setx setenv env setenvironmentvariable setproperty setitem"),
         r"(?:\b(?:setx|setenv|set-env|set|ENV)(?: -{1,2}[\w-]{1,12}| /M){0,3} (?:\S{1,100}:)?"
         r"|(?:SetEnvironmentVariable|[sS]et[eE]nv|set_var|setProperty|setItem|\.[sS]et)\()"
         rf"{_QUOTE}{_NAME}{_QUOTE},? ++(?![=:])",
         "aws configure set aws_secret_access_key «»",
         flagged,
+        also=_FRAGMENTS,
     ),
     Rule(
         "name and value",
-        ("value",),
+        words("value parametervalue"),
         rf"\b(?:name|key|Name|Key){_QUOTE} ?[:=] ?{_QUOTE}{_NAME}{_QUOTE},?\s{{0,40}}"
         rf"{_QUOTE}(?:Parameter)?[vV]alue{_QUOTE} ?[:=] ?",
         "- name: DB_PASSWORD\n  value: «»",
         assigned,
+        also=_FRAGMENTS,
     ),
     Rule(
         "value on the next line",
-        (":\n", ": |", ": >"),
+        STEMS,
         rf"{_NAME}(?P<sign>: ?[|>]?-?\n)[ \t]{{0,40}}(?P<secret>[^\s:]++)(?![^\n])",
         "api_key: >-\n  «»",
         lambda lead, value: is_odd(value.text) and assigned(lead, value),
+        also=(":\n", ": \n", ": |", ": >"),
     ),
-    Rule("XML element", ("</",), rf"<{_NAME}>(?P<secret>[^<\n]++)</", "<password>«»</password>", assigned),
+    Rule("XML element", STEMS, rf"<{_NAME}>(?P<secret>[^<\n]++)</", "<password>«»</password>", assigned, also=("</",)),
     Rule(
         "Authorization header",
-        ("authorization",),
+        ("auth",),
         rf"(?i)authorization{_QUOTE}\]? ?[:=,] ?f?(?:`|{_QUOTE})"
         r"(?P<scheme>(?:bearer|basic|token|api-?key|key|bot|negotiate|ntlm|oauth|ssws|splunk|[a-z]+-key) ++)?",
         "curl -H 'Authorization: Basic «»'",
         _credentials,
+        also=("authorization",),
     ),
-    Rule("bearer token", ("bearer ",), r"(?i)\bbearer ++", "send it with Bearer «»", random),
+    Rule("bearer token", words("bearer"), r"(?i)\bbearer ++", "send it with Bearer «»", random),
     Rule(
         "cookies",
-        ("cookie", " -b "),
+        ("cookie", " curl"),
         r"""(?i:cookie["']?: ?["']?|--cookie[ =]["']?|\bcurl\b[^|\n]{0,300}? -b ["']?)"""
         r"""(?P<secret>[\w.-]++=[^\s;"']*+(?:; ?[\w.-]++=[^\s;"']*+)*+)""",
         "curl -H 'Cookie: theme=1; sid=«»'",
         always,
         part=r"=([^;]{8,})",
+        also=("cookie", " -b "),
     ),
     Rule(
         "password in a URL",
         ("://",),
         r"""://[^\s/:"']{0,128}+:(?P<secret>[^\s/"']{1,512}(?=@[\w\[$*{-])|(?!\d+[/?])[^\s"'@]{1,128}+(?=@[\w-]+[.:/]))""",
         "psql postgresql://app:«»@db.example.com/shop",
-        literal,
+        also=("@",),
     ),
     Rule(
         "token as a URL's user",
@@ -98,64 +105,76 @@ RULES = (
         r"://(?P<secret>[\w%.~+=-]{12,}+)(?::[\w-]{0,20}+)?@",
         "git clone https://«»@git.example.com/app.git",
         random,
+        also=("@",),
     ),
     Rule(
         "signed or callback URL",
-        ("code=", "sig=", "signature=", "key="),
+        words("code sig signature key"),
         r"[?&](?:code|sig|signature|key)=(?=[\w%+/.~-]{14})",
         "http://localhost:8976/callback?code=«»&state=1",
         odd,
+        also=("code=", "sig=", "signature=", "key="),
     ),
     Rule(
-        "Go data source", ("@tcp(", "@unix("), r"\w:(?P<secret>[^\s:\"']{1,128})@(?:tcp|unix)\(", "app:«»@tcp(db)/shop"
+        "Go data source",
+        words("tcp unix"),
+        r"\w:(?P<secret>[^\s:\"']{1,128})@(?:tcp|unix)\(",
+        "app:«»@tcp(db)/shop",
+        also=("@",),
     ),
     Rule(
         "webhook URL",
-        ("hook",),
+        words("hooks webhooks incomingwebhook hook"),
         r"(?:hooks\.slack\.com/(?:services|workflows|triggers)(?:/[A-Z\d]{1,20}){2,3}|/api/webhooks/\d{1,24}"
         r"|hooks\.zapier\.com/hooks/catch/\d{1,24}|/IncomingWebhook|/bot/v2/hook)/(?P<secret>[\w/-]{6,}+)",
         "https://discord.com/api/webhooks/1/«»",
+        also=("hooks.", "/api/webhooks/", "/incomingwebhook/", "/v2/hook/"),
     ),
     Rule(
         "SQL password",
-        ("password", "identified"),
+        words("password identified"),
         r"(?i)\b(?:password(?: for \S{1,80} =)?|identified (?:with \w{1,40} )?by)[ (]{1,3}N?(?=\\?['\"])",
         "CREATE USER app IDENTIFIED BY '«»'",
         _sql_password,
     ),
     Rule(
         "login pair in code",
-        ("auth", "login(", "credential("),
+        ("auth", " login", "cred"),
         r"""(?:[aA]uth ?= ?|Auth|\.login|Credential)\( ?["'][^"'\n]{0,80}["'], ?(?=["'])""",
         "requests.get(url, auth=('ana', '«»'))",
+        also=("auth(", "auth=(", "auth = (", "login(", "credential("),
     ),
     Rule(
         "netrc",
-        ("machine ", "login "),
+        words("machine login"),
         r"\b(?:machine|login) \S{1,100}+\s{1,20}password ++",
         "machine example.com login ana password «»",
         lambda lead, value: odd(lead, value) or ("machine " in lead.string and literal(lead, value)),
+        also=("password",),
     ),
     Rule(
         "private key block",
-        ("private key",),
+        words("private"),
         rf"(?s)BEGIN {_PRIVATE} ?-*+{_GAP}(?P<secret>(?:(?!{_GAP[:-2]}{{0,4}}-{{4,5}} ?END ).)*+)",
         f"{_BAR}BEGIN {'PRIVATE'} KEY{_BAR}\n«»\n{_BAR}END {'PRIVATE'} KEY{_BAR}",
         _has_key_material,
+        also=("private key",),
     ),
     Rule(
         "end of a private key block",
-        ("private key",),
+        words("private"),
         rf"(?<![A-Za-z\d+/=])(?P<secret>[A-Za-z\d+/=]{{16,}}+(?:{_GAP}[A-Za-z\d+/=]++)*+)"
         rf"(?P<end>{_GAP}-{{4,5}} ?END {_PRIVATE})?",
         f"«»\n{_BAR}END RSA {'PRIVATE'} KEY{_BAR}",
         lambda lead, value: bool(lead["end"]),
+        also=("private key",),
     ),
     Rule(
         "PuTTY key",
-        ("private-lines",),
+        words("private"),
         r"Private-Lines: \d+\s++(?P<secret>[A-Za-z\d+/=]++(?:\s++[A-Za-z\d+/=]{8,}+)*+)",
         "Private-Lines: 1\n«»",
         always,
+        also=("private-lines",),
     ),
 )

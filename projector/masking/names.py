@@ -7,9 +7,10 @@ from projector.masking.values import Value, is_code, is_literal, is_odd, is_rand
 
 # A name that means anything below holds one of these.
 STEMS = (
-    *("pass", "pw", "psk", "secret", "token", "key", "cred", "auth", "signature", "sess", "jwt", "bearer", "salt"),
-    *("pepper", "mnemonic", "phrase", "_pat", "_pin", "contrase", "senha", "kennwort", "cookie"),
+    *("pass", "pw", "secret", "token", "key", "cred", "auth", "sess", "jwt", "salt", "phrase", "signature", "cookie"),
+    *(f" {word}" for word in ("psk", "pat", "pin", "bearer", "pepper", "mnemonic", "contrase", "senha", "kennwort")),
 )
+_STEM = "|".join(map(str.strip, STEMS))
 
 _PASSWORD = (
     r"(?:pass(?:w(?:or)?d|wort|phrase|code)|pwd|\b(?:db|store|key|ssh|root|admin|user)?(?:pass|pw)|\bpsk|\w pin"
@@ -35,6 +36,10 @@ _QUALIFIERS = r"(?: (?:\d+|v|prod|production|dev|staging|test|live|local|old|new
 _TYPES = r"(?i)(?:str|string|int|bool|boolean|bytes|text|any|number|varchar|required|optional|secretstr)\W*$"
 
 Judge = Callable[[re.Match[str], Value], bool]
+
+
+def is_telling(name: str) -> bool:
+    return re.search(_STEM, name.lower()) is not None
 
 
 def assigned(lead: re.Match[str], value: Value) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 
-from projector.masking.rule import Rule, always, odd
+from projector.masking.rule import Rule, always, odd, words
 from projector.masking.values import Value, is_literal
 
 _SAME_COMMAND = r"(?:[^|;&\n\\]|\\[\s\S]){0,300}?"
@@ -11,6 +11,7 @@ _READS_A_SECRET = (
     r"(?:--password-stdin|--with-token|--passphrase-fd|--token-stdin|\bsudo -k?S|\bchpasswd|\bpasswd\b"
     r"|\bsecrets? (?:set|put|create|versions add)|\benv add|\bkinit)"
 )
+_READERS = ("-stdin", "--with-token", "passphrase-fd", "sudo -", "passwd", "secret", "env add", "kinit")
 
 
 def _argument(lead: re.Match[str], value: Value) -> bool:
@@ -20,19 +21,33 @@ def _argument(lead: re.Match[str], value: Value) -> bool:
 def _after(programs: str, lead: str, example: str) -> Rule:
     """The secret follows `lead`, in a command of one of these programs."""
     names = tuple(programs.split("|"))
-    return Rule(names[0], names, rf"\b(?:{programs})\w{{0,12}}\b{_SAME_COMMAND}\s{lead}", example, _argument)
+    longest_words = " ".join(max(re.findall("[a-z]+", name), key=len) for name in names)
+    pattern = rf"\b(?:{programs})\b{_SAME_COMMAND}\s{lead}"
+    return Rule(names[0], words(longest_words), pattern, example, _argument, also=names)
 
 
 RULES = (
-    _after("mysql|mariadb", r"-p(?=\S)", "mysqldump -u app -p«» shop"),
+    _after(
+        "mysql|mysqldump|mysqladmin|mysqlsh|mysqlimport|mysqlcheck|mysqlpump|mariadb",
+        r"-p(?=\S)",
+        "mysqldump -u app -p«» shop",
+    ),
     _after("mysqladmin", r"password ++", "mysqladmin -u root password «»"),
-    Rule("sshpass", ("sshpass",), r"\bsshpass (?:-[ve] )?-p *+", "sshpass -p «» ssh pi@host", _argument),
+    Rule("sshpass", words("sshpass"), r"\bsshpass (?:-[ve] )?-p *+", "sshpass -p «» ssh pi@host", _argument),
     _after("redis-cli|valkey-cli", r"(?:-a|(?i:auth)) ++", "redis-cli -h cache -a «» ping"),
-    _after("mongo|twine|jfrog|cqlsh|influx", r"-p ++(?!\d+\b)", "mongosh -u app -p «»"),
-    _after("sqlcmd|bcp|mosquitto_|ipmitool|unzip|zip", r"-P *+", "sqlcmd -S db -U sa -P «»"),
-    _after("7z|unrar", r"-p(?=\S)", "7z a -p«» backup.7z docs"),
-    _after("ldap", r"-w ++", "ldapsearch -D cn=admin -w «»"),
-    _after("security add-|security unlock-", r"-[wp] ++", "security add-generic-password -s app -w «»"),
+    _after(
+        "mongo|mongosh|mongodump|mongorestore|mongoimport|mongoexport|twine|jfrog|cqlsh|influx",
+        r"-p ++(?!\d+\b)",
+        "mongosh -u app -p «»",
+    ),
+    _after("sqlcmd|bcp|mosquitto_pub|mosquitto_sub|ipmitool|unzip|zip", r"-P *+", "sqlcmd -S db -U sa -P «»"),
+    _after("7z|7za|7zz|rar|unrar", r"-p(?=\S)", "7z a -p«» backup.7z docs"),
+    _after("ldapsearch|ldapadd|ldapmodify|ldapdelete|ldapwhoami|ldappasswd", r"-w ++", "ldapsearch -D cn=admin -w «»"),
+    _after(
+        "add-generic-password|add-internet-password|unlock-keychain|create-keychain",
+        r"-[wp] ++",
+        "security add-generic-password -s app -w «»",
+    ),
     _after("openssl", r"(?:-pass(?:in|out|word)? pass:|-[kK] ++)", "openssl pkcs12 -passout pass:«»"),
     _after("ssh-keygen", r"-[NP] ++", "ssh-keygen -t ed25519 -N «»"),
     _after("doctl|snyk|codecov", r"-t ++", "doctl auth init -t «»"),
@@ -47,53 +62,58 @@ RULES = (
     _after("alias set", rf"https?://\S{{1,200}}+ {_WORD} ", "mc alias set store https://s3.example.com ana «»"),
     _after("sqlplus|expdp|impdp", r"\w{1,60}/(?P<secret>[^\s@/]++)", "sqlplus app/«»@db"),
     _after("smbclient|rpcclient", r"-U ?[^\s%]{1,80}%(?P<secret>[^\s'\"]++)", "smbclient //nas/docs -U ana%«»"),
-    Rule("wpa_passphrase", ("wpa_passphrase",), rf"wpa_passphrase {_WORD} ", "wpa_passphrase home «»", _argument),
-    Rule("net user", ("net user",), rf"\bnet user {_WORD} (?!/)", "net user ana «» /add", odd),
+    Rule("wpa_passphrase", words("wpa"), rf"wpa_passphrase {_WORD} ", "wpa_passphrase home «»", _argument),
+    Rule("net user", words("net"), rf"\bnet user {_WORD} (?!/)", "net user ana «» /add", odd, also=("net user",)),
     Rule(
         "login with -p",
-        ("login",),
+        words("login"),
         rf"\b(?:docker|podman|buildah|skopeo|nerdctl|oras|crane|registry|az|acr|oc|cf) login\b"
         rf"{_SAME_COMMAND}\s-p[ =]*+",
         "docker login -u ana -p «» registry.example.com",
         _argument,
+        also=("-p",),
     ),
     Rule(
         "token as an argument",
-        ("vault ", "cargo login", "authtoken", "snyk auth"),
+        words("vault cargo authtoken snyk"),
         r"\b(?:vault (?:login|operator unseal)|cargo login|authtoken|snyk auth) ++(?![\w-]+=)",
         "ngrok config add-authtoken «»",
         odd,
+        also=("login", "unseal", "auth"),
     ),
     Rule(
         "user and password",
-        ("curl", "http", "wget", "xh "),
+        words("curl http https wget xh"),
         rf"\b(?:curl|https?(?= )|wget|xh)\b{_SAME_COMMAND}\s"
         r"(?:-[a-zA-Z]{0,4}[uU] ?|-a |--(?:proxy-)?user[ =]|--auth[ =])",
         "curl -u admin:«» https://ci.example.com",
         always,
         part=r"^(?:[^:]*:(?=.)|(?=[\w-]{20,}:$))(.+?):?$",
+        also=("curl", "http ", "https ", "wget", "xh "),
     ),
     Rule(
         "literal for a Kubernetes secret",
-        ("--from-literal",),
+        words("literal"),
         rf"\bsecret\b{_SAME_COMMAND}--from-literal[ =]['\"]?[\w.-]{{1,80}}=",
         "kubectl create secret generic db --from-literal=url=«»",
         odd,
+        also=("--from-literal",),
     ),
     Rule(
         "PowerShell secure string",
-        ("convertto-securestring",),
+        words("securestring"),
         r"(?i)ConvertTo-SecureString(?: -(?:String|AsPlainText|Force)){0,3} ++",
         "ConvertTo-SecureString '«»' -AsPlainText",
         _argument,
     ),
     Rule(
         "piped to a login",
-        ("echo ", "printf "),
+        words("echo printf"),
         rf"""\b(?:echo|printf)(?: -[ne]{{1,2}}| ["']?%s(?:\\n)?["']?)? """
         rf"""(?={_WORD} ?\|{_SAME_COMMAND}{_READS_A_SECRET})""",
         "echo «» | docker login -u ci --password-stdin",
         _argument,
+        also=_READERS,
     ),
     Rule(
         "typed into a login",
@@ -101,5 +121,6 @@ RULES = (
         rf"{_READS_A_SECRET}{_SAME_COMMAND}<<(?:< *+|-?['\"]?\w{{1,20}}['\"]?\n)",
         "gh auth login --with-token <<< «»",
         _argument,
+        also=_READERS,
     ),
 )

@@ -2,7 +2,7 @@
 
 import re
 
-from projector.masking.rule import Rule
+from projector.masking.rule import Rule, words
 from projector.masking.values import Value, is_literal, is_odd, is_random
 
 _PASSWORDS = (
@@ -33,8 +33,12 @@ _JARGON = (
 )
 
 
-def _after(words: tuple[str, ...]) -> str:
-    return rf"(?i)(?<![a-z\d_./-])(?:{'|'.join(words)})(?![a-z_/(-]|\.\w)"
+def _after(phrases: tuple[str, ...]) -> str:
+    return rf"(?i)(?<![a-z\d_./-])(?:{'|'.join(phrases)})(?![a-z_/(-]|\.\w)"
+
+
+def _triggers(phrases: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(f" {max(re.split('[ -]', each), key=len)}" if each.isascii() else each for each in phrases)
 
 
 def _password(lead: re.Match[str], value: Value) -> bool:
@@ -62,58 +66,65 @@ _ODD_AHEAD = r"""(?=["'`“‘«「]|[^\s\d!@#$%^&*+=~]{0,40}+[\d!@#$%^&*+=~]|[a
 _SAID_TO_BE = (
     r"""(?i)(?<!\S)["'`]?(?P<secret>[^\s"'`]{5,400}+)["'`]? (?:as|is|for) (?:the|my|your|an?) (?:\w{1,20} )?"""
 )
+_LINKS = tuple(f" {verb} {article}" for verb in ("as", "is", "for") for article in ("the", "my", "your", "a"))
 
 RULES = (
     Rule(
         "a password is given",
-        _PASSWORDS,
+        _triggers(_PASSWORDS),
         rf"{_after(_PASSWORDS)}{_CLAUSE}{_IS}{_ODD_AHEAD}",
         "The password for the staging database is «».",
         _password,
     ),
     Rule(
         "a password follows",
-        _PASSWORDS,
-        rf"{_after(_PASSWORDS)}(?: |(?<=[\u3040-\ud7af]))(?![:=])",
+        _triggers(_PASSWORDS),
+        rf"{_after(_PASSWORDS)}(?: |(?<=[^\x00-\x7f]))(?![:=])",
         "log in with password «»",
         _password,
     ),
     Rule(
         "a password comes first",
-        ("password", "passphrase"),
+        words("password passphrase"),
         rf"{_SAID_TO_BE}pass(?:word|phrase)\b",
         "use «» as the password",
         _password,
+        also=_LINKS,
     ),
     Rule(
         "a plain word as password",
-        ("password is", "passphrase is"),
+        words("password passphrase"),
         r"(?i)\b(?:my|the|our) (?:\w{1,20} )?pass(?:word|phrase) is:? (?P<secret>[a-z]{4,40}+)(?=[.,]?(?:\n|$)|, )",
         "my password is «»",
         _plain_word,
+        also=("password is", "passphrase is"),
     ),
     Rule(
         "user and password",
-        ("credentials", "creds", "login", "log in", "sign in", "identifiants", "user/pass"),
+        words("credentials creds login log sign identifiants user"),
         r"(?i)\b(?:credentials|creds|login|(?:log ?|sign )in (?:as|with)|identifiants|user/pass(?:word)?)"
         r"(?: are| is| sont| ?:)? [\w.@+-]{1,60}+(?: / | and |/(?![\w.-]*/)|:(?![/\d ]))",
         "credentials are ana / «»",
         _password,
+        also=("cred", "login", "log in", "sign in", "identifiants", "user/pass"),
     ),
-    Rule("a PIN", ("pin ",), r"\b(?:PIN|(?:[mM]y|[tT]he) pin)(?: code)? is:? (?P<secret>\d{4,12})\b", "my PIN is «»"),
+    Rule(
+        "a PIN", words("pin"), r"\b(?:PIN|(?:[mM]y|[tT]he) pin)(?: code)? is:? (?P<secret>\d{4,12})\b", "my PIN is «»"
+    ),
     Rule(
         "a token is given",
-        _TOKENS,
+        _triggers(_TOKENS),
         rf"{_after(_TOKENS)}{_CLAUSE}{_IS}(?=\S{{12}})",
         "Voici la clé API : «»",
         _token,
     ),
-    Rule("a token follows", _TOKENS, rf"{_after(_TOKENS)},? ", "try the token «» instead", _token),
+    Rule("a token follows", _triggers(_TOKENS), rf"{_after(_TOKENS)},? ", "try the token «» instead", _token),
     Rule(
         "a token comes first",
-        ("token", "key", "secret"),
+        words("token key secret"),
         rf"{_SAID_TO_BE}(?:token|key|secret)\b",
         "use «» as the API key",
         _token,
+        also=_LINKS,
     ),
 )

@@ -15,10 +15,15 @@ def _drawn(lead: re.Match[str], value: Value) -> bool:
 def _prefixed(name: str, prefixes: str, shortest: int = 20, letters: str = r"\w-") -> Rule:
     each = prefixes.split()
     choices = "|".join(map(re.escape, each))
-    pattern = (
-        rf"(?:(?<![A-Za-z\d])|(?<=\\n)|(?<=%\w\w))(?P<secret>(?P<prefix>{choices})[{letters}]{{{shortest},}}(?<!\.))"
-    )
-    return Rule(name, tuple(prefix.lower() for prefix in each), pattern, f"try {each[0]}«» again", _drawn)
+    pattern = rf"(?:(?<![A-Za-z\d])|(?<=\\n))(?P<secret>(?P<prefix>{choices})[{letters}]{{{shortest},}}(?<!\.))"
+    lowered = tuple(prefix.lower() for prefix in each)
+    return Rule(name, tuple(map(_trigger, lowered)), pattern, f"try {each[0]}«» again", _drawn, also=lowered)
+
+
+def _trigger(prefix: str) -> str:
+    """Its first word, unless that runs on into the secret."""
+    word = prefix[: len(prefix) - len(prefix.lstrip("abcdefghijklmnopqrstuvwxyz"))]
+    return prefix if word in ("", prefix) else f" {word}"
 
 
 def _shaped(name: str, trigger: str, shape: str, example: str) -> Rule:

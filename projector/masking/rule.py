@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from projector.masking.names import Judge
+from projector.masking.names import Judge, is_telling
 from projector.masking.values import SAMPLE, Value, is_literal, is_odd, is_random, value_at
 
 
@@ -24,24 +24,33 @@ def always(lead: re.Match[str], value: Value) -> bool:
     return True
 
 
+def words(names: str) -> tuple[str, ...]:
+    """Triggers that must stand alone, between characters that are not ASCII letters. They are found faster."""
+    return tuple(f" {name}" for name in names.split())
+
+
 class Rule(NamedTuple):
     """The secret is the pattern's group `secret` or, without one, the value that follows the match.
 
+    The pattern is compiled only for a text that has a trigger, since compiling them all would double the hook's run.
     To stay linear, a pattern's open-ended runs are possessive and start at a boundary, and its gaps are bounded.
     """
 
     name: str
-    triggers: tuple[str, ...]  # the pattern is compiled only for a text that has one of these, in lower case
+    triggers: tuple[str, ...]  # in lower case; one that starts with a space is a whole word
     pattern: str
     example: str  # «» stands for a secret; the tests draw one
     judge: Judge = literal
     part: str = ""  # masks only this much of the value
+    also: tuple[str, ...] = ("",)  # one of these must be in the text too
 
     def spans(self, text: str) -> Iterator[tuple[int, int]]:
         pattern, at = re.compile(self.pattern), 0
-        captures = "secret" in pattern.groupindex
+        captures, named = "secret" in pattern.groupindex, "name" in pattern.groupindex
         while lead := pattern.search(text, at):
             at = max(lead.end(), lead.start() + 1)
+            if named and not is_telling(lead["name"]):
+                continue
             value = Value(lead["secret"], lead.start("secret")) if captures else value_at(text, at, SAMPLE)
             if not value.text or not self.judge(lead, value._replace(text=value.text[:SAMPLE])):
                 continue

@@ -9,14 +9,39 @@ from projector.reading.parse import Record, parse
 from projector.reading.structure import too_deep
 
 PARSED_LINE_BYTES = 2 << 20  # ijson builds whatever it is given, at up to forty times the size
+_BATCH_BYTES = 128 << 10
 
 
 def records(lines: Iterable[tuple[int, bytes]], session: Session) -> Iterator[tuple[int, Record]]:
-    for number, line in lines:
-        found, damaged = records_on(line)
-        session.damaged += damaged
-        for record in found:
-            yield number, record
+    """Lines are parsed in batches, which is nearly twice as fast. A batch that has any fault is done line by line."""
+    for batch in _batches(lines):
+        if sound := _parse_batch([line for _, line in batch]):
+            yield from zip((number for number, _ in batch), sound, strict=True)
+            continue
+        for number, line in batch:
+            found, damaged = records_on(line)
+            session.damaged += damaged
+            yield from ((number, record) for record in found)
+
+
+def _batches(lines: Iterable[tuple[int, bytes]]) -> Iterator[list[tuple[int, bytes]]]:
+    batch, size = [], 0
+    for numbered in lines:
+        batch.append(numbered)
+        size += len(numbered[1])
+        if size >= _BATCH_BYTES:
+            yield batch
+            batch, size = [], 0
+    yield batch
+
+
+def _parse_batch(lines: list[bytes]) -> list[Record] | None:
+    """A number follows each line. They all come back, in order, only if each line is exactly one value."""
+    if sum(map(len, lines)) > PARSED_LINE_BYTES or any(map(too_deep, lines)):
+        return None
+    values, clean = parse(b"".join([b"%b\n%d\n" % (line, number) for number, line in enumerate(lines)]))
+    sound = clean and values[1::2] == list(range(len(lines))) and len(values) == 2 * len(lines)
+    return values[::2] if sound and all(type(value) is dict for value in values[::2]) else None
 
 
 def records_on(line: bytes) -> tuple[list[Record], bool]:

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from projector.tokens import vocabulary
+from projector.tokens.shortcut import ranks_for
 
 if TYPE_CHECKING:
     import tiktoken
@@ -23,6 +24,8 @@ _CHUNK = 256 << 10
 
 class Counter:
     """Loads the vocabulary when first asked."""
+
+    _has_counted = False
 
     @cached_property
     def _vocabulary(self) -> bytes | None:
@@ -51,6 +54,11 @@ class Counter:
         return self.text(text) * (1 if self.is_exact else _SAFETY) <= budget
 
     def bundle(self, data: bytes) -> int:
+        """The first takes the shortcut. A process that counts a second is likely to count many."""
+        first, self._has_counted = not self._has_counted, True
+        text = data.decode("utf-8", "replace") if first and len(data) < _CHUNK else None
+        if text is not None and self._vocabulary and (ranks := ranks_for(text.encode(), self._vocabulary)):
+            return len(encoder(ranks).encode_ordinary(text))
         return sum(self.text(chunk.decode("utf-8", "replace")) for chunk in _chunks(data))
 
 

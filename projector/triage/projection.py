@@ -16,6 +16,7 @@ from projector.reading.lines import decoded, frame
 from projector.reading.records import records, refuse_other_layouts
 from projector.reading.sessions import is_safe_id, is_uuid, stem
 from projector.reading.shapes import to_seconds
+from projector.reading.shortcut import slim
 from projector.triage.grid import NAME_CHARS, PATH_CHARS
 from projector.triage.objective import objective_of
 from projector.triage.timeline import Timeline
@@ -55,12 +56,17 @@ def project_file(path: Path, gate: Gate, deadline: float = NO_DEADLINE) -> Proje
         return project_stream(source, gate, path, deadline)
 
 
-def project_stream(source: BinaryIO, gate: Gate, path: Path | None = None, deadline: float = NO_DEADLINE) -> Projection:
+def project_stream(
+    source: BinaryIO, gate: Gate, path: Path | None = None, deadline: float = NO_DEADLINE, shortcut: bool = True
+) -> Projection:
     stream = decoded(source)
     refuse_other_layouts(stream.peek(1))
     session, timeline = Session(), Timeline(gate)
     reader = Reader(session)
-    for event in reader.events(records(frame(stream, session, deadline), session)):
+    lines = frame(stream, session, deadline)
+    if shortcut:
+        lines = ((number, slim(line)) for number, line in lines)
+    for event in reader.events(records(lines, session)):
         timeline.add(event)
         if len(timeline) > MAX_ITEMS:
             session.stopped = f"reading stopped at the limit of {MAX_ITEMS:,} prompts and calls"

@@ -1,0 +1,30 @@
+"""Spare ijson the lines that the reader would pass over: progress records, and most attachments.
+
+Such a line is recognised by its two ends, in the exact form that Claude Code writes, and stands in the stream as
+the little that the reader takes from it. Any other line, or one that shows a sign of damage, is parsed in full.
+"""
+
+import re
+
+_OPENING = b'{"parentUuid":'
+_FIELD = rb'"\w++":(?:"(?:[^"\\]++|\\.)*+"|null|false|true|\d++)'
+_HEAD = re.compile(
+    rb'\{"parentUuid":(?:null|"[\w-]*+"),"isSidechain":false,(?:(?!"type")%b,)*+'
+    rb'(?:"type":"(progress)",|"attachment":\{"type":"(?!queued_command|hook_additional_context)\w++")' % _FIELD
+)
+# What closes the record itself. A record nested in it has neither field before its uuid.
+_TAIL_STARTS = {b"progress": b'ToolUseID":"', None: b'"type":"attachment",'}
+_TAIL = re.compile(
+    rb'(?:ToolUseID":"[^"\\]*+",|"type":"attachment",)(?:(?!"uuid")%b,)*+"uuid":("[\w-]*+")(?:,%b)*+\}\r?\n'
+    % (_FIELD, _FIELD)
+)
+_TAIL_BYTES = 1500
+
+
+def slim(line: bytes) -> bytes:
+    if not (head := _HEAD.match(line)):
+        return line
+    tail = _TAIL.fullmatch(line, max(0, line.rfind(_TAIL_STARTS[head[1]], -_TAIL_BYTES)))
+    if not tail or b"\0" in line or line.find(_OPENING, 1) > 0:
+        return line
+    return b'{"type":"progress","uuid":%b}\n' % tail[1]
