@@ -11,6 +11,8 @@ _READS_A_SECRET = (
     r"(?:--password-stdin|--with-token|--passphrase-fd|--token-stdin|\bsudo -k?S|\bchpasswd|\bpasswd\b"
     r"|\bsecrets? (?:set|put|create|versions add)|\benv add|\bkinit)"
 )
+_USER_FLAG = rf"{_SAME_COMMAND}\s(?:-[a-zA-Z]{{0,4}}[uU] ?|-a |--(?:proxy-)?user[ =]|--auth[ =])"
+_LITERAL_FLAG = rf"{_SAME_COMMAND}--from-literal[ =]['\"]?[\w.-]{{1,80}}="
 _READERS = ("-stdin", "--with-token", "passphrase-fd", "sudo -", "passwd", "secret", "env add", "kinit")
 
 
@@ -22,8 +24,10 @@ def _after(programs: str, lead: str, example: str) -> Rule:
     """The secret follows `lead`, in a command of one of these programs."""
     names = tuple(programs.split("|"))
     longest_words = " ".join(max(re.findall("[a-z]+", name), key=len) for name in names)
-    pattern = rf"\b(?:{programs})\b{_SAME_COMMAND}\s{lead}"
-    return Rule(names[0], words(longest_words), pattern, example, _argument, also=names)
+    flag = rf"{_SAME_COMMAND}\s{lead}"
+    return Rule(
+        names[0], words(longest_words), rf"\b(?:{programs})\b{flag}", example, _argument, also=names, again=flag
+    )
 
 
 RULES = (
@@ -84,20 +88,21 @@ RULES = (
     Rule(
         "user and password",
         words("curl http https wget xh"),
-        rf"\b(?:curl|https?(?= )|wget|xh)\b{_SAME_COMMAND}\s"
-        r"(?:-[a-zA-Z]{0,4}[uU] ?|-a |--(?:proxy-)?user[ =]|--auth[ =])",
+        rf"\b(?:curl|https?(?= )|wget|xh)\b{_USER_FLAG}",
         "curl -u admin:«» https://ci.example.com",
         always,
         part=r"^(?:[^:]*:(?=.)|(?=[\w-]{20,}:$))(.+?):?$",
         also=("curl", "http ", "https ", "wget", "xh "),
+        again=_USER_FLAG,
     ),
     Rule(
         "literal for a Kubernetes secret",
         words("literal"),
-        rf"\bsecret\b{_SAME_COMMAND}--from-literal[ =]['\"]?[\w.-]{{1,80}}=",
+        rf"\bsecret\b{_LITERAL_FLAG}",
         "kubectl create secret generic db --from-literal=url=«»",
         odd,
         also=("--from-literal",),
+        again=_LITERAL_FLAG,
     ),
     Rule(
         "PowerShell secure string",

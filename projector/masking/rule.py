@@ -43,11 +43,12 @@ class Rule(NamedTuple):
     judge: Judge = literal
     part: str = ""  # masks only this much of the value
     also: tuple[str, ...] = ("",)  # one of these must be in the text too
+    again: str = ""  # leads on from one match to the next, for a command that takes several secrets
 
     def spans(self, text: str) -> Iterator[tuple[int, int]]:
         pattern, at = re.compile(self.pattern), 0
         captures, named = "secret" in pattern.groupindex, "name" in pattern.groupindex
-        while lead := pattern.search(text, at):
+        while lead := (at and self.again and re.compile(self.again).match(text, at)) or pattern.search(text, at):
             at = max(lead.end(), lead.start() + 1)
             if named and not is_telling(lead["name"]):
                 continue
