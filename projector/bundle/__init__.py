@@ -1,1 +1,1 @@
-"""The bundle: its records, its encoding, and how a new one joins a stored one."""
+"""The bundle: its records and their encoding."""

@@ -51,11 +51,11 @@ def merge(stored: Bundle, projection: Projection) -> Bundle:
         turn.body = _union(pairs[turn].body, turn.body, later=False)
     for turn, old in pairs.items():
         if gone and old.prompt.rewound:  # the sign of the rewind may be among what is gone
-            for entry in (turn.prompt, *turn.body):
-                if not isinstance(entry, Compaction):
-                    entry.rewound = True
+            _mark_rewound(turn)
     if trimmed:  # the transcript now starts inside a turn that it has lost
         host = next((turn for turn, following in pairwise(old_turns) if following not in gone), old_turns[-1])
+        if host.prompt.rewound:
+            _mark_rewound(new_lead)
         host.body, new_lead.body = _union(host.body, new_lead.body, later), old_lead.body
     elif _weight(old_lead) > _weight(new_lead):
         new_lead.body = _union(old_lead.body, new_lead.body, later)
@@ -79,6 +79,12 @@ def _turns(bundle: Bundle) -> list[_Turn]:
         else:
             turns[-1].body.append(entry)
     return turns
+
+
+def _mark_rewound(turn: _Turn) -> None:
+    for entry in (turn.prompt, *turn.body):
+        if not isinstance(entry, Compaction):
+            entry.rewound = True
 
 
 def _pair(old_turns: list[_Turn], new_turns: list[_Turn], timed: bool) -> dict[_Turn, _Turn]:
