@@ -19,7 +19,8 @@ def command(
     user: UserOption = False,
     remount: Annotated[bool, typer.Option("--remount", help="Also load the view after /clear and compaction.")] = False,
     given: Annotated[
-        Path | None, typer.Option("--vocabulary", metavar="FILE", help="cl100k_base.tiktoken, without a network.")
+        Path | None,
+        typer.Option("--vocabulary", metavar="FILE", readable=False, help="cl100k_base.tiktoken, without a network."),
     ] = None,
     dry_run: DryRunOption = False,
     as_json: JsonOption = False,

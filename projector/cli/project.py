@@ -13,7 +13,7 @@ from projector.bundle.codec import encode
 from projector.capture.batch import Batch, Source, failure, sources
 from projector.capture.session import Result, State, save
 from projector.cli import summary
-from projector.cli.options import JsonOption, StoreOption
+from projector.cli.options import JsonOption, StoreOption, paths_argument
 from projector.cli.output import complain
 from projector.errors import ProjectorError
 from projector.masking.gate import Gate
@@ -29,7 +29,7 @@ STANDARD_INPUT = Path("-")
 def command(
     paths: Annotated[
         list[Path] | None,
-        typer.Argument(metavar="PATH...", help="Transcripts (.jsonl, .jsonl.gz), folders, or - for standard input."),
+        paths_argument("Transcripts (.jsonl, .jsonl.gz), folders, or - for standard input."),
     ] = None,
     everything: Annotated[bool, typer.Option("--all", help="Every session, each to its own project.")] = False,
     store: StoreOption = None,
@@ -84,7 +84,8 @@ def _print_bundles(batch: Batch, found: list[Source]) -> None:
         if not projection.is_empty:
             sys.stdout.buffer.write(encode(projection.bundle))
         state: State = "empty" if projection.is_empty else "written"
-        batch.results.append(Result(state, source.path, projection.bundle.header, problem=projection.stopped))
+        path = None if source.path == STANDARD_INPUT else source.path
+        batch.results.append(Result(state, path, projection.bundle.header, problem=projection.stopped))
 
 
 def _store_bundles(batch: Batch, found: list[Source], jobs: int, force: bool) -> None:

@@ -9,7 +9,7 @@ import typer
 from projector.capture.batch import failure, sources
 from projector.capture.measure import Measure, measure
 from projector.cli.listing import listed
-from projector.cli.options import AllOption, JsonOption, StoreOption, opened
+from projector.cli.options import AllOption, JsonOption, StoreOption, opened, paths_argument
 from projector.cli.output import Styled, complain, ratio, say, say_json, table, tokens
 from projector.errors import ProjectorError
 from projector.reading.events import Kind
@@ -25,9 +25,7 @@ _BAR = 24
 
 
 def command(
-    paths: Annotated[
-        list[Path] | None, typer.Argument(metavar="[PATH]...", help="Transcripts or folders to count, row by row.")
-    ] = None,
+    paths: Annotated[list[Path] | None, paths_argument("Transcripts or folders to count, row by row.")] = None,
     everywhere: AllOption = False,
     store: StoreOption = None,
     as_json: JsonOption = False,
