@@ -12,7 +12,7 @@ from projector.reading.peek import project_of
 from projector.reading.sessions import find_transcript, folder_name, is_safe_id, stem, transcripts
 from projector.recall.catalog import headers, line_for, short_ids
 from projector.recall.search import search_words
-from projector.store import terminals
+from projector.store import stamps, terminals
 from projector.store.location import main_checkout
 from projector.tokens.count import Counter
 
@@ -54,10 +54,11 @@ def latest(to: Destination, counter: Counter, discover: bool) -> str | None:
             if session != current and session in to.store.files():
                 return session
     if discover:
-        others = [path for path in own_transcripts(to) if stem(path) != current]
+        # Not just the first: a file that was copied or only reopened is newer than its last record.
+        others, unchanged = [path for path in own_transcripts(to) if stem(path) != current], stamps.current(to.store)
         for path in others[:_MOST_TRANSCRIPTS_TRIED]:
-            if belongs(path, to) and catch_up(to, counter, path):
-                break
+            if stamps.stamp_of(path, to.gate) not in unchanged and belongs(path, to):
+                catch_up(to, counter, path)
     return next((header.session for header in headers(to) if header.session != current), None)
 
 
@@ -85,11 +86,11 @@ def belongs(transcript: Path, to: Destination) -> bool:
     return False
 
 
-def catch_up(to: Destination, counter: Counter, transcript: Path | None) -> bool:
-    """Whether the transcript now has a bundle. What is stored can still be loaded if this fails."""
-    with suppress(ProjectorError, OSError):
-        return bool(transcript and refresh(transcript, to, counter).bundle)
-    return False
+def catch_up(to: Destination, counter: Counter, transcript: Path | None) -> None:
+    """What is stored can still be loaded if this fails."""
+    if transcript:
+        with suppress(ProjectorError, OSError):
+            refresh(transcript, to, counter)
 
 
 def with_ancestry(to: Destination, session: str) -> tuple[Bundle, list[Bundle]]:

@@ -77,22 +77,23 @@ def edits_in_doubt(bundle: Bundle) -> Section:
     last_made = {action.target: n for n, action in enumerate(changes) if not action.status and not action.rewound}
     notes: dict[tuple[str, str], int] = {}
     for position, action in enumerate(changes):
-        redone = last_made.get(action.target, -1) > position
-        if action.status == "rejected":
-            notes["Rejected, then changed another way:" if redone else "Rejected, so not made:", action.target] = (
-                position
-            )
-        elif action.rewound and not action.status:
-            notes["Rewound, and perhaps still on disk:", action.target] = position
-        elif action.status and not action.rewound and not redone:
-            notes[f"The last attempt {'failed' if action.status == 'failed' else 'was cut short'}:", action.target] = (
-                position
-            )
+        if note := _doubt(action, redone=last_made.get(action.target, -1) > position):
+            notes[note, action.target] = position
     items = [
         Item(path, {ranks.WORK: WHOLE}, noun="edit in doubt", group=note, age=len(changes) - position)
         for (note, path), position in notes.items()
     ]
     return Section("Edits that did not go through", items)
+
+
+def _doubt(edit: Action, redone: bool) -> str:
+    if edit.status == "rejected":
+        return "Rejected, then changed another way:" if redone else "Rejected, so not made:"
+    if edit.rewound:
+        return "" if edit.status else "Rewound, and perhaps still on disk:"
+    if edit.status and not redone:
+        return "The last attempt failed:" if edit.status == "failed" else "The last attempt was cut short:"
+    return ""
 
 
 def last_commands(bundle: Bundle) -> Section:

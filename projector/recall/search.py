@@ -64,11 +64,8 @@ def search_file(to: Destination, path: str, resolved: str) -> list[Hit]:
             whole = "/" + absolute(target, header.cwd).replace("\\", "/").lstrip("/")
             if whole.endswith(ending) or whole == "/" + resolved.replace("\\", "/").lstrip("/"):
                 verb = "read" if kind is Kind.READ else "changed, then rewound" if record.get("rewound") else "changed"
-                hit = (
-                    Hit(header, f"{verb} {to.gate.mask(target)}", changed=kind is Kind.CHANGE)
-                    if not hit or kind is Kind.CHANGE
-                    else hit
-                )
+                if not hit or kind is Kind.CHANGE:
+                    hit = Hit(header, f"{verb} {to.gate.mask(target)}", changed=kind is Kind.CHANGE)
                 if verb == "changed":
                     break
         return hit

@@ -101,22 +101,16 @@ def _identity(bundle: Bundle, earlier: Sequence[Bundle]) -> Section:
         "only part of the transcript was read" * header.partial,
         f"{plural(header.damaged, 'damaged record')} could not be read" * bool(header.damaged),
     ]
+    objective = header.objective or next((prompt.prompt[:120] for prompt in bundle.prompts), "")
+    plan = f"{header.plan} ({header.plan_file})" if header.plan_file else header.plan
     facts = [
         ("Original objective:", earlier[0].header.objective if earlier else "", ranks.IDENTITY),
-        (
-            "Objective:",
-            header.objective or next((prompt.prompt[:120] for prompt in bundle.prompts), ""),
-            ranks.IDENTITY,
-        ),
+        ("Objective:", objective, ranks.IDENTITY),
         ("Title:", header.title, ranks.STATE),
         ("Folder:", header.cwd, ranks.STATE),
         ("Branch:", header.branch, ranks.IDENTITY),
         ("Dates:", dates + f", {plural(compactions, 'compaction')}" * bool(dates and compactions), ranks.IDENTITY),
-        (
-            f"Plan{_when_planned(bundle)}:",
-            f"{header.plan} ({header.plan_file})" if header.plan_file else header.plan,
-            ranks.STATE,
-        ),
+        (f"Plan{_when_planned(bundle)}:", plan, ranks.STATE),
         ("Pull request:", header.pr, ranks.STATE),
         ("Incomplete:", "; ".join(filter(None, gaps)), ranks.STATE),
     ]
