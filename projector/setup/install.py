@@ -9,7 +9,7 @@ from typing import NamedTuple
 from projector.errors import ProjectorError
 from projector.setup import settings
 from projector.setup.changes import Change, content_of
-from projector.setup.launcher import hook_entry
+from projector.setup.launcher import hook_entry, names_a_store
 from projector.setup.skill import SIGNATURE, skill_text
 from projector.store.location import terminal_project
 from projector.system import git
@@ -45,6 +45,8 @@ def installing(scope: Scope, program: str, remount: bool) -> Iterator[Change]:
     data = content_of(scope.settings)
     before = after = settings.parse(scope.settings, data)
     present = dict(settings.registered(before))
+    if any(map(names_a_store, present.values())):
+        raise ProjectorError(f"{scope.settings} has the hook with its own --store; keep that, or run `uninstall` first")
     events = [*settings.CAPTURE_EVENTS, *[settings.REMOUNT_EVENT] * (remount or settings.REMOUNT_EVENT in present)]
     for event in events:
         after = settings.with_hook(after, event, hook_entry(program))

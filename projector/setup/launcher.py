@@ -50,13 +50,20 @@ def hook_entry(program: str, windows: bool = sys.platform == "win32") -> dict[st
 
 def program_in(entry: object) -> str | None:
     """The program of a hook entry that runs our hook and nothing else, whoever wrote it."""
-    if not isinstance(entry, dict) or not isinstance(command := entry.get("command"), str):
-        return None
-    try:
-        words = [command, *entry["args"]] if isinstance(entry.get("args"), list) else shlex.split(command)
-    except ValueError:
-        return None
-    options = words[2:]
-    plain = not options or (str(options[0]).startswith("--store") and len(options) <= 2)
+    words = _words(entry)
+    plain = len(words) == 2 or (len(words) <= 4 and names_a_store(entry))
     ours = words[1:2] == ["hook"] and re.split(r"[/\\]", words[0])[-1].lower() in (NAME, f"{NAME}.exe")
-    return str(words[0]) if ours and plain else None
+    return words[0] if ours and plain else None
+
+
+def names_a_store(entry: object) -> bool:
+    return any(word.startswith("--store") for word in _words(entry)[2:3])
+
+
+def _words(entry: object) -> list[str]:
+    if not isinstance(entry, dict) or not isinstance(command := entry.get("command"), str):
+        return []
+    try:
+        return [command, *map(str, entry["args"])] if isinstance(entry.get("args"), list) else shlex.split(command)
+    except ValueError:
+        return []
