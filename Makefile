@@ -1,0 +1,39 @@
+# Each target makes its own environment in .venv, so Python 3.11 and make are all that a machine needs.
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+CLIENT := build/client
+
+.PHONY: demo test lint bench test-client
+
+demo: $(VENV)/.dev
+	@$(BIN)/project-transcript fixtures/transcripts/demo.jsonl --store build/demo --force
+	@echo
+	@cat build/demo/*-*.jsonl
+
+test: $(VENV)/.dev
+	$(BIN)/pytest -n auto $(ARGS)
+
+lint: $(VENV)/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: $(VENV)/.bench
+	$(BIN)/python -m benchmarks $(ARGS)
+
+# Linux only. It needs npm, tmux and unshare: the client runs in a network namespace that has only loopback.
+test-client: $(VENV)/.dev $(CLIENT)/node_modules
+	CLAUDE_CLIENT=$(abspath $(CLIENT)) unshare --net --map-root-user $(BIN)/pytest -m client $(ARGS)
+
+$(VENV)/.dev: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	@touch $@
+
+$(VENV)/.bench: $(VENV)/.dev
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[bench]'
+	@touch $@
+
+$(CLIENT)/node_modules:
+	npm install --prefix $(CLIENT) @anthropic-ai/claude-code@2.1.358

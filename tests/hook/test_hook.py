@@ -1,0 +1,105 @@
+"""The hook stores the session, and whatever happens it stays silent and exits 0."""
+
+import sys
+import time
+
+import pytest
+
+from fixtures.builder import SESSION
+from projector.store import log
+from tests.machine import snapshot
+
+
+@pytest.fixture
+def path(machine):
+    return machine.file(machine.session().turn("Start"))
+
+
+def patched(statement):
+    """The real hook, after one statement."""
+    return ("-c", f"from projector.hook import handle, run\n{statement}\nrun.run([])"), {"program": sys.executable}
+
+
+def test_the_same_events_many_times_give_one_bundle_and_one_row(machine, path):
+    machine.hook(path, "PreCompact", trigger="auto", custom_instructions=None)
+    first = snapshot(machine.store)
+    for name in ("SessionEnd", "PreCompact") * 4:
+        machine.hook(path, name)
+    assert (snapshot(machine.store), len(machine.rows()), machine.prompts()) == (first, 1, ["Start"])
+
+
+@pytest.mark.parametrize("stdin", [b"", b"not json", b"[]", b"\xff\xfe\0", b"[" * 100_000], ids=range(5))
+def test_a_bad_event_is_logged(machine, stdin):
+    done = machine.run("hook", "--no-such-flag", stdin=stdin)
+    assert (done.stdout, done.stderr) == ("", "") and "no JSON event" in machine.log()
+
+
+@pytest.mark.parametrize("sends_event", [True, False])
+def test_it_does_not_wait_on_an_open_standard_input(machine, path, sends_event):
+    with machine.start("hook") as hook:
+        hook.stdin.write(machine.event(path) * sends_event)
+        hook.stdin.flush()
+        assert hook.wait(60) == 0
+    assert machine.store.exists() == sends_event and "gave up" not in machine.log()
+
+
+@pytest.mark.parametrize("wrong", ["", None, 7, "/no/such/file.jsonl", "."])
+def test_a_transcript_is_found_by_its_id(machine, path, wrong):
+    machine.hook(path, transcript_path=wrong)
+    assert machine.prompts() == ["Start"]
+
+
+def test_without_a_transcript_nothing_is_written(machine):
+    machine.hook(machine.root / f"{SESSION}.jsonl")
+    assert (list(machine.project.iterdir()), machine.log()) == ([], "")
+
+
+def test_the_project_is_the_events_folder_unless_one_is_named(machine, path):
+    machine.hook(path, options={"env": {"CLAUDE_PROJECT_DIR": None}, "cwd": machine.root})
+    machine.run("hook", "--store", machine.root / "own", stdin=machine.event(path))
+    assert machine.prompts() == ["Start"] and (machine.root / "own" / path.name).exists()
+
+
+@pytest.mark.parametrize("fields", [{"reason": "clear"}, {"name": "PreCompact"}])
+def test_records_that_land_after_it_started_are_caught(machine, path, fields):
+    arguments, options = patched("handle.SETTLE_SECONDS = 4")  # so that the test doesn't depend on the machine's speed
+    with machine.start(*arguments, **options) as hook:
+        hook.stdin.write(machine.event(path, **fields))
+        hook.stdin.close()
+        while not (machine.store / path.name).exists() and hook.poll() is None:
+            time.sleep(0.005)
+        machine.file(machine.session().turn("Start").user("Late"))
+    assert machine.prompts() == ["Start", "Late"]
+
+
+def test_out_of_time_it_writes_a_partial_bundle_which_the_next_run_completes(machine):
+    path = machine.file(machine.session().user("Start").user("More"))
+    arguments, options = patched("real = handle.refresh\nhandle.refresh = lambda *given: real(*given[:3], 0)")
+    machine.run(*arguments, stdin=machine.event(path), **options)
+    assert machine.bundle()[0]["partial"] and machine.prompts() == ["Start"] and "partial" in machine.log()
+    machine.hook(path)
+    assert "partial" not in machine.bundle()[0] and machine.prompts() == ["Start", "More"]
+
+
+def test_it_gives_up_before_claude_code_would_kill_it(machine, path):
+    arguments, options = patched("import time\nrun.GIVE_UP_SECONDS = 0.1\nhandle.refresh = lambda *_: time.sleep(99)")
+    machine.run(*arguments, stdin=machine.event(path), **options)
+    assert "gave up" in machine.log()
+
+
+def test_an_internal_error_is_logged_without_its_message(machine, path):
+    arguments, options = patched("handle.refresh = lambda *_: {}['words of the transcript']")
+    assert machine.run(*arguments, stdin=machine.event(path), **options).stderr == ""
+    assert "internal error: KeyError" in machine.log() and "words" not in machine.log()
+
+
+def test_it_imports_no_command_line_and_no_network_library(machine, path):
+    report = machine.run("hook", stdin=machine.event(path), env={"PYTHONPROFILEIMPORTTIME": 1}).stderr
+    imported = {line.rpartition("|")[2].strip() for line in report.splitlines()}
+    assert "ijson" in imported and not imported & {"typer", "rich", "click", "requests", "socket", "urllib.request"}
+
+
+def test_the_log_stays_small_and_keeps_the_latest(machine):
+    for number in range(1000):
+        log.write(f"failure {number} {'x' * 100}")
+    assert len(machine.log()) <= log.MOST_BYTES and "failure 999 " in machine.log()

@@ -1,0 +1,32 @@
+"""Project a transcript in this process, and reduce the bundle to what a test compares."""
+
+import io
+from pathlib import Path
+
+from projector.masking.gate import Gate
+from projector.triage.projection import project_stream
+
+FIXTURES = Path(__file__).parent.parent / "fixtures"
+SECRET = "Zq7" + "x9K2m" * 4  # assembled, so that no file holds anything like a credential
+
+
+def projection(transcript, **options):
+    return project_stream(io.BytesIO(bytes(transcript)), Gate(), **options)
+
+
+def bundle(transcript):
+    return projection(transcript).bundle
+
+
+def said(transcript):
+    return [prompt.prompt for prompt in bundle(transcript).prompts]
+
+
+def did(transcript):
+    """Each action, such as "Edit cart.py rejected"."""
+    return [described(action) for action in bundle(transcript).actions]
+
+
+def described(action):
+    notes = (f"×{action.count}" * (action.count > 1), action.status, "rewound" * action.rewound)
+    return " ".join(filter(None, (action.tool, action.target, *notes)))
