@@ -9,6 +9,8 @@ from projector.masking.mask import mask
 ELLIPSIS = "…"
 LONGEST_LIMIT = 4000
 _CONTEXT = 8000  # characters at each end of a long text: what a cut can keep, and the context around that
+# A mask can bring the next value within a rule's reach. The bound is for a user's pattern that matches the mask itself.
+_MOST_PASSES = 32
 
 _ESCAPE_SEQUENCE = r"(?:\x1b\[|\x9b)[0-?]{0,40}[ -/]{0,4}[@-~]|\x1b\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)|\x1b[()]\w"
 _LINE_BREAK = r"\r\n?|[\x0b\x0c\x85\u2028\u2029]"
@@ -57,7 +59,7 @@ class Gate(NamedTuple):
     def mask(self, text: str) -> str:
         """A text that has passed once passes unchanged, so stored text can always be masked again."""
         text = inert(text)
-        for _ in range(4):
+        for _ in range(_MOST_PASSES):
             if (masked := mask(text, self.patterns)) == text:
                 break
             text = masked
@@ -70,7 +72,7 @@ class Gate(NamedTuple):
         if len(text) > 2 * _CONTEXT:
             text = f"{text[:_CONTEXT]} {ELLIPSIS} {text[-_CONTEXT:]}"
         masked = self.mask(text)
-        for _ in range(4):
+        for _ in range(_MOST_PASSES):
             # A cut or a joined line can put a word beside a name, which a later pass would then mask.
             if (short := cut(masked.strip(), limit)) == masked or (masked := self.mask(short)) == short:
                 break

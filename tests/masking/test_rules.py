@@ -118,7 +118,9 @@ def test_what_has_passed_the_gate_passes_unchanged(text):
         assert mask(passed) == passed
 
 
-@pytest.mark.parametrize("found", ["mysql password -passsql password -pasword -passs \tplxm2Z"])
+@pytest.mark.parametrize(
+    "found", ["mysql password -passsql password -pasword -passs \tplxm2Z", "the key" + f": {SECRET}" * 12]
+)
 def test_what_fuzzing_found_passes_unchanged_the_second_time(found):
     for passed in (mask(found), Gate().text(found, 60), Gate().line(found, 60)):
         assert mask(passed) == passed
