@@ -14,7 +14,7 @@ demo: $(VENV)/.dev
 test: $(VENV)/.dev
 	$(BIN)/pytest -n auto $(ARGS)
 
-lint: $(VENV)/.dev
+lint: $(VENV)/.bench
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -22,9 +22,9 @@ lint: $(VENV)/.dev
 bench: $(VENV)/.bench
 	$(BIN)/python -m benchmarks $(ARGS)
 
-# Linux only. It needs npm, tmux and unshare: the client runs in a network namespace that has only loopback.
+# Linux only. It needs npm, tmux, ip and unshare: the client runs in a network namespace that has only loopback.
 test-client: $(VENV)/.dev $(CLIENT)/node_modules
-	CLAUDE_CLIENT=$(abspath $(CLIENT)) unshare --net --map-root-user $(BIN)/pytest -m client $(ARGS)
+	CLIENT_FOLDER=$(abspath $(CLIENT)) unshare --net --map-root-user $(BIN)/pytest -m client $(ARGS)
 
 $(VENV)/.dev: pyproject.toml
 	$(PYTHON) -m venv $(VENV)

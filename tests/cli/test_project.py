@@ -26,9 +26,19 @@ def test_json_has_these_fields(machine):
     (result,) = machine.json(path := demo().write(machine.root))
     tokens = machine.rows()[0]["tokens"]
     assert result == {
-        "state": "written", "transcript": str(path), "session": SESSION, "bundle": str(machine.store / path.name),
-        "prompts": 2, "actions": 6, "tokens": tokens, "encoding": "cl100k_base", "window": 45304,
-        "ratio": round(45304 / tokens, 1), "damaged": 0, "unknown": 0, "error": None,
+        "state": "written",
+        "transcript": str(path),
+        "session": SESSION,
+        "bundle": str(machine.store / path.name),
+        "prompts": 2,
+        "actions": 6,
+        "tokens": tokens,
+        "encoding": "cl100k_base",
+        "window": 45304,
+        "ratio": round(45304 / tokens, 1),
+        "damaged": 0,
+        "unknown": 0,
+        "error": None,
     }
 
 

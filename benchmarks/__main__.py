@@ -1,0 +1,73 @@
+"""Run every benchmark, and write the JSON, the tables and the chart."""
+
+import json
+import os
+import platform
+import shutil
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated
+
+import typer
+
+from benchmarks import chart, generate, scratch, speed, tables
+from benchmarks.compression import study
+from projector.reading.sessions import sessions_under
+from projector.tokens.count import Counter
+
+ROOT = Path(__file__).parent.parent
+SIZES = (4, 40, 400, 1000)  # megabytes
+
+
+def main(
+    folder: Annotated[Path | None, typer.Argument(exists=True, help="Transcripts; generated ones by default.")] = None,
+    tiny: Annotated[bool, typer.Option("--tiny", help="Only show that it all runs.")] = False,
+    docs: Annotated[bool, typer.Option("--docs", help="Put the tables and the chart in docs/.")] = False,
+) -> None:
+    counter, runs = Counter(), 1 if tiny else 11
+    if not counter.is_exact:
+        raise typer.BadParameter("the token vocabulary is missing; run this with `make bench`")
+    with TemporaryDirectory(prefix="bench") as temporary:
+        scratch.move_into(work := Path(temporary).resolve())
+        if folder is None:
+            for seed in range(3 if tiny else 30):
+                generate.session(seed, turns=2 + seed).write(work / "generated")
+        found = list(sessions_under(folder or work / "generated"))
+        studied = {path: session for path in found if (session := study(path, counter))}
+        if not studied:
+            raise typer.BadParameter(f"no sessions in {folder}")
+        paths, sessions = list(studied), list(studied.values())
+        reference = study(generate.reference().write(work), counter)
+        assert reference
+        origin = "real" if folder else "generated"
+        races = [
+            speed.race(f"The largest {origin} transcript", max(paths, key=os.path.getsize), runs),
+            speed.race(f"All the {origin} ones, joined", speed.joined(paths, work), runs),
+            *(speed.race("Generated", generate.sized(work, size), runs) for size in ((1,) if tiny else SIZES)),
+        ]
+        scale = speed.at_scale(3 if tiny else 1000, runs)
+
+    about = f"{len(sessions)} {origin} sessions, {sum(each.file_bytes for each in sessions) / 1e6:,.0f} MB"
+    machine = f"{platform.system()} on {platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}"
+    texts = {
+        "setting": f"Input: {about}. Machine: {machine}.",
+        "compression": tables.compression(sessions),
+        "savings": tables.savings(sessions),
+        "reference": tables.reference(reference),
+        "survival": tables.survival(sessions),
+        "speed": tables.speed(races),
+        "scale": tables.scale(scale),
+    }
+    results = {"input": about, "machine": machine, "reference": reference._asdict(), "scale": scale}
+    lists = {"sessions": [each._asdict() for each in sessions], "speed": [each._asdict() for each in races]}
+    (out := ROOT / "build" / "bench").mkdir(parents=True, exist_ok=True)
+    (out / "results.json").write_text(json.dumps(results | lists, indent=1), "utf-8")
+    chart.draw(sessions, about, out / "benchmarks.png")
+    print(*texts.values(), f"The JSON and the chart are in {out}", sep="\n\n")
+    if docs:
+        page = ROOT / "docs" / "benchmarks.md"
+        page.write_text(tables.filled_in(page.read_text("utf-8"), texts), "utf-8")
+        shutil.copy(out / "benchmarks.png", page.parent)
+
+
+typer.run(main)

@@ -1,0 +1,63 @@
+"""Each session's sizes, and what is left of it in the bundle, the view and the peer's summary."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from benchmarks.scratch import run_peer
+from benchmarks.survival import facts_of, surviving
+from projector.capture.measure import measure
+from projector.masking.gate import Gate
+from projector.reading.diagnose import NotASession
+from projector.recall.view import render
+from projector.tokens.count import Counter
+from projector.triage.grid import GRID
+
+
+class Session(NamedTuple):
+    name: str
+    file_bytes: int
+    conversation: int
+    window: int
+    bundle_bytes: int
+    bundle: int
+    view_bytes: int
+    view: int
+    peer: int
+    rows: dict[str, tuple[int, int]]  # by row of the grid: its tokens in the conversation, and in the bundle
+    facts: dict[str, int]
+    survivors: dict[str, dict[str, int]]
+
+
+def study(transcript: Path, counter: Counter) -> Session | None:
+    """None for a file that is not a session, or has nothing to keep."""
+    gate = Gate()
+    try:
+        measured = measure(transcript, gate, counter)
+    except NotASession:
+        return None
+    if not measured.bundle_bytes:
+        return None
+    facts = facts_of(transcript)
+    bundle, peer = measured.bundle, run_peer(transcript, check=False).output
+    view = render(bundle, gate, counter)
+    stored = [*(p.prompt for p in bundle.prompts), *(a.target for a in bundle.actions), *(t.task for t in bundle.tasks)]
+    summaries = {
+        "bundle": "\n".join(stored),
+        "view": view,
+        "view at the peer's size": render(bundle, gate, counter, budget=counter.text(peer)),
+        "peer": peer,
+    }
+    return Session(
+        name=transcript.name,
+        file_bytes=measured.file_bytes,
+        conversation=measured.found.total(),
+        window=bundle.header.window,
+        bundle_bytes=measured.bundle_bytes,
+        bundle=measured.bundle_tokens,
+        view_bytes=len(view.encode()),
+        view=counter.text(view),
+        peer=counter.text(peer),
+        rows={row.label: (measured.found[kind], measured.kept[kind]) for kind, row in GRID.items()},
+        facts={kind: len(found) for kind, found in facts.items()},
+        survivors={name: surviving(facts, text) for name, text in summaries.items()},
+    )

@@ -1,0 +1,79 @@
+"""What a summary still says of a session.
+
+The facts come from a plain reading that shares no code with the projector, so that it doesn't mark its own work.
+"""
+
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from projector.reading.lines import lines_of
+
+_OPENING = 40  # characters of a text that must be found
+_NOT_TYPED = ("<", "/", "[Request interrupted", "[Image", "Caveat:", "Tool loaded", "The user wants to clarify")
+
+Facts = dict[str, set[str]]
+
+
+def facts_of(transcript: Path) -> Facts:
+    typed: set[str] = set()
+    calls: dict[str, dict[str, Any]] = {}
+    done: list[tuple[dict[str, Any], str]] = []
+    for record, block in _blocks(transcript):
+        if block["type"] == "tool_use":
+            calls[block["id"]] = block
+        elif block["type"] == "tool_result" and block.get("is_error"):
+            said = re.match(r"(?s)The user doesn't want.*?the user said:(.*?)(?:\nNote: |$)", str(block.get("content")))
+            typed.add(said[1] if said else "")
+        elif block["type"] == "tool_result" and block["tool_use_id"] in calls:
+            done.append((calls[block["tool_use_id"]], str(block.get("content"))))
+            answers = record["toolUseResult"].get("answers") if isinstance(record.get("toolUseResult"), dict) else None
+            typed.update(map(str, (answers or {}).values()))
+        elif block["type"] == "text" and record["type"] != "assistant":
+            typed.add(block["text"].removeprefix("Implement the following plan:"))
+    changes = (call for call, _ in done if call["name"] in ("Edit", "MultiEdit", "Write"))
+    return {
+        "typed text": {_plain(text)[:_OPENING] for text in typed if not text.strip().startswith(_NOT_TYPED)} - {""},
+        "edited files": {_plain(re.split(r"[/\\]", call["input"]["file_path"])[-1]) for call in changes},
+        "open tasks": {_plain(task)[:_OPENING] for task in _open_tasks(done)},
+    }
+
+
+def _blocks(transcript: Path) -> Iterator[tuple[dict[str, Any], dict[str, Any]]]:
+    for _, line in lines_of(transcript):
+        try:
+            record = json.loads(line)
+        except ValueError:
+            continue
+        if any(map(record.get, ("isSidechain", "isMeta", "isCompactSummary"))):
+            continue
+        if record.get("type") in ("user", "assistant"):
+            content = record["message"]["content"]
+        else:
+            content = record.get("content") if record.get("operation") == "enqueue" else None
+        blocks = [{"type": "text", "text": content}] if isinstance(content, str) else content or []
+        yield from ((record, block) for block in blocks)
+
+
+def _open_tasks(done: list[tuple[dict[str, Any], str]]) -> list[str]:
+    tasks: dict[object, dict[str, Any]] = {}
+    for call, result in done:
+        if call["name"] == "TodoWrite" and isinstance(todos := call["input"]["todos"], list):
+            tasks = {n: {"subject": todo["content"], "status": todo["status"]} for n, todo in enumerate(todos)}
+        elif call["name"] == "TaskCreate" and (number := re.search(r"#(\d+)", result)):
+            tasks[number[1]] = dict(call["input"])
+        elif call["name"] == "TaskUpdate":
+            tasks.get(str(call["input"].get("taskId")), {}).update(call["input"])
+    return [task["subject"] for task in tasks.values() if task.get("status") not in ("completed", "deleted")]
+
+
+def surviving(facts: Facts, summary: str) -> dict[str, int]:
+    text = _plain(summary)
+    return {kind: sum(fact in text for fact in found) for kind, found in facts.items()}
+
+
+def _plain(text: str) -> str:
+    """Layout and Markdown make no difference."""
+    return " ".join(re.findall(r"\w+", text.lower()))

@@ -1,0 +1,45 @@
+"""A stand-in for the Messages API, which answers every request with one short text."""
+
+import json
+import uuid
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+REPLY = "Noted by the mock."
+
+
+class MockApi(ThreadingHTTPServer):
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.requests = []
+
+    def conversation_with(self, text):
+        """The messages of the last request that holds this text. One without tools only asks for a title."""
+        sent = (json.dumps(each["messages"]) for each in reversed(self.requests) if each.get("tools"))
+        return next((messages for messages in sent if text in messages), None)
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        if not request.get("stream"):
+            self.send_error(404)
+            return
+        self.server.requests.append(request)
+        usage = {"input_tokens": 1000, "output_tokens": 5}
+        message = {"id": f"msg_{uuid.uuid4().hex}", "type": "message", "role": "assistant", "content": []}
+        events = {
+            "message_start": {"message": {**message, "model": request["model"], "usage": usage}},
+            "content_block_start": {"index": 0, "content_block": {"type": "text", "text": ""}},
+            "content_block_delta": {"index": 0, "delta": {"type": "text_delta", "text": REPLY}},
+            "content_block_stop": {"index": 0},
+            "message_delta": {"delta": {"stop_reason": "end_turn"}, "usage": usage},
+            "message_stop": {},
+        }
+        self.send_response(200)
+        self.send_header("Content-Type", "text/event-stream")
+        self.end_headers()
+        for name, data in events.items():
+            self.wfile.write(f"event: {name}\ndata: {json.dumps({'type': name, **data})}\n\n".encode())
+
+    def log_message(self, *arguments):
+        pass

@@ -1,0 +1,76 @@
+"""Drive the real Claude Code client, with an empty environment, in a network that has only loopback."""
+
+import json
+import os
+import socket
+import subprocess
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+KEY = "-".join(["made", "up"] * 5)
+
+
+class Client:
+    def __init__(self, machine, api):
+        assert [name for _, name in socket.if_nameindex()] == ["lo"], "run this with `make test-client`"
+        subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
+        self.machine, self.api = machine, api
+        self.program = next(Path(os.environ["CLIENT_FOLDER"]).glob("node_modules/@anthropic-ai/claude-code-*/claude"))
+        self.environment = {
+            **{name: str(value) for name, value in machine.environment.items() if name != "CLAUDE_PROJECT_DIR"},
+            "PATH": os.defpath, "TERM": "xterm-256color", "LANG": "C.UTF-8", "ANTHROPIC_API_KEY": KEY,
+            "ANTHROPIC_BASE_URL": f"http://127.0.0.1:{api.server_port}",
+            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+        }
+        state = {
+            "hasCompletedOnboarding": True,
+            "customApiKeyResponses": {"approved": [KEY[-20:]]},
+            "projects": {str(machine.project): {"hasTrustDialogAccepted": True}},
+        }
+        (machine.claude / ".claude.json").write_text(json.dumps(state))
+        (machine.claude / "settings.json").write_text(json.dumps({"permissions": {"defaultMode": "default"}}))
+
+    def _run(self, *command):
+        options = {"stdin": subprocess.DEVNULL, "capture_output": True, "text": True, "timeout": 60, "check": True}
+        return subprocess.run(command, env=self.environment, cwd=self.machine.project, **options).stdout
+
+    def print_mode(self, prompt):
+        """One prompt, then exit. Returns the session's id."""
+        return json.loads(self._run(self.program, "-p", prompt, "--output-format", "json"))["session_id"]
+
+    def _tmux(self, *arguments):
+        return self._run("tmux", "-S", "../tmux", *arguments)
+
+    def screen(self):
+        return self._tmux("capture-pane", "-p")
+
+    @contextmanager
+    def terminal(self):
+        self._tmux("new-session", "-d", "-x", "180", "-y", "50", self.program)
+        try:
+            self.wait_for(lambda: "❯" in self.screen())
+            self._tmux("send-keys", "Escape")
+            time.sleep(1)
+            yield
+        finally:
+            self._tmux("kill-server")
+
+    def type(self, text):
+        self._tmux("send-keys", "-l", text)
+        time.sleep(0.5)
+        self._tmux("send-keys", "Enter")
+
+    def ask(self, text, mark=None):
+        """Type, and return the messages that the API then got."""
+        self.type(text)
+        sent = self.wait_for(lambda: self.api.conversation_with(mark or text))
+        time.sleep(1)
+        return sent
+
+    def wait_for(self, condition):
+        for _ in range(300):
+            if found := condition():
+                return found
+            time.sleep(0.1)
+        raise AssertionError(f"gave up waiting at this screen:\n{self.screen()}")

@@ -1,0 +1,75 @@
+"""The whole loop in the real client: `make test-client`."""
+
+import shutil
+import threading
+
+import pytest
+
+from projector.reading.injected import VIEW_OPENING
+from tests.client.api import REPLY, MockApi
+from tests.client.driver import Client
+from tests.machine import PROGRAM
+
+pytestmark = pytest.mark.client
+WORK = "Rename the coupon field"
+
+
+@pytest.fixture
+def client(machine):
+    machine.repository()
+    with MockApi() as api:
+        threading.Thread(target=api.serve_forever, daemon=True).start()
+        yield Client(machine, api)
+        api.shutdown()
+    assert machine.log() == ""
+
+
+def stored_session(machine):
+    return (machine.store / "index.jsonl").exists() and machine.rows()[0]["session"]
+
+
+@pytest.mark.parametrize("scope", [(), ("--user",)])
+def test_exit_writes_the_bundle(machine, client, scope):
+    machine.run("install", *scope)
+    session = client.print_mode(WORK)
+    assert machine.prompts(session) == [WORK] and machine.rows()[0]["encoding"] == "cl100k_base"
+    assert "unknown" not in machine.bundle(session)[0]
+    machine.run("doctor")
+
+
+def test_compact_writes_the_bundle_while_the_session_goes_on(machine, client):
+    machine.run("install", "--remount")
+    with client.terminal():
+        client.ask(WORK)
+        assert not stored_session(machine)
+        compaction = client.ask("/compact", mark="create a detailed summary")
+        assert machine.prompts(session := stored_session(machine)) == [WORK] and VIEW_OPENING not in compaction
+        client.wait_for(lambda: "Remounted session" in client.screen())
+        assert VIEW_OPENING + session in client.ask("What next?")
+
+
+@pytest.mark.parametrize("folder", ["tools", "it's my tools"])
+def test_after_clear_loadbundle_puts_the_view_in_the_next_request(machine, client, folder):
+    (machine.root / folder).mkdir()
+    machine.run("install", program=shutil.copy(PROGRAM, machine.root / folder))
+    with client.terminal():
+        client.ask(WORK)
+        client.type("/clear")
+        session = client.wait_for(lambda: stored_session(machine))
+        machine.keep(machine.session(999).turn("Newer work in another terminal"))
+        sent = client.ask("/loadbundle", mark=VIEW_OPENING)
+        assert VIEW_OPENING + session in sent and f"Objective: {WORK}" in sent and REPLY in sent
+        client.ask("Carry on")
+        client.type("/clear")
+        client.wait_for(lambda: len(machine.rows()) == 3)
+    assert machine.bundle(machine.rows()[1]["session"])[0]["loaded"] == [session]
+
+
+def test_after_clear_remount_puts_the_view_in_the_next_request(machine, client):
+    machine.run("install", "--remount")
+    with client.terminal():
+        client.ask(WORK)
+        client.type("/clear")
+        client.wait_for(lambda: "Remounted session" in client.screen())
+        sent = client.ask("What next?")
+    assert VIEW_OPENING + stored_session(machine) in sent and f"Objective: {WORK}" in sent
