@@ -31,6 +31,8 @@ def facts_of(transcript: Path) -> Facts:
             done.append((calls[block["tool_use_id"]], str(block.get("content"))))
             answers = record["toolUseResult"].get("answers") if isinstance(record.get("toolUseResult"), dict) else None
             typed.update(map(str, (answers or {}).values()))
+        elif block["type"] == "text" and record.get("operation") == "popAll":  # taken back before it was sent
+            typed.discard(block["text"])
         elif block["type"] == "text" and record["type"] != "assistant":
             typed.add(block["text"].removeprefix("Implement the following plan:"))
     changes = (call for call, _ in done if call["name"] in ("Edit", "MultiEdit", "Write"))
@@ -52,7 +54,7 @@ def _blocks(transcript: Path) -> Iterator[tuple[dict[str, Any], dict[str, Any]]]
         if record.get("type") in ("user", "assistant"):
             content = record["message"]["content"]
         else:
-            content = record.get("content") if record.get("operation") == "enqueue" else None
+            content = record.get("content") if record.get("operation") in ("enqueue", "popAll") else None
         blocks = [{"type": "text", "text": content}] if isinstance(content, str) else content or []
         yield from ((record, block) for block in blocks)
 
