@@ -7,7 +7,7 @@ the sooner it is closed, so the record's own fields survive whatever they enclos
 import re
 from collections.abc import Iterable, Iterator
 
-from projector.reading.structure import MAX_DEPTH, blank_escapes, depths
+from projector.reading.structure import MAX_DEPTH, blank_escapes, brackets, depths
 
 STRING_END_BYTES = 8 << 10
 RECORD_BYTES = 2 << 20
@@ -76,10 +76,11 @@ class _Condenser:
             yield b"~" + self.tail  # no JSON starts this way, so only its end is searched
 
     def _skip_whole(self, blank: bytes) -> bool:
-        levels = list(depths(blank, self.in_string))
-        if self.skipping + min(levels) <= 0:
+        steps = brackets(blank, self.in_string)
+        closing = len(steps) - steps.count(1)
+        if closing >= self.skipping and self.skipping + min(depths(steps)) <= 0:
             return False
-        self.skipping += levels[-1]
+        self.skipping += len(steps) - 2 * closing
         self.in_string ^= blank.count(b'"') % 2 == 1
         return True
 

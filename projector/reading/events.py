@@ -34,6 +34,7 @@ class Opened(NamedTuple):
 class Typed(NamedTuple):
     """Words from the person. An answer comes with its question."""
 
+    place: int  # which record has them; after damage, several records may share a line
     line: int
     ts: str
     text: str
@@ -42,15 +43,15 @@ class Typed(NamedTuple):
 
 
 class Withdrawn(NamedTuple):
-    """The words on this line were taken back, or arrive again on a later line."""
+    """The words at this place were taken back, or arrive again at a later one."""
 
-    line: int
+    place: int
 
 
 class Rewound(NamedTuple):
-    """The person went back to before the prompt on this line."""
+    """The person went back to before the prompt at this place."""
 
-    line: int
+    place: int
 
 
 class Call(NamedTuple):
@@ -107,7 +108,7 @@ class Session:
     pull_request: str = ""
     window: int = 0
     loaded: list[str] = field(default_factory=list)
-    unanswered: set[int] = field(default_factory=set)  # lines of prompts that may yet be withdrawn
+    unanswered: set[int] = field(default_factory=set)  # places of prompts that may yet be withdrawn
     damaged: int = 0
     unknown: int = 0
     stopped: str = ""  # why reading ended before the transcript did

@@ -12,7 +12,7 @@ _MOST_WAITING = 100
 
 @dataclass(slots=True)
 class _Entry:
-    line: int
+    place: int
     text: str
     removed: bool = False
 
@@ -23,11 +23,11 @@ class Queue:
         self._dequeued = 0  # user records that are still to come from the queue
 
     @property
-    def lines(self) -> list[int]:
-        return [entry.line for entry in self._waiting]
+    def places(self) -> list[int]:
+        return [entry.place for entry in self._waiting]
 
-    def enqueue(self, line: int, text: str) -> None:
-        self._waiting.append(_Entry(line, _plain(text)))
+    def enqueue(self, place: int, text: str) -> None:
+        self._waiting.append(_Entry(place, _plain(text)))
 
     def dequeue(self) -> None:
         self._dequeued += 1
@@ -46,7 +46,7 @@ class Queue:
         return self._take(self._holding(text, list(self._waiting)))
 
     def arrived_as_turn(self, text: str) -> list[int]:
-        """The lines that this user record repeats. Call it for machine text too, which shares the queue."""
+        """The places that this user record repeats. Call it for machine text too, which shares the queue."""
         candidates = [entry for entry in self._waiting if self._dequeued or not entry.removed]
         self._dequeued = max(0, self._dequeued - 1)
         repeated = self._take(self._holding(text, candidates))
@@ -68,7 +68,7 @@ class Queue:
     def _take(self, entries: list[_Entry]) -> list[int]:
         for entry in entries:
             self._waiting.remove(entry)
-        return [entry.line for entry in entries]
+        return [entry.place for entry in entries]
 
 
 def _plain(text: str) -> str:

@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 from projector.reading.events import Event, Rewound, Withdrawn
 from projector.reading.parse import Record
-from projector.reading.shapes import mapping, string
+from projector.reading.shapes import mapping, string, whole
 
 
 class _Turn(NamedTuple):
-    line: int
+    place: int
     uuid: str
-    places: tuple[str | int, ...]  # where it began: its parent, and its number among the prompts
+    origins: tuple[str | int, ...]  # where it began: its parent, and its number among the prompts
     replies: int  # how many came before it
 
 
@@ -30,22 +30,22 @@ class Rewinds:
         self._turns.clear()
         self._began_at.clear()
 
-    def begin_turn(self, line: int, record: Record, replies: int) -> list[Event]:
+    def begin_turn(self, place: int, record: Record, replies: int) -> list[Event]:
         parent = string(record.get("parentUuid"))
-        number = mapping(record.get("turnPosition")).get("promptIndex")
-        places: list[str | int] = [parent] if parent and (parent in self._began_at or parent in self.recent) else []
+        number = whole(mapping(record.get("turnPosition")).get("promptIndex"))
+        origins: list[str | int] = [parent] if parent and (parent in self._began_at or parent in self.recent) else []
         follows_directly = self._turns and parent == self._turns[-1].uuid  # prompts sent as one batch
-        if type(number) is int and number > 0 and not follows_directly:  # it is always 0 under `claude -p`
-            places.append(number)
-        earlier = next((self._began_at[place] for place in places if place in self._began_at), None)
+        if number > 0 and not follows_directly:  # it is always 0 under `claude -p`
+            origins.append(number)
+        earlier = next((self._began_at[origin] for origin in origins if origin in self._began_at), None)
         events = [] if earlier is None else self._go_back(earlier, replies)
-        self._began_at.update(dict.fromkeys(places, len(self._turns)))
-        self._turns.append(_Turn(line, string(record.get("uuid")), tuple(places), replies))
+        self._began_at.update(dict.fromkeys(origins, len(self._turns)))
+        self._turns.append(_Turn(place, string(record.get("uuid")), tuple(origins), replies))
         return events
 
     def _go_back(self, position: int, replies: int) -> list[Event]:
         undone, self._turns[position:] = self._turns[position:], []
         for turn in undone:
-            for place in turn.places:
-                self._began_at.pop(place, None)
-        return [Rewound(undone[0].line), *(Withdrawn(turn.line) for turn in undone if turn.replies == replies)]
+            for origin in turn.origins:
+                self._began_at.pop(origin, None)
+        return [Rewound(undone[0].place), *(Withdrawn(turn.place) for turn in undone if turn.replies == replies)]

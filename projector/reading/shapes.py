@@ -15,6 +15,14 @@ def string(value: Any) -> str:
     return str(value) if type(value) is int else ""
 
 
+def whole(value: Any) -> int:
+    """A count, also as a tool may save it again: 4.0 or "4". Anything else is 0."""
+    if type(value) is int:
+        return value
+    digits = str(value).removesuffix(".0")
+    return int(digits) if digits.isdecimal() and len(digits) < 19 else 0
+
+
 def flag(value: Any) -> bool:
     return value is True or value in (1, "true", "True")
 

@@ -14,13 +14,17 @@ def blank_escapes(text: bytes) -> bytes:
     return text.replace(b"\\\\", b"__").replace(b'\\"', b"__")
 
 
-def depths(blank: bytes, in_string: bool = False) -> Iterator[int]:
-    """The depth at the start, which is 0, and after each bracket outside a string."""
-    outside = b"".join(blank.split(b'"')[in_string::2])
-    return accumulate(memoryview(outside.translate(_STEPS, _NOT_BRACKETS)).cast("b"), initial=0)
+def brackets(blank: bytes, in_string: bool = False) -> bytes:
+    """A signed byte for each bracket outside a string: 1 where it opens, and -1 where it closes."""
+    return b"".join(blank.split(b'"')[in_string::2]).translate(_STEPS, _NOT_BRACKETS)
+
+
+def depths(steps: bytes) -> Iterator[int]:
+    """The depth at the start, which is 0, and after each bracket."""
+    return accumulate(memoryview(steps).cast("b"), initial=0)
 
 
 def too_deep(line: bytes) -> bool:
     if len(line) <= 4 * MAX_DEPTH or line.count(b"{") + line.count(b"[") <= MAX_DEPTH:
         return False
-    return max(depths(blank_escapes(line))) > MAX_DEPTH
+    return max(depths(brackets(blank_escapes(line)))) > MAX_DEPTH

@@ -72,7 +72,8 @@ def project_stream(
             session.stopped = f"reading stopped at the limit of {MAX_ITEMS:,} prompts and calls"
             break
     bundle = Bundle(header=Header(), entries=timeline.entries(), tasks=timeline.tasks())
-    projection = Projection(bundle, timeline.withdrawn, session.unanswered, timeline.restates_tasks, session.stopped)
+    unanswered = timeline.lines_at(session.unanswered)
+    projection = Projection(bundle, timeline.withdrawn, unanswered, timeline.restates_tasks, session.stopped)
     if not projection.is_empty:
         bundle.header = _header(session, timeline, bundle, gate, path)
     elif session.stopped:

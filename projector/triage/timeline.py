@@ -33,7 +33,7 @@ class Timeline:
         self._gate = gate
         self._tidier = commands.Tidier("")
         self._items: list[Entry | TaskEdit] = []
-        self._prompts: dict[int, list[int]] = {}  # a line's prompts, as positions in `_items`
+        self._prompts: dict[int, list[int]] = {}  # a record's prompts, as positions in `_items`
         self._dropped: set[int] = set()
         self._calls: dict[int, Action | TaskEdit] = {}  # by the hash of their id, which is smaller than the id
         self._early: dict[str, Outcome] = {}
@@ -55,10 +55,10 @@ class Timeline:
                 self._add_prompt(event)
             case Compacted(line, ts):
                 self._items.append(Compaction(ts=ts, line=line))
-            case Withdrawn(line):
-                self._dropped.update(self._prompts.get(line, ()))
-            case Rewound(line):
-                for item in self._items[self._prompts[line][0] :]:
+            case Withdrawn(place):
+                self._dropped.update(self._prompts.get(place, ()))
+            case Rewound(place):
+                for item in self._items[self._prompts[place][0] :]:
                     if not isinstance(item, Compaction):
                         item.rewound = True
             case Opened(cwd):
@@ -71,6 +71,10 @@ class Timeline:
         self.withdrawn = {(item.line, item.ts) for item in dropped if isinstance(item, Prompt)}
         kept = (item for position, item in enumerate(self._items) if position not in self._dropped)
         return fold(item for item in kept if not isinstance(item, TaskEdit))
+
+    def lines_at(self, places: set[int]) -> set[int]:
+        items = (self._items[position] for place in places for position in self._prompts.get(place, ()))
+        return {item.line for item in items if isinstance(item, Prompt)}
 
     def tasks(self) -> list[Task]:
         return fold_tasks(item for item in self._items if isinstance(item, TaskEdit))
@@ -87,7 +91,7 @@ class Timeline:
         if typed.question:
             text = gate.line(typed.question, gate.prompt_chars // 3) + ANSWER_SIGN + text
         prompt = Prompt(ts=typed.ts, line=typed.line, via=typed.via, prompt=gate.text(text, gate.prompt_chars))
-        self._prompts.setdefault(typed.line, []).append(len(self._items))
+        self._prompts.setdefault(typed.place, []).append(len(self._items))
         if not prompt.prompt:
             self._dropped.add(len(self._items))
         self._items.append(prompt)

@@ -19,7 +19,10 @@ class Client:
         self.program = next(Path(os.environ["CLIENT_FOLDER"]).glob("node_modules/@anthropic-ai/claude-code-*/claude"))
         self.environment = {
             **{name: str(value) for name, value in machine.environment.items() if name != "CLAUDE_PROJECT_DIR"},
-            "PATH": os.defpath, "TERM": "xterm-256color", "LANG": "C.UTF-8", "ANTHROPIC_API_KEY": KEY,
+            "PATH": os.defpath,
+            "TERM": "xterm-256color",
+            "LANG": "C.UTF-8",
+            "ANTHROPIC_API_KEY": KEY,
             "ANTHROPIC_BASE_URL": f"http://127.0.0.1:{api.server_port}",
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
         }

@@ -20,6 +20,9 @@ def rewritten(t, **options):
 RESAVED = {
     "BOM": lambda t: b"\xef\xbb\xbf" + bytes(t),
     "CRLF": lambda t: bytes(t).replace(b"\n", b"\r\n"),
+    "CR": lambda t: bytes(t).replace(b"\n", b"\r"),
+    "numbers with a point": lambda t: bytes(t).replace(b'_tokens":4', b'_tokens":4.0'),
+    "numbers as text": lambda t: bytes(t).replace(b'_tokens":4', b'_tokens":"4"'),
     "PowerShell": lambda t: bytes(t).decode().replace("\n", "\r\n").encode("utf-16"),
     "UTF-16 without a BOM": lambda t: bytes(t).decode().encode("utf-16-be"),
     "UTF-32": lambda t: bytes(t).decode().encode("utf-32"),
@@ -78,6 +81,11 @@ def test_whole_records_are_kept_and_the_damage_is_counted(kind):
 
 def test_a_whole_record_is_recovered_wherever_the_one_before_it_was_torn():
     assert [at for at in range(1, len(TWO) - 2) if said(ONE + TWO[:at] + THREE) != ["one", "three"]] == []
+
+
+def test_taking_back_a_prompt_spares_the_other_records_of_its_line():
+    one, queued, taken_back = Transcript().user("one").queue("enqueue", "oops").queue("popAll", "oops").lines()
+    assert said(one.rstrip() + queued + taken_back) == ["one"]
 
 
 def test_a_nested_object_is_not_taken_for_a_record():
