@@ -1,5 +1,6 @@
 """Take one transcript into a store."""
 
+import io
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -72,7 +73,7 @@ def save(projection: Projection, to: Destination, counter: Counter, revive: bool
         if stored and stored != data:
             from projector.triage.merge import merge
 
-            earlier = _stored_bundle(path, stored, to.gate)
+            earlier = _stored_bundle(path, stored, to.gate, bundle)
             bundle = merge(earlier, projection)
             state = "older" if bundle is earlier else "written"
             if (merged := encode(bundle)) != data:
@@ -86,9 +87,11 @@ def save(projection: Projection, to: Destination, counter: Counter, revive: bool
     return Result(state, None, bundle.header, path, prompts, actions, counted, problem=projection.stopped)
 
 
-def _stored_bundle(path: Path, stored: bytes, gate: Gate) -> Bundle:
+def _stored_bundle(path: Path, stored: bytes, gate: Gate, new: Bundle) -> Bundle:
+    # Most stored texts have just passed the gate as part of the new bundle, and would pass unchanged.
+    passed = {p.prompt for p in new.prompts} | {text for a in new.actions for text in (a.tool, a.target, a.status)}
     try:
-        return decode(stored.split(b"\n"), gate.mask, headless=True)
+        return decode(io.BytesIO(stored), lambda text: text if text in passed else gate.mask(text), headless=True)
     except NotABundle:
         raise ProjectorError(f"{path} is not a bundle, so it is left alone; choose another --store") from None
     except ProjectorError as error:
