@@ -135,7 +135,7 @@ def _open_tasks(bundle: Bundle, earlier: Sequence[Bundle]) -> Section:
     items = [Item(task.task, wants, f"[{task.status}]", noun="task", age=1 + n) for n, task in enumerate(waiting)]
     if source is not bundle:
         return Section(f"Open tasks, as session {source.header.session[:8]} left them", items)
-    return Section(f"Open tasks ({len(source.tasks) - len(waiting)} others completed)", items)
+    return Section(f"Open tasks ({len(waiting)} of {len(source.tasks)})", items)
 
 
 def _since(bundle: Bundle, present: Present, gate: Gate) -> Section:
