@@ -14,7 +14,8 @@ STEPS = {
     "queue": lambda t, word: t.queue("enqueue", word).queue("remove").attach("queued_command", prompt=word),
     "todos": lambda t, word: t.todos(**{word: "pending"}),
     "compact": lambda t, word: t.compact(),
-    "progress": lambda t, word: t.progress({"message": t.records[0], "text": word}),
+    "progress": lambda t, word: t.progress({"message": t.records[0]} if word == "tax" else {"text": word}),
+    "snapshot": lambda t, word: t.snapshot({word: {"version": 1}}),
     "attach": lambda t, word: t.attach("edited_text_file", snippet=word),
     "rewind": lambda t, word: t.user(f"try {word}").bash(f"rm {word}").back_to(f"try {word}").turn(f"keep {word}"),
 }

@@ -27,7 +27,7 @@ def both_ways(data):
 
 
 def test_the_reading_shortcut_is_taken():
-    t = Transcript().progress("PAYLOAD").attach("edited_text_file", snippet="PAYLOAD")
+    t = Transcript().progress("PAYLOAD").attach("edited_text_file", snippet="PAYLOAD").snapshot("PAYLOAD")
     assert not any(b"PAYLOAD" in slim(line) for line in t.lines())
 
 

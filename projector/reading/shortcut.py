@@ -1,4 +1,4 @@
-"""Spare ijson the lines that the reader would pass over: progress records, and most attachments.
+"""Spare ijson the lines that the reader would pass over: progress, snapshots, and most attachments.
 
 Such a line is recognised by its two ends, in the exact form that Claude Code writes, and stands in the stream as
 the little that the reader takes from it. Any other line, or one that shows a sign of damage, is parsed in full.
@@ -19,12 +19,19 @@ _TAIL = re.compile(
     % (_FIELD, _FIELD)
 )
 _TAIL_BYTES = 1500
+_SNAPSHOT = b'{"type":"file-history-snapshot",'
+_SNAPSHOT_ENDS = (b'"isSnapshotUpdate":false}\n', b'"isSnapshotUpdate":true}\n')
 
 
 def slim(line: bytes) -> bytes:
-    if not (head := _HEAD.match(line)):
-        return line
-    tail = _TAIL.fullmatch(line, max(0, line.rfind(_TAIL_STARTS[head[1]], -_TAIL_BYTES)))
-    if not tail or b"\0" in line or line.find(_OPENING, 1) > 0:
-        return line
-    return b'{"type":"progress","uuid":%b}\n' % tail[1]
+    if head := _HEAD.match(line):
+        tail = _TAIL.fullmatch(line, max(0, line.rfind(_TAIL_STARTS[head[1]], -_TAIL_BYTES)))
+        if tail and _stands_alone(line, _OPENING):
+            return b'{"type":"progress","uuid":%b}\n' % tail[1]
+    elif line.startswith(_SNAPSHOT) and line.endswith(_SNAPSHOT_ENDS) and _stands_alone(line, b'"type":'):
+        return b'{"type":"progress"}\n'
+    return line
+
+
+def _stands_alone(line: bytes, sign_of_another: bytes) -> bool:
+    return b"\0" not in line and line.find(sign_of_another, 2) < 0

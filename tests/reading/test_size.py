@@ -41,7 +41,7 @@ def test_a_record_after_a_torn_giant_is_recovered():
 def test_snapshots_before_the_first_message_leave_the_header_right():
     t = Transcript()
     for _ in range(50):
-        t.note("file-history-snapshot", snapshot={"timestamp": "2020-01-01T00:00:00.000Z", "files": "x" * 100_000})
+        t.snapshot({"timestamp": "2020-01-01T00:00:00.000Z", "files": "x" * 100_000})
     header = bundle(t.user("Start")).header
     assert (header.ts, header.cwd, header.objective) == ("2026-03-02T09:14:05Z", t.cwd, "Start")
 
