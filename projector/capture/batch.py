@@ -55,6 +55,7 @@ class Batch:
         self._store, self._force, self._revive = store, force, revive
         self._done: dict[Destination, list[Result]] = {}
         self._destinations: dict[Path | None, Destination] = {}
+        self._neighbours: dict[Path, Destination] = {}
         self._stamps: dict[Store, dict[str, str]] = {}
         self._claude_folder = projects_folder().resolve()
 
@@ -102,17 +103,24 @@ class Batch:
     def _plan(self, source: Source) -> _Job | None:
         """The work that this source needs, if any."""
         try:
-            with naming(source.path):
-                to = self.destination(source.path)
-            if to.store not in self._stamps:
-                self._stamps[to.store] = {} if self._force else stamps.current(to.store)
-            if not (session := self._stamps[to.store].get(stamps.stamp_of(source.path, to.gate))):
-                return _Job(source, to, self._revive)
+            # A folder's transcripts nearly always share a project, so an unchanged one need not be opened.
+            to = self._neighbours.get(source.path.parent)
+            if not to or not (session := self._unchanged(source.path, to)):
+                with naming(source.path):
+                    to = self._neighbours[source.path.parent] = self.destination(source.path)
+                if not (session := self._unchanged(source.path, to)):
+                    return _Job(source, to, self._revive)
             header = to.store.read(session, to.gate.mask, header_only=True).header
             self.add(to, Result("unchanged", source.path, header, to.store.path(session)))
         except (ProjectorError, OSError) as error:
             self.results.append(failure(source, error))
         return None
+
+    def _unchanged(self, transcript: Path, to: Destination) -> str | None:
+        """The session whose bundle was made from this very state of the transcript."""
+        if to.store not in self._stamps:
+            self._stamps[to.store] = {} if self._force else stamps.current(to.store)
+        return self._stamps[to.store].get(stamps.stamp_of(transcript, to.gate))
 
 
 @cache

@@ -1,4 +1,4 @@
-"""Printing. Text is never read as markup, and rich is loaded only for a terminal."""
+"""Printing. Text is never read as markup, and styles are only for a terminal."""
 
 import os
 import sys
@@ -22,8 +22,7 @@ def say(*parts: Styled) -> None:
     from rich.console import Console
     from rich.text import Text
 
-    styled = [(inert(part), "") if isinstance(part, str) else (inert(part[0]), part[1]) for part in parts]
-    Console(highlight=False, soft_wrap=True).print(Text.assemble(*styled))
+    Console(highlight=False, soft_wrap=True).print(Text.assemble(*map(_styled, parts)))
 
 
 def say_json(value: object) -> None:
@@ -39,26 +38,31 @@ def complain(message: str) -> None:
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[Styled]], numeric: Sequence[str] = ()) -> None:
-    """The last column gives way when the terminal is narrow."""
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
+    """A narrow terminal crops the last column. rich's own tables take over a second for 2,000 rows."""
+    from rich.cells import cell_len
 
-    console = Console(highlight=False, width=None if sys.stdout.isatty() else 200)
-    grid = Table(box=None, pad_edge=False, header_style="dim", expand=sys.stdout.isatty())
-    for heading in headings:
-        last = heading is headings[-1]
-        grid.add_column(
-            heading, justify="right" if heading in numeric else "left", no_wrap=True, ratio=int(last) or None
-        )
-    for row in rows:
-        grid.add_row(*(Text(inert(c)) if isinstance(c, str) else Text(inert(c[0]), c[1]) for c in row))
-    if sys.stdout.isatty():
-        console.print(grid)
+    cells = [[(heading, "dim") for heading in headings], *([_styled(cell) for cell in row] for row in rows)]
+    widths = [max(cell_len(row[n][0]) for row in cells if n < len(row)) for n in range(len(headings))]
+    lines = []
+    for row in cells:
+        line = []
+        for (text, style), heading, width in zip(row, headings, widths, strict=False):
+            padding = " " * (width - cell_len(text))
+            line.append((f"{padding}{text}  " if heading in numeric else f"{text}{padding}  ", style))
+        lines.append(line)
+    if not sys.stdout.isatty():
+        print("\n".join("".join(text for text, _ in line).rstrip() for line in lines))
         return
-    with console.capture() as captured:
-        console.print(grid)
-    print("\n".join(map(str.rstrip, captured.get().splitlines())))
+    from rich.console import Console
+    from rich.segment import Segment, SegmentLines
+    from rich.style import Style
+
+    segments = ([Segment(text, Style.parse(style)) for text, style in line] for line in lines)
+    Console().print(SegmentLines(segments, new_lines=True))
+
+
+def _styled(part: Styled) -> tuple[str, str]:
+    return (inert(part), "") if isinstance(part, str) else (inert(part[0]), part[1])
 
 
 def tokens(count: int, exact: bool) -> str:

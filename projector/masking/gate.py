@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from typing import NamedTuple
 
 from projector.masking.mask import mask
@@ -11,6 +12,7 @@ LONGEST_LIMIT = 4000
 _CONTEXT = 8000  # characters at each end of a long text: what a cut can keep, and the context around that
 # A mask can bring the next value within a rule's reach. The bound is for a user's pattern that matches the mask itself.
 _MOST_PASSES = 32
+_SHORT = 200
 
 _ESCAPE_SEQUENCE = r"(?:\x1b\[|\x9b)[0-?]{0,40}[ -/]{0,4}[@-~]|\x1b\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)|\x1b[()]\w"
 _LINE_BREAK = r"\r\n?|[\x0b\x0c\x85\u2028\u2029]"
@@ -49,6 +51,18 @@ def keep_ends(text: str, limit: int) -> str:
     return f"{text[: limit - end - 3].rstrip()} {ELLIPSIS} {text[-end:].lstrip()}"
 
 
+def _settled(text: str, patterns: tuple[re.Pattern[str], ...]) -> str:
+    text = inert(text)
+    for _ in range(_MOST_PASSES):
+        if (masked := mask(text, patterns)) == text:
+            break
+        text = masked
+    return text
+
+
+_remembered = lru_cache(4096)(_settled)  # paths, branches and commands come again and again
+
+
 class Gate(NamedTuple):
     """The built-in rules, with the user's own patterns and limits."""
 
@@ -58,12 +72,7 @@ class Gate(NamedTuple):
 
     def mask(self, text: str) -> str:
         """A text that has passed once passes unchanged, so stored text can always be masked again."""
-        text = inert(text)
-        for _ in range(_MOST_PASSES):
-            if (masked := mask(text, self.patterns)) == text:
-                break
-            text = masked
-        return text
+        return (_remembered if len(text) <= _SHORT else _settled)(text, self.patterns)
 
     def line(self, text: str, limit: int, cut: Cut = keep_start) -> str:
         return self.text(text, limit, lambda masked, room: cut(one_line(masked), room))

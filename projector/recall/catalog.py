@@ -14,12 +14,12 @@ _SHORT_ID = 8
 _LABEL_CHARS = 70
 
 
-def headers(to: Destination) -> list[Header]:
-    """The newest first. A file that is not a readable bundle is left to `doctor`."""
+def headers(to: Destination, masked: bool = True) -> list[Header]:
+    """The newest first; unmasked only to be compared. A file that is not a readable bundle is left to `doctor`."""
     found = []
     for session in to.store.files():
         with suppress(ProjectorError):
-            found.append(to.store.read(session, to.gate.mask, header_only=True).header)
+            found.append(to.store.read(session, to.gate.mask if masked else str, header_only=True).header)
     return sorted(found, key=recency, reverse=True)
 
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 from projector.bundle.model import Bundle
@@ -55,19 +56,18 @@ def latest(to: Destination, counter: Counter, discover: bool) -> str | None:
                 return session
     if discover:
         # Not just the first: a file that was copied or only reopened is newer than its last record.
-        others, unchanged = [path for path in own_transcripts(to) if stem(path) != current], stamps.current(to.store)
-        for path in others[:_MOST_TRANSCRIPTS_TRIED]:
-            if stamps.stamp_of(path, to.gate) not in unchanged and belongs(path, to):
-                catch_up(to, counter, path)
-    return next((header.session for header in headers(to) if header.session != current), None)
+        _discover(to, counter, (path for path in own_transcripts(to) if stem(path) != current))
+    return next((header.session for header in headers(to, masked=False) if header.session != current), None)
 
 
 def discover_named(to: Destination, counter: Counter, name: str) -> None:
     """Project the session that `name` starts the id of, if the hook never did."""
     if is_safe_id(name) and not any(session.startswith(name) for session in to.store.files()):
-        for path in [path for path in own_transcripts(to) if path.name.startswith(name)][:_MOST_TRANSCRIPTS_TRIED]:
-            if belongs(path, to):
-                catch_up(to, counter, path)
+        _discover(to, counter, (path for path in own_transcripts(to) if path.name.startswith(name)))
+
+
+def _discover(to: Destination, counter: Counter, candidates: Iterable[Path]) -> None:
+    catch_up(to, counter, *(path for path in islice(candidates, _MOST_TRANSCRIPTS_TRIED) if belongs(path, to)))
 
 
 def own_transcripts(to: Destination) -> list[Path]:
@@ -86,11 +86,13 @@ def belongs(transcript: Path, to: Destination) -> bool:
     return False
 
 
-def catch_up(to: Destination, counter: Counter, transcript: Path | None) -> None:
-    """What is stored can still be loaded if this fails."""
-    if transcript:
+def catch_up(to: Destination, counter: Counter, *paths: Path | None) -> None:
+    """Project those that have changed. What is stored can still be loaded if this fails."""
+    unchanged = stamps.current(to.store)
+    for path in filter(None, paths):
         with suppress(ProjectorError, OSError):
-            refresh(transcript, to, counter)
+            if stamps.stamp_of(path, to.gate) not in unchanged:
+                refresh(path, to, counter)
 
 
 def with_ancestry(to: Destination, session: str) -> tuple[Bundle, list[Bundle]]:
