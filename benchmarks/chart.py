@@ -17,15 +17,16 @@ def draw(sessions: list[Session], about: str, path: Path) -> None:
 
     known = [each for each in sessions if each.window]
     sizes.scatter([each.window for each in known], [each.bundle for each in known], s=22, color="#1f6feb", zorder=2)
-    sizes.set(xscale="log", yscale="log", xlim=(1e4, 1.2e6), ylim=(100, 50_000), title="Each session and its bundle")
+    sizes.set(xscale="log", yscale="log", xlim=(1e4, 2.2e6), ylim=(100, 120_000), title="Each session and its bundle")
     sizes.set(xlabel="Largest window (Claude's tokens)", ylabel="Bundle (cl100k_base tokens)")
     for ratio in _LINES:
-        sizes.plot((1e4, 4e5), (1e4 / ratio, 4e5 / ratio), color="#cccccc", linewidth=0.8, zorder=1)
-        sizes.annotate(f" {ratio:,} to 1", (4e5, 4e5 / ratio), color="#777777", fontsize=9, va="center")
+        sizes.plot((1e4, 1e6), (1e4 / ratio, 1e6 / ratio), color="#cccccc", linewidth=0.8, zorder=1)
+        sizes.annotate(f" {ratio:,} to 1", (1e6, 1e6 / ratio), color="#777777", fontsize=9, va="center")
     for axis in (sizes.xaxis, sizes.yaxis):
         axis.set_major_formatter("{x:,.0f}")
 
     kinds = list(sessions[0].facts)
+    labels = [kind.replace(" ", "\n", 1) for kind in kinds]
     totals = [sum(each.facts[kind] for each in sessions) or 1 for kind in kinds]
     for offset, (summary, name) in zip(
         (-0.2, 0.2), zip(_COLOURS, ("load", "claude-handoff"), strict=True), strict=True
@@ -34,7 +35,9 @@ def draw(sessions: list[Session], about: str, path: Path) -> None:
         shares = [100 * count / total for count, total in zip(found, totals, strict=True)]
         bars = kept.bar([n + offset for n in range(len(kinds))], shares, 0.4, color=_COLOURS[summary], label=name)
         kept.bar_label(bars, fmt="{:.0f}%", fontsize=9)
-    kept.set(xticks=range(len(kinds)), xticklabels=kinds, ylim=(0, 122), yticks=[], title="What survives at equal size")
+    kept.set(
+        xticks=range(len(kinds)), xticklabels=labels, ylim=(0, 122), yticks=[], title="What survives at equal size"
+    )
     kept.legend(frameon=False, ncols=2, loc="upper center")
 
     sizes.spines[["top", "right"]].set_visible(False)

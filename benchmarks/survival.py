@@ -11,10 +11,11 @@ from typing import Any
 
 from projector.reading.lines import lines_of
 
-_OPENING = 40  # characters of a text that must be found
+_PIECE = 40  # characters of a text that must be found
 _NOT_TYPED = ("<", "/", "[Request interrupted", "[Image", "Caveat:", "Tool loaded", "The user wants to clarify")
+_AFTER_A_PLAN = "If you need specific details"
 
-Facts = dict[str, set[str]]
+Facts = dict[str, set[tuple[str, ...]]]  # a fact survives if each of its pieces is found
 
 
 def facts_of(transcript: Path) -> Facts:
@@ -34,12 +35,14 @@ def facts_of(transcript: Path) -> Facts:
         elif block["type"] == "text" and record.get("operation") == "popAll":  # taken back before it was sent
             typed.discard(block["text"])
         elif block["type"] == "text" and record["type"] != "assistant":
-            typed.add(block["text"].removeprefix("Implement the following plan:"))
+            typed.add(block["text"].removeprefix("Implement the following plan:").partition(_AFTER_A_PLAN)[0])
     changes = (call for call, _ in done if call["name"] in ("Edit", "MultiEdit", "Write"))
+    texts = {_plain(text) for text in typed if not text.strip().startswith(_NOT_TYPED)} - {""}
     return {
-        "typed text": {_plain(text)[:_OPENING] for text in typed if not text.strip().startswith(_NOT_TYPED)} - {""},
-        "edited files": {_plain(re.split(r"[/\\]", call["input"]["file_path"])[-1]) for call in changes},
-        "open tasks": {_plain(task)[:_OPENING] for task in _open_tasks(done)},
+        "prompts' starts": {(text[:_PIECE],) for text in texts},
+        "both ends": {(text[:_PIECE], text[-_PIECE:]) for text in texts},
+        "edited files": {(_plain(re.split(r"[/\\]", call["input"]["file_path"])[-1]),) for call in changes},
+        "open tasks": {(_plain(task)[:_PIECE],) for task in _open_tasks(done)},
     }
 
 
@@ -73,7 +76,7 @@ def _open_tasks(done: list[tuple[dict[str, Any], str]]) -> list[str]:
 
 def surviving(facts: Facts, summary: str) -> dict[str, int]:
     text = _plain(summary)
-    return {kind: sum(fact in text for fact in found) for kind, found in facts.items()}
+    return {kind: sum(all(piece in text for piece in fact) for fact in found) for kind, found in facts.items()}
 
 
 def _plain(text: str) -> str:
