@@ -60,6 +60,7 @@ RULES = (
     _after(
         "secretsmanager|keyvault|put-parameter", r"--(?:secret-string|value)[ =]", "aws ssm put-parameter --value «»"
     ),
+    _after("poetry config", r"(?:pypi-token|http-basic\.\S{1,80}+ )\S{1,80}+ ++", "poetry config pypi-token.pypi «»"),
     _after("nmcli", r"(?:password|wifi-sec\.psk) ++", "nmcli dev wifi connect home password «»"),
     _after("rabbitmqctl", rf"(?:add_user|change_password) {_WORD} ", "rabbitmqctl add_user app «»"),
     _after("htpasswd", rf"-(?:\w*n\w*b|\w*b\w*n|\w*b\w* {_WORD})\w* {_WORD} ", "htpasswd -b .htpasswd ana «»"),
@@ -91,7 +92,7 @@ RULES = (
         rf"\b(?:curl|https?(?= )|wget|xh)\b{_USER_FLAG}",
         "curl -u admin:«» https://ci.example.com",
         always,
-        part=r"^(?:[^:]*:(?=.)|(?=[\w-]{20,}:$))(.+?):?$",
+        part=r"^(?:[^:]*:(?=.)|(?=\D*+\d)(?=[\w-]{20,}:?$))(.+?):?$",
         also=("curl", "http ", "https ", "wget", "xh "),
         again=_USER_FLAG,
     ),
@@ -123,7 +124,7 @@ RULES = (
     Rule(
         "typed into a login",
         ("<<",),
-        rf"{_READS_A_SECRET}{_SAME_COMMAND}<<(?:< *+|-?['\"]?\w{{1,20}}['\"]?\n)",
+        rf"{_READS_A_SECRET}{_SAME_COMMAND}<<(?:< *+|-?['\"]?\w{{1,20}}['\"]?\n\s*+)",
         "gh auth login --with-token <<< «»",
         _argument,
         also=_READERS,

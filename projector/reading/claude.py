@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
-from projector.reading import tools
+from projector.reading import background, tools
 from projector.reading.diagnose import Signs
 from projector.reading.events import Compacted, Event, Opened, Session, Typed, Withdrawn
 from projector.reading.injected import injected_sessions
@@ -118,7 +118,7 @@ class Reader:
             self.session.window = max(self.session.window, window)
         for block in blocks or ():
             if block.get("type") == "tool_use" and string(block.get("name")):
-                events.append(tools.read_call(block))
+                events.append(tools.read_call(block, string(record.get("cwd"))))
             elif block.get("type") in ("tool_use", None):
                 self._misshapen()
         return events
@@ -139,6 +139,7 @@ class Reader:
         if blocks and not any(written) and not any("source" in block for block in blocks):
             self._misshapen()
         self._note_loaded(written)
+        events += background.notified(written)
         if flag(record.get("isCompactSummary")):
             self._note_opening_summary(record)
         elif not flag(record.get("isMeta")) and not self._is_replay(string(record.get("uuid"))):
@@ -170,7 +171,7 @@ class Reader:
         return [*events, self._typed(place, words.text, via)]
 
     def _results(self, place: int, record: Record, results: list[Record], blocks: list[Record]) -> list[Event]:
-        events: list[Event] = []
+        events: list[Event] = [*background.reported(mapping(record.get("toolUseResult")))]
         said: list[tuple[Words | None, str]] = []
         for block in results:
             outcome = tools.read_outcome(block, record)
@@ -191,8 +192,10 @@ class Reader:
         attachment = mapping(record.get("attachment"))
         if attachment.get("type") == "hook_additional_context":
             self._note_loaded(texts(attachment.get("content")))
-        if attachment.get("type") != "queued_command" or attachment.get("commandMode", "prompt") != "prompt":
+        if attachment.get("type") != "queued_command":
             return []
+        if attachment.get("commandMode", "prompt") != "prompt":
+            return [*background.notified(texts(attachment.get("prompt")))]
         words = None if nobody_typed(attachment) else words_in(texts(attachment.get("prompt")))
         if self._is_replay(string(record.get("uuid"))):
             return []
@@ -218,7 +221,7 @@ class Reader:
         elif operation == "popAll":
             self._note_time(record)
             return [Withdrawn(earlier) for earlier in self._queue.take_back(text)]
-        return []
+        return [*background.notified(texts(content))]
 
     def _system(self, place: int, record: Record) -> list[Event]:
         subtype = record.get("subtype")

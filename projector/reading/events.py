@@ -55,7 +55,7 @@ class Rewound(NamedTuple):
 
 
 class Call(NamedTuple):
-    """A tool's intent. `path` is where a search looks, or the file of a plan."""
+    """A tool's intent. `path` is where a search looks or a command runs, or the file of a plan."""
 
     id: str
     kind: Kind
@@ -79,11 +79,15 @@ class TaskCall(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    """How a call ended; it may come before the call. Success has no status."""
+    """How a call ended; it may come before the call. Success has no status.
+
+    A call that goes on in the background names a `job`, which is the id of a later outcome.
+    """
 
     id: str
     status: str = ""
     task_key: str = ""
+    job: str = ""
 
 
 class Compacted(NamedTuple):

@@ -11,7 +11,7 @@ from projector.reading.lines import lines_of
 from projector.reading.parse import Record
 from projector.reading.records import records_on
 from projector.reading.shapes import blocks_of, flag, mapping, string, texts, timestamp, to_seconds
-from projector.reading.typed import words_in
+from projector.reading.typed import INTERRUPTION, words_in
 
 _MOST_CANDIDATES = 200
 _LONGEST_CANDIDATE = 400_000
@@ -26,19 +26,27 @@ class Reply(NamedTuple):
 class Replies(NamedTuple):
     last: Reply | None
     before: dict[int, Reply]  # by the line of the prompt that followed
+    interrupted: int = 0  # the line on which the person last stopped the agent
 
 
 def read_replies(transcript: Path, prompts: dict[int, str]) -> Replies:
     """The agent's last message, and the one before each of `prompts`, which maps lines to times."""
     candidates: deque[tuple[int, bytes]] = deque(maxlen=_MOST_CANDIDATES)
-    before = {}
+    before, interrupted = {}, 0
     for number, line in lines_of(transcript):
         if number in prompts:
             if _is_at(records_on(line)[0], prompts[number]) and (reply := _latest(candidates)):
                 before[number] = reply
         elif len(line) < _LONGEST_CANDIDATE and b'"assistant"' in line and _may_be_reply(line):
             candidates.append((number, line))
-    return Replies(_latest(candidates), before)
+        elif INTERRUPTION.encode() in line and _interrupts(line):
+            interrupted = number
+    return Replies(_latest(candidates), before, interrupted)
+
+
+def _interrupts(line: bytes) -> bool:
+    own = (record for record in records_on(line)[0] if not flag(record.get("isSidechain")))
+    return any(text.startswith(INTERRUPTION) for record in own for text in texts(blocks_of(record)))
 
 
 def _may_be_reply(line: bytes) -> bool:

@@ -4,6 +4,7 @@ import re
 
 VIEW_OPENING = "# Record of Claude Code session "
 VIEW_CLOSING = "End of record."
+ASKED_FOR = "The person asked for: "  # in the skill, after the view that it always inlines
 
 _BUNDLE_OPENING = '{"type":"session",'
 _VIEW = rf"(?m)^{VIEW_OPENING}([\w-]{{1,128}})\r?$"
@@ -16,6 +17,8 @@ _BUNDLE = (
 def injected_sessions(text: str) -> list[str]:
     """The sessions whose view or bundle stands in `text`."""
     views = re.findall(_VIEW, text) if VIEW_OPENING in text else []
+    if views and re.search(rf'\n{ASKED_FOR}"(?!"\r?\n)', text):  # set aside for the session that they named
+        return []
     return views + (re.findall(_BUNDLE, text) if _BUNDLE_OPENING in text else [])
 
 

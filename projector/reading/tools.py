@@ -2,9 +2,11 @@
 
 import re
 
+from projector.reading.background import job_started
 from projector.reading.events import Call, Kind, Outcome, TaskCall, TaskChange
 from projector.reading.parse import Record
 from projector.reading.shapes import flag, mapping, mappings, string, texts, unpacked
+from projector.reading.typed import INTERRUPTION
 
 # A tool's kind, and the fields that may state its intent. The first one present is used.
 TOOLS: dict[str, tuple[Kind, tuple[str, ...]]] = {
@@ -54,7 +56,7 @@ def kind_of(tool: str) -> Kind:
     return TOOLS[tool][0] if tool in TOOLS else Kind.TOOL
 
 
-def read_call(block: Record) -> Call | TaskCall:
+def read_call(block: Record, cwd: str = "") -> Call | TaskCall:
     call_id, tool = string(block.get("id")), string(block.get("name"))
     given = mapping(unpacked(block.get("input")))
     if tool not in TOOLS:
@@ -65,7 +67,9 @@ def read_call(block: Record) -> Call | TaskCall:
     intent, path = "", ""
     for name in fields:
         intent = intent or string(given.get(name))
-    if kind is Kind.AGENT:
+    if kind is Kind.COMMAND:
+        path = cwd
+    elif kind is Kind.AGENT:
         intent = ": ".join(filter(None, (string(given.get("subagent_type")), intent)))
     elif kind is Kind.PLAN:
         intent, path = title_of(intent), string(given.get("planFilePath"))
@@ -105,10 +109,12 @@ def read_outcome(block: Record, record: Record) -> Outcome:
         return Outcome(call_id, "interrupted")
     text = result_text(block)
     if flag(block.get("is_error")):
-        if text.startswith("[Request interrupted by user"):
+        if text.startswith(INTERRUPTION):
             return Outcome(call_id, "interrupted")
         rejected = text.startswith(_REJECTED) or record.get("toolDenialKind") == "user-rejected"
         return Outcome(call_id, "rejected" if rejected else "failed")
+    if job := job_started(detail):
+        return Outcome(call_id, "unfinished", job=job)
     created = re.match(r"Task #(\w+) created", text) if text.startswith("Task #") else None
     return Outcome(call_id, "", created[1] if created else string(mapping(detail.get("task")).get("id")))
 

@@ -13,8 +13,9 @@ _MACHINE_TAGS = frozenset({
 })  # fmt: skip
 _MACHINE_TAGS_IF_CLOSED = ("tick", "goal")  # short enough to be someone's own markup
 _CONTEXT_TAGS = ("system-reminder", "ide_opened_file", "ide_selection", "ide_diagnostics")
+INTERRUPTION = "[Request interrupted by user"
 _MACHINE_OPENINGS = (
-    "[Request interrupted by user",
+    INTERRUPTION,
     "[Image: source:",
     "[Image: original ",
     "Caveat: The messages below were generated",
@@ -48,8 +49,11 @@ def words_in(blocks: list[str]) -> Words | None:
     """What the person typed in the text blocks of one message, if anything."""
     text = "\n".join(filter(None, map(_typed_part, blocks)))
     if text.startswith(("<command-name>", "<command-message>", "<command-args>")):
-        name = _element("command-name", text) or _element("command-message", text)
-        return _command(name.lstrip("/"), _element("command-args", text))
+        name = (_element("command-name", text) or _element("command-message", text)).lstrip("/")
+        words = _command(name, _element("command-args", text))
+        # The message comes first for a command that prompts the agent, such as a project's own /export.
+        is_own = text.startswith("<command-message>") and name in _HOUSEKEEPING
+        return Words(words.text, words.via) if is_own else words
     if text.startswith("<bash-input>"):
         return Words("!" + _element("bash-input", text), "shell")
     if text.startswith("<user-memory-input>"):
@@ -67,7 +71,8 @@ def _typed_part(text: str) -> str:
     text = _without_context(text.strip())
     if text.startswith("<") and (tag := re.match(r"<([\w-]+)[\s>]", text)):
         closed = tag[1] in _MACHINE_TAGS_IF_CLOSED and text.endswith(f"</{tag[1]}>")
-        if closed or tag[1] in _MACHINE_TAGS or tag[1] in _CONTEXT_TAGS:
+        mentioned = text.startswith(f"<{tag[1]}> ") and "\n" not in text and f"</{tag[1]}>" not in text
+        if closed or ((tag[1] in _MACHINE_TAGS or tag[1] in _CONTEXT_TAGS) and not mentioned):
             return ""
     if text.startswith(_MACHINE_OPENINGS) or text in _MACHINE_TEXTS:
         return ""

@@ -2,6 +2,7 @@
 
 import json
 
+from projector.reading.injected import ASKED_FOR
 from projector.setup.launcher import in_shell
 
 SIGNATURE = "# Written by `project-transcript install`, and removed by `uninstall`."
@@ -20,10 +21,10 @@ allowed-tools:
 
 !`{program} load --max-chars 28000`
 
-The person asked for: "$ARGUMENTS"
+{asked_for}"$ARGUMENTS"
 
-If that is empty, the record above is the session to pick up. If it names another session or topic, set the record
-aside: find the session with `{program} search WORDS` or `{program} list`, then run `{program} load SESSION`.
+If that is empty, the record above is the session to pick up. Otherwise set the record aside: find the session
+with `{program} search WORDS` or `{program} list`, then run `{program} load SESSION`, even if it is the one above.
 
 Say in a few lines where the work stands and what comes next, then wait for the person. Reopen a file only when the
 next step needs it.
@@ -34,4 +35,4 @@ def skill_text(program: str) -> bytes:
     command = in_shell(program)
     rules = (f"Bash({command} {name} *)" for name in ("load", "list", "search", "show"))
     tools = "\n".join(f"  - {json.dumps(rule, ensure_ascii=False)}" for rule in rules)
-    return _TEXT.format(signature=SIGNATURE, tools=tools, program=command).encode()
+    return _TEXT.format(signature=SIGNATURE, tools=tools, asked_for=ASKED_FOR, program=command).encode()

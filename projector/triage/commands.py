@@ -1,4 +1,4 @@
-"""Shorten a shell command to what it did. Quoted text is left as it was written."""
+"""Shorten a shell command to what it did. Quoted text stays as it was written, unless it is a path."""
 
 import re
 
@@ -7,31 +7,51 @@ from projector.triage.paths import spellings
 
 _QUOTED = r"""'[^']*+'|"(?:[^"\\]++|\\[\s\S])*+"|\\[^\n]"""
 _HEREDOC = re.compile(r"""(?<!<)<<-? ?(['"]?)\\?([A-Za-z_][\w-]{0,40})\1[^\n]{0,500}+\n""")
+_BODY = "\n\t \t"  # stands before what is kept of a heredoc, which is not shell
 _NOISE = re.compile(
-    rf"({_QUOTED})|(?<!\S)#[^\n]*+| (?:2>&1|2> ?/dev/null)(?![\w/])"
+    rf"({_QUOTED}|{_BODY}[^\n]*+)|(?<!\S)#[^\n]*+| (?:2>&1|2> ?/dev/null)(?![\w/])"
     r"|( ?(?<!\|)\| ?(?:head|tail)(?: (?:-[nc] ?)?[-+]?\d+)?(?= ?(?:$|[;\n]|&&|\|\|)))"
 )
 _LINE_END = rf"({_QUOTED})|\\\n|(?:(&&|\|\|?|[;{{(…]|\b(?:do|then|else|in))[ \t]*+)?\n\s*+"
 _SEPARATOR = rf"{_QUOTED}|(&& |; |\|\| )"
+_LEAVES = rf"""(?<![\w./-])(?:(?:cd|pushd) (?:{_QUOTED}|[^\s;&|)"'])*+|(?:ssh|docker|podman|kubectl) )"""
 _MOST_HEREDOCS = 50
 
 
 class Tidier:
     def __init__(self, cwd: str) -> None:
-        self._names = spellings(cwd)
+        self._cwd, self._names = cwd, spellings(cwd)
         folder = "|".join(map(re.escape, self._names)) or "(?!)"
         self._cd = rf"""\A\s*cd (["']?)(?:{folder})[/\\]?\1\s*(?:&&|;|\n)\s*(?=\S)"""
-        self._prefix = rf"""(?<![\w/.~:-])(?:{folder})(?:[/\\](?=[\w.*@\[])|(?P<itself>(?=/?(?:$|[\s"';)]))))"""
+        inside = r"[/\\](?=[\w.*@\[])"
+        self._prefix = (
+            rf"""(?P<quote>["'])(?:{folder}){inside}(?P<rest>[^"']*+(?P=quote))|(?P<kept>{_QUOTED})"""
+            rf"""|(?<![^\s=<>(])(?:{folder})(?:{inside}|(?P<itself>(?=/?(?:$|[\s;)]))))"""
+        )
 
-    def tidy(self, command: str, keep_pipes: bool = False) -> str:
+    def tidy(self, command: str, ran_in: str = "", keep_pipes: bool = False) -> str:
         """Line breaks stay for now: the masking rules read them."""
         short = _without_bodies(command) if "<<" in command else command
         if "#" in short or "|" in short or "2>" in short:
             short = _NOISE.sub(lambda found: found[1] or (keep_pipes and found[2]) or "", short)
         if any(name in short for name in self._names):
-            short = re.sub(self._cd, "", short)
-            short = re.sub(self._prefix, lambda found: "" if found["itself"] is None else ".", short)
+            short, went_there = re.subn(self._cd, "", short)
+            if went_there or ran_in in ("", self._cwd):
+                # A relative path means the same only until the command goes elsewhere.
+                leaving = re.search(_LEAVES, short)
+                end = leaving.end() if leaving else len(short)
+                short = re.sub(self._prefix, _relative, short[:end]) + short[end:]
         return short.strip() or command
+
+
+def _relative(found: re.Match[str]) -> str:
+    if found["kept"]:
+        return found["kept"]
+    if found["itself"] is not None:
+        return "."
+    before = found.string[max(0, found.start() - 20) : found.start()].rstrip(" ")
+    is_program = not before or before[-1] in ";&|(\n"
+    return f"{found['quote'] or ''}{'./' * is_program}{found['rest'] or ''}"
 
 
 def ends_in_trimming(command: str) -> bool:
@@ -46,17 +66,24 @@ def _without_bodies(command: str) -> str:
         closing = re.compile(rf"(?m)^[ \t]*+{opening[2]}(?![\w-])(?=[ \t]*+(?:$|[)\"']))").search(
             command, opening.end()
         )
+        if not closing and _is_enclosed(command[at : opening.start()]):
+            break
         first, _, rest = command[opening.end() : closing.start() if closing else None].strip().partition("\n")
-        kept.append(f"{command[at : opening.end()]}{first}{f' {ELLIPSIS}' if rest else ''}")
+        kept.append(f"{command[at : opening.end() - 1]}{_BODY}{first}{f' {ELLIPSIS}' if rest else ''}")
         at = closing.end() if closing else len(command)
     return "".join(kept) + command[at:]
+
+
+def _is_enclosed(before: str) -> bool:
+    """Whether a `<<` after this text is in quotes or arithmetic, and so opens no heredoc."""
+    bare = re.sub(_QUOTED, "", before)
+    return bare.count("((") > bare.count("))") or (("'" in bare or '"' in bare) and not bare.endswith("$(cat "))
 
 
 def fit(command: str, limit: int) -> str:
     """On one line, within the limit. A long chain keeps the opening of its later commands, such as a push."""
     if "\n" in command:
-        command = re.sub(r"""(<<-? ?['"]?\w+['"]?[^\n]{0,500}+)\n""", r"\1 ", command)
-        command = re.sub(_LINE_END, _join, command)
+        command = re.sub(_LINE_END, _join, command.replace(_BODY, " "))
     command = " ".join(command.split())
     if len(command) <= limit:
         return command

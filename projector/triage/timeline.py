@@ -109,6 +109,7 @@ class Timeline:
             return  # an old record, appended again
         if call.kind is Kind.COMMAND:
             self._guard_failure(call, action)
+        self._items.append(action)
         self._await_outcome(call.id, action)
         if call.kind is Kind.PLAN:
             self._plans.append((action, action.target, self._gate.line(relative(call.path, self.cwd), PATH_CHARS)))
@@ -123,7 +124,7 @@ class Timeline:
     def _target(self, call: Call, keep_pipes: bool = False) -> str:
         gate, limit = self._gate, GRID[call.kind].chars
         if call.kind is Kind.COMMAND:
-            return gate.text(self._tidier.tidy(call.intent, keep_pipes), gate.command_chars, commands.fit)
+            return gate.text(self._tidier.tidy(call.intent, call.path, keep_pipes), gate.command_chars, commands.fit)
         target = relative(call.intent, self.cwd)
         if call.kind in (Kind.READ, Kind.CHANGE):
             return gate.text(target.replace("\n", " "), limit)
@@ -138,10 +139,10 @@ class Timeline:
         self.restates_tasks |= call.replaces
         earlier = self._calls.get(hash(call.id))
         if not isinstance(earlier, TaskEdit) or earlier.call != edit.call:
+            self._items.append(edit)
             self._await_outcome(call.id, edit)
 
     def _await_outcome(self, call_id: str, item: Action | TaskEdit) -> None:
-        self._items.append(item)
         if call_id:
             self._calls[hash(call_id)] = item
         if call_id in self._early:
@@ -157,3 +158,4 @@ class Timeline:
             item.status = outcome.status
             if isinstance(item, TaskEdit):
                 item.new_key = outcome.task_key
+            self._await_outcome(outcome.job, item)

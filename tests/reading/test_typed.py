@@ -1,8 +1,12 @@
 """What the person typed is found wherever it is filed, and machine text is never taken for it."""
 
+import re
+
 import pytest
 
 from fixtures.builder import Transcript, session_id
+from projector.reading.injected import VIEW_OPENING
+from projector.setup.skill import skill_text
 from tests.projecting import bundle, did, said
 
 
@@ -38,6 +42,7 @@ def test_machine_text_and_housekeeping_are_dropped(text):
         "<goal>ship it</goal> is the tag that breaks",
         "why does <system-reminder> show in the log?",
         "/login returns a 500 since Monday",
+        "<system-reminder> tags show in my output",
         "/etc/hosts is wrong",
         "[Request] add a button",
         "<|endoftext|>",
@@ -45,6 +50,18 @@ def test_machine_text_and_housekeeping_are_dropped(text):
 )
 def test_words_that_only_look_like_machine_text_are_kept(text):
     assert said(opened().user(text)) == ["Start", text]
+
+
+def test_a_projects_own_command_may_have_the_name_of_a_built_in_one():
+    own = "<command-message>export</command-message>\n<command-name>/export</command-name>\n"
+    own += "<command-args>users</command-args>"
+    assert said(opened().slash("export", "chat.txt").user(own)) == ["Start", "/export users"]
+
+
+@pytest.mark.parametrize(("words", "loaded"), [("", ("abc",)), ("billing", ())])
+def test_a_view_that_the_skill_sets_aside_is_not_carried_on_from(words, loaded):
+    body = re.sub("!`.*`", VIEW_OPENING + "abc", skill_text("pt").decode()).replace("$ARGUMENTS", words)
+    assert bundle(opened().user(body, isMeta=True)).header.loaded == loaded
 
 
 def test_context_around_the_words_is_taken_off():
