@@ -62,14 +62,20 @@ def by_folder(paths: list[str], rank: int, older: int = 0, noun: str = "changed 
 def _since_last_commit(bundle: Bundle) -> set[str]:
     waiting: set[str] = set()
     for entry in bundle.entries:
-        if isinstance(entry, Prompt) and entry.via == "shell" and re.search(_COMMITS, entry.prompt[1:]):
+        if isinstance(entry, Prompt) and entry.via == "shell" and _commits_here(entry.prompt[1:]):
             waiting.clear()
         elif isinstance(entry, Action) and not entry.status:
             if kind_of(entry.tool) is Kind.CHANGE:
                 waiting.add(relative(entry.target, bundle.header.cwd))
-            elif kind_of(entry.tool) is Kind.COMMAND and re.search(_COMMITS, entry.target):
+            elif kind_of(entry.tool) is Kind.COMMAND and _commits_here(entry.target):
                 waiting.clear()
     return waiting
+
+
+def _commits_here(command: str) -> bool:
+    bare = re.sub(r"""(?<!cd )(?<!-C )(?:"[^"]*+"?|'[^']*+'?)""", "''", command)
+    commit = re.search(_COMMITS, bare)
+    return commit is not None and not re.search(r"""(?:\bcd|-C) ["']?(?:[/~$]|\.\.|\w:)""", bare[: commit.end()])
 
 
 def edits_in_doubt(bundle: Bundle) -> Section:
@@ -163,10 +169,11 @@ def to_reopen(bundle: Bundle, present: Present) -> Section:
 
 
 def _last_of_each(actions: Iterable[Action]) -> list[Action]:
-    last: dict[tuple[str, str], Action] = {}
+    """A rejected call does not hide the one that ran."""
+    last: dict[tuple[str, str, bool], Action] = {}
     for action in actions:
-        last.pop((action.tool, action.target), None)
-        last[action.tool, action.target] = action
+        last.pop(key := (action.tool, action.target, action.status == "rejected"), None)
+        last[key] = action
     return list(last.values())
 
 

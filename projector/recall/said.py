@@ -42,6 +42,8 @@ def stopping_point(bundle: Bundle, replies: Replies | None) -> Section:
         when = ", before those words" if last and last.line > reply.line else ""
         wants = {ranks.STATE: 300, ranks.RECENT_WORDS: 700, ranks.LONGER_WORDS: 1200, ranks.DETAIL: 2500}
         items.append(Item(reply.text, wants, f"The end of the agent's last message (L{reply.line}{when}):", keep_end))
+        if replies.interrupted > max(reply.line, last.line if last else 0):
+            items.append(Item("The person interrupted the agent after that.", {ranks.STATE: WHOLE}))
     final = bundle.entries[-1] if bundle.entries else None
     if last and final is last and replies and (not replies.last or replies.last.line < last.line):
         items.append(Item("Nothing is recorded after those words.", {ranks.STATE: WHOLE}))

@@ -89,7 +89,7 @@ def _replies(bundle: Bundle, gate: Gate) -> Replies | None:
         return reply._replace(text=gate.line(reply.text, _LONGEST_REPLY, keep_end))
 
     before = {line: masked(reply) for line, reply in replies.before.items()}
-    return Replies(replies.last and masked(replies.last), before)
+    return replies._replace(last=replies.last and masked(replies.last), before=before)
 
 
 def _identity(bundle: Bundle, earlier: Sequence[Bundle]) -> Section:

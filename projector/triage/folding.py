@@ -13,7 +13,8 @@ from projector.triage.grid import GRID, Verdict
 def identity(action: Action) -> tuple[object, ...]:
     """Actions that have the same identity are one action, repeated."""
     # Two commands that were cut to the same text may differ, so one's success must not hide the other's failure.
-    by_status = GRID[kind_of(action.tool)].by_status or ELLIPSIS in action.target
+    # A rejected one never ran, so it must not hide one that did.
+    by_status = GRID[kind_of(action.tool)].by_status or ELLIPSIS in action.target or action.status == "rejected"
     return action.tool, action.target, action.status if by_status else "", action.rewound
 
 

@@ -74,6 +74,32 @@ def test_without_git_the_sessions_own_commits_tell(machine):
     assert section(view, "Files changed, not yet committed").endswith("- ./: b.py\n")
 
 
+@pytest.mark.parametrize(
+    ("command", "commits"),
+    [
+        ('git commit -m "drop the --dry-run flag"', True),
+        ("cd web && git commit -a", True),
+        ('grep -E "git push|git commit" docs', False),
+        ("cd /tmp/other && git commit -a", False),
+        ("git commit --dry-run", False),
+    ],
+)
+def test_only_a_real_commit_in_this_project_counts(machine, command, commits):
+    assert ("then a commit" in view_of(machine.session().user("Start").edit("a.py").bash(command))) == commits
+
+
+def test_a_rejection_does_not_hide_an_earlier_run(machine):
+    view = view_of(machine.session().user("Go").bash("deploy").user("Again").start("Bash", command="deploy").reject())
+    assert "[ok] deploy\n- [rejected] deploy" in view
+
+
+def test_an_interruption_is_told_until_the_work_goes_on(machine):
+    machine.file(t := machine.session().turn("Clean up", "Deleting").user("[Request interrupted by user]"))
+    assert "interrupted the agent" in machine.out("load")
+    machine.file(t.turn("Go on"))
+    assert "interrupted the agent" not in machine.out("load")
+
+
 @given(sessions(), st.integers(1, 700), st.none() | st.integers(1, 2500))
 def test_it_never_exceeds_its_room(session, budget, max_chars):
     view = view_of(session, budget, max_chars)

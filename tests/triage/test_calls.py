@@ -26,11 +26,68 @@ def opened(**options):
         ("make \\\n  all\nmake test", "make all; make test"),
         ("for f in *; do\n  rm $f\ndone", "for f in *; do rm $f; done"),
         ("python - <<EOF\nimport os\nprint(1)\nEOF\ngit push", "python - <<EOF import os …; git push"),
+        ("python - <<EOF\n# don't | head\nimport os\nEOF\nls # all", "python - <<EOF # don't | head …; ls"),
+        ("cat > a <<EOF\none\nnever closed", "cat > a <<EOF one …"),
+        ('grep "<<EOF" *.sh\nmake\ngit push', 'grep "<<EOF" *.sh; make; git push'),
+        ("echo $((1 << bits))\nmake\ngit push", "echo $((1 << bits)); make; git push"),
+        (f'cat "{CWD}/a b.py" >{CWD}/out', 'cat "a b.py" >out'),
+        (f"{CWD}/deploy.sh prod && {CWD}/check.sh", "./deploy.sh prod && ./check.sh"),
         ("# only a comment", "# only a comment"),
     ],
 )
 def test_a_command_loses_only_waste(command, kept):
     assert did(opened().bash(command)) == [f"Bash {kept}"]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        f"cd /tmp && rm -rf {CWD}/out",
+        f"ssh prod rm -rf {CWD}/cache",
+        f"docker run -v {CWD}/data:/data app",
+        f'sed -i "s|{CWD}/old|/srv|" app.ini',
+        f'grep -r "{CWD}" .',
+        f"PATH=/bin:{CWD}/bin make",
+    ],
+)
+def test_a_path_stays_absolute_where_a_relative_one_would_mean_something_else(command):
+    assert did(opened().bash(command)) == [f"Bash {command}"]
+
+
+def test_a_path_stays_absolute_while_the_shell_is_in_another_folder():
+    t = opened()
+    t.envelope["cwd"] = "/srv"
+    assert did(t.bash(f"cp {CWD}/a .").bash(f"cd {CWD} && rm {CWD}/a")) == [f"Bash cp {CWD}/a .", "Bash rm a"]
+
+
+def test_a_rejected_command_does_not_hide_the_one_that_ran():
+    t = opened().bash("make migrate").start("Bash", command="make migrate").reject()
+    assert did(t) == ["Bash make migrate", "Bash make migrate rejected"]
+
+
+def notice(status):
+    return f"<task-notification>\n<task-id>b1</task-id>\n<status>{status}</status>\n</task-notification>"
+
+
+def looked_at(t, **detail):
+    return t.start("TaskOutput").result(toolUseResult=detail)
+
+
+@pytest.mark.parametrize(
+    ("ending", "status"),
+    [
+        (lambda t: t, "unfinished"),
+        (lambda t: t.user(notice("completed")), ""),
+        (lambda t: t.queue("enqueue", notice("failed")), "failed"),
+        (lambda t: t.attach("queued_command", prompt=notice("killed"), commandMode="task-notification"), "interrupted"),
+        (lambda t: looked_at(t, shellId="b1", status="running"), "unfinished"),
+        (lambda t: looked_at(t, task={"task_id": "b1", "status": "completed", "exitCode": 1}), "failed"),
+        (lambda t: looked_at(t, shell_id="b1", message="Successfully killed shell"), "interrupted"),
+    ],
+)
+def test_a_background_command_has_the_outcome_that_comes_later(ending, status):
+    t = opened().start("Bash", command="npm test").result(toolUseResult={"backgroundTaskId": "b1"})
+    assert [action.status for action in bundle(ending(t)).actions] == [status]
 
 
 def test_a_long_chain_keeps_the_opening_of_its_last_command():
