@@ -9,11 +9,10 @@ from projector.bundle.codec import from_json, to_json
 from projector.bundle.model import Header
 from projector.errors import ProjectorError
 from projector.masking.gate import Gate
-from projector.store.store import Store
+from projector.store.store import INDEX, Store
 from projector.system.files import read_if_plain, write_atomically
 from projector.tokens.count import ESTIMATE, Counter
 
-NAME = "index.jsonl"
 LARGE_TOKENS = 10_000  # a bundle past this is flagged
 
 
@@ -45,7 +44,7 @@ def rewrite(store: Store, gate: Gate, counter: Counter, known: Iterable[Counted]
     found, behind = _survey(store, gate, counter, known)
     rows = [each.row for each in found]
     if behind:
-        write_atomically(store.folder / NAME, _encode(rows))
+        write_atomically(store.folder / INDEX, _encode(rows))
     return rows
 
 
@@ -60,8 +59,8 @@ def read(store: Store, gate: Gate, counter: Counter) -> list[Row]:
 
 def _survey(store: Store, gate: Gate, counter: Counter, known: Iterable[Counted]) -> tuple[list[Counted], bool]:
     """A row for every bundle, and whether the file says otherwise."""
-    written_at = os.lstat(store.folder / NAME).st_mtime_ns if os.path.lexists(store.folder / NAME) else 0
-    stored = read_if_plain(store.folder / NAME)
+    written_at = os.lstat(store.folder / INDEX).st_mtime_ns if os.path.lexists(store.folder / INDEX) else 0
+    stored = read_if_plain(store.folder / INDEX)
     listed = {row.session: row for row in map(_decode, stored.splitlines()) if row}
     fresh = {each.row.session: each for each in known}
     found, outdated = [], False

@@ -12,6 +12,9 @@ from projector.errors import ProjectorError
 from projector.reading.sessions import is_safe_id
 from projector.system.files import TEMPORARY, locked, make_private_folder, read_if_plain, write_atomically
 
+INDEX = "index.jsonl"
+_BOOKKEEPING = (".lock", ".stamps", ".forgotten", ".DS_Store")
+
 
 class Store(NamedTuple):
     folder: Path
@@ -42,6 +45,10 @@ class Store(NamedTuple):
     def changing(self) -> Iterator[None]:
         """Create the folder if need be, and hold its lock."""
         try:
+            if not self.project and not (self.folder / ".lock").exists() and self._is_foreign(INDEX):
+                raise ProjectorError(
+                    f"{self.folder / INDEX} is not our index, so it is left alone; choose another --store"
+                )
             make_private_folder(self.folder)
             with locked(self.folder / ".lock"):
                 self._prepare()
@@ -55,11 +62,18 @@ class Store(NamedTuple):
             if name.startswith(TEMPORARY) and len(name) == len(TEMPORARY) + 16:  # a killed writer's
                 (self.folder / name).unlink()
         # `--store .` must not hide a whole project from git, or close it to others.
-        only_ours = all(name.endswith(".jsonl") or name.startswith(".") for name in names) and ".git" not in names
-        if ".gitignore" not in names and (self.project or only_ours):
+        if ".gitignore" not in names and (self.project or not any(map(self._is_foreign, names))):
             with suppress(PermissionError):
                 self.folder.chmod(0o700)
             write_atomically(self.folder / ".gitignore", b"*\n")
+
+    def _is_foreign(self, name: str) -> bool:
+        if not name.endswith(".jsonl"):
+            return name not in _BOOKKEEPING and not name.startswith(TEMPORARY)
+        if not (self.folder / name).is_file():
+            return False
+        with open(self.folder / name, "rb") as file:
+            return bool(start := file.read(200)) and b'"session":' not in start
 
     def forgotten(self) -> set[str]:
         return set(read_if_plain(self.folder / ".forgotten").decode("ascii", "replace").split())

@@ -22,8 +22,17 @@ def test_the_store_is_private_and_ignores_itself(machine):
     assert {path.stat().st_mode & 0o077 for path in (machine.store, *machine.store.iterdir())} == {0}
 
 
-def test_a_project_given_as_the_store_is_not_hidden_from_git(machine):
-    (machine.project / "app.py").touch()
+def test_someone_elses_index_is_left_alone(machine):
+    (machine.project / "index.jsonl").write_text('{"mine": 1}')
+    before = snapshot(machine.project)
+    assert "not our index" in machine.error(Transcript().turn("Start").write(machine.root), "--store", ".")
+    machine.run("list", "--store", ".")
+    assert snapshot(machine.project) == before
+
+
+@pytest.mark.parametrize("name", ["app.py", "train.jsonl", ".env"])
+def test_a_folder_with_other_files_given_as_the_store_is_not_hidden_from_git(machine, name):
+    (machine.project / name).write_text("{}")
     machine.run(Transcript().turn("Start").write(machine.root), "--store", ".")
     assert (machine.project / "index.jsonl").exists() and not (machine.project / ".gitignore").exists()
 
