@@ -2,7 +2,7 @@
 
 import re
 
-from projector.masking.names import STEMS, assigned, flagged
+from projector.masking.names import STEMS, assigned, flagged, unmistakable
 from projector.masking.rule import Rule, always, literal, odd, random, words
 from projector.masking.values import Value, is_literal, is_odd
 
@@ -31,7 +31,7 @@ RULES = (
         "assignment",
         STEMS,
         rf"{_NAME}{_QUOTE}\]?(?P<sign>(?:[ \t]{{0,40}}:[ \t]?(?:str|string|String))?"
-        r"[ \t]{0,40}(?::=|\?=|=>|==?|：|:(?!:))[ \t]{0,40})(?:[rbf](?=[\"']))?",
+        r"[ \t]{0,40}(?::=|\?=|=>|==?|：|:(?!:))(?:\*\* )?[ \t]{0,40})(?:[rbf](?=[\"']))?",
         "export DB_PASSWORD=«»",
         assigned,
         also=("=", ":", "："),
@@ -70,6 +70,30 @@ RULES = (
         "api_key: >-\n  «»",
         lambda lead, value: is_odd(value.text) and assigned(lead, value),
         also=(":\n", ": \n", ": |", ": >"),
+    ),
+    Rule(
+        "table cell",
+        STEMS,
+        rf"\| *+(?:\w{{1,20}} )?[`*]{{0,2}}{_NAME}[`*]{{0,2}} *+\| *+(?=\S++ *+\|)",
+        "| password | «» |",
+        unmistakable,
+        also=("| ",),
+    ),
+    Rule(
+        "literal beside a name in code",
+        STEMS,
+        rf"""{_NAME}(?:["'](?:, ?|\)\.(?:fill|type|send_keys)\(| ?\{{[^{{}}]{{0,200}}?default *+= ?)"""
+        r"""|(?:["'][\])])? (?:\|\||\?\?|or) |\()(?=["'])""",
+        "os.getenv('DB_PASSWORD', '«»')",
+        unmistakable,
+        also=("'", '"'),
+    ),
+    Rule(
+        "substitution",
+        words("sed"),
+        rf"\bs[/|#]\W{{0,3}}{_NAME}\W{{0,2}}?[/|#](?P<secret>[^\s/|#=]++)[/|#]",
+        "sed -i 's/YOUR_API_KEY/«»/' .env",
+        unmistakable,
     ),
     Rule("XML element", STEMS, rf"<{_NAME}>(?P<secret>[^<\n]++)</", "<password>«»</password>", assigned, also=("</",)),
     Rule(

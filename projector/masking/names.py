@@ -29,6 +29,7 @@ _PERHAPS = (
 _NOT_ITSELF = (
     r"\b(?:file|path|dir|name|id|ids|url|uri|type|length|len|ttl|count|size|field|header|env|var|hash|sha|arn"
     r"|stdin|prompt|policy|ref|expiry|expires|at|seconds|version|endpoint|prefix|format|mode|method)$"
+    r"|\w (?:[jt]sx?|py|go|rs|rb|java|php|vue|md)$"
     r"|\b(?:public|pub|primary|foreign|sort|cache|partition|idempotency|object|host|recv|project|issue) keys?$"
     r"|^(?:no|ask|with|is|has|use|show|skip) |^session$"
 )
@@ -75,6 +76,13 @@ def flagged(lead: re.Match[str], value: Value) -> bool:
     if value.text.startswith("-") or not assigned(lead, value):
         return False
     return value.quoted or is_odd(value.text) or len(value.text) >= 12 or _is_plain_password(lead, value)
+
+
+def unmistakable(lead: re.Match[str], value: Value) -> bool:
+    """Where a name and a value merely stand side by side, the value must look the part."""
+    password = re.search(_PASSWORD, _words(lead["name"])) is not None
+    looks = is_random(value.text) or (password and is_odd(value.text) and " " not in value.text)
+    return looks and assigned(lead, value)
 
 
 def _is_plain_password(lead: re.Match[str], value: Value) -> bool:

@@ -6,7 +6,18 @@ from projector.masking.rule import Rule, words
 from projector.masking.values import Value, is_literal, is_odd, is_random
 
 _PASSWORDS = (
-    *("password", "passwd", "passphrase", "passcode", "pass phrase", "pwd is", "credentials", "creds"),
+    *(
+        "password",
+        "passwd",
+        "passphrase",
+        "passcode",
+        "pass phrase",
+        "pwd is",
+        "pw is",
+        "pass is",
+        "credentials",
+        "creds",
+    ),
     *("mot de passe", "mdp", "identifiants", "contraseña", "contrasena", "clave", "senha", "palavra-passe"),
     *("passwort", "kennwort", "wachtwoord", "hasło", "lösenord", "salasana", "heslo", "şifre", "parola"),
     *("mật khẩu", "kata sandi", "пароль", "密码", "密碼", "パスワード", "비밀번호", "पासवर्ड", "كلمة المرور"),
@@ -43,7 +54,8 @@ def _triggers(phrases: tuple[str, ...]) -> tuple[str, ...]:
 
 def _password(lead: re.Match[str], value: Value) -> bool:
     if not value.quoted:
-        return is_odd(value.text) and not re.fullmatch(_JARGON, value.text)
+        exclaimed = re.fullmatch(rf"(?:{_PREDICATE})[!?]+", value.text)
+        return is_odd(value.text) and not exclaimed and not re.fullmatch(_JARGON, value.text)
     if " " in value.text:  # a passphrase, unless it is a message about one
         direct = re.search(r"(?i)pass\w*(?: is|:)? *$|passe(?: est| :) $", lead[0])
         return bool(direct) and is_literal(value.text) and not re.search(r"(?i)password|required|invalid", value.text)
@@ -79,7 +91,7 @@ RULES = (
     Rule(
         "a password follows",
         _triggers(_PASSWORDS),
-        rf"{_after(_PASSWORDS)}(?: |(?<=[^\x00-\x7f]))(?![:=])",
+        rf"{_after(_PASSWORDS)}(?:(?:['’]s)? |\n(?=\S++(?:\n|$))|(?<=[^\x00-\x7f]))(?![:=])",
         "log in with password «»",
         _password,
     ),
@@ -98,6 +110,12 @@ RULES = (
         "my password is «»",
         _plain_word,
         also=("password is", "passphrase is"),
+    ),
+    Rule(
+        "an app password in four groups",
+        ("pass", "pw"),
+        r"""(?i:pass(?:word)?|pwd?)["']?(?: ?[=:]| is) ?["']?(?P<secret>(?:[a-z]{4} ){3}[a-z]{4})\b(?! [a-z])""",
+        "SMTP_PASS=«» «» «» «»",
     ),
     Rule(
         "user and password",

@@ -17,6 +17,7 @@ _STAND_IN = (
     r"\$\{|\$\(|\$(?:[A-Z_][A-Z\d_]*|[a-z_][a-zA-Z_]*\d?|\d)(?![\w$])|%\w+%|%\(?\w*\)?s$|\{\{|#?\{[\w.]*\}?$"
     r"|<[\w -]+>?$|<<|\[(?:[A-Z_ ]+|(?i:redacted|hidden|masked))\]?$"
     r"|(?i:(?:[*x.…•_-]+|redacted|(?:your|my)[_-][a-z_-]+|true|false|yes|no|on|off|null|nil|none|undefined)$)"
+    r"|(?:include|omit|same-origin|[~^<>=]{0,2}\d{1,3}\.\d{1,3}\.\d{1,3})$|(?:id|type)=\w"
 )
 _PATH = (
     r"(?:~|\.\.?|[A-Za-z]:)[/\\]|/(?:[a-z]{3,}|Users|Volumes|Library)(?:/[^+=]*)?$|\w+://|urn:|@[\w./-]+\.\w{2,4}$"
