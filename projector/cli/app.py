@@ -32,6 +32,9 @@ def run_command(arguments: list[str]) -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")
     name, arguments = _split(arguments)
+    if not name and arguments and (meant := _meant(arguments[0])):
+        complain(f"there is no command or file {arguments[0]!r}; did you mean `{PROGRAM} {meant}`?")
+        sys.exit(2)
     app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
     epilog = _command_list() if not name and (not arguments or {"-h", "--help"} & set(arguments)) else None
     app.command(epilog=epilog, no_args_is_help=not name, context_settings={"help_option_names": ["-h", "--help"]})(
@@ -59,6 +62,15 @@ def _split(arguments: list[str]) -> tuple[str, list[str]]:
                 return word, arguments[:position] + arguments[position + 1 :]
             break
     return "", arguments
+
+
+def _meant(word: str) -> str:
+    """What a word may be a slip for, since anything that is not a command is taken for a path."""
+    if not word.isalpha() or os.path.lexists(word):
+        return ""
+    from difflib import get_close_matches
+
+    return next(iter(get_close_matches(word, [*COMMANDS, "--help", "--version", "--all"], 1, 0.75)), "")
 
 
 def _command_list() -> str:

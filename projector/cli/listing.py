@@ -9,6 +9,7 @@ from projector.cli.options import AllOption, JsonOption, StoreOption, opened_all
 from projector.cli.output import say, say_json, table, tokens
 from projector.recall.catalog import day, headers, label, line_for, recency, short_ids
 from projector.store import index
+from projector.store.location import chosen_store
 from projector.store.store import Store
 from projector.tokens.count import Counter
 
@@ -37,13 +38,19 @@ def listed(store: Path | None, everywhere: bool) -> list[tuple[Listed, index.Row
     return sorted(found, key=lambda each: recency(each[0].header), reverse=True)
 
 
+def say_none(store: Path | None) -> None:
+    folder = chosen_store(store).folder
+    missing = ", which does not exist" * bool(store and not folder.exists())
+    say(f"No bundles in {folder}{missing}. `project-transcript --all` projects old sessions.")
+
+
 def command(everywhere: AllOption = False, store: StoreOption = None, as_json: JsonOption = False) -> None:
     """List the stored sessions, the newest first."""
     found = listed(store, everywhere)
     if as_json:
         say_json([each.as_json() | {"tokens": row.tokens, "encoding": row.encoding} for each, row in found])
     elif not found:
-        say("No bundles yet. `project-transcript --all` projects old sessions.")
+        say_none(store)
     elif sys.stdout.isatty():
         table(
             ("session", "last active", "tokens", "project" if everywhere else "branch", "about"),

@@ -8,7 +8,7 @@ import typer
 
 from projector.capture.batch import failure, sources
 from projector.capture.measure import Measure, measure
-from projector.cli.listing import listed
+from projector.cli.listing import listed, say_none
 from projector.cli.options import AllOption, JsonOption, StoreOption, opened, paths_argument
 from projector.cli.output import Styled, complain, ratio, say, say_json, table, tokens
 from projector.errors import ProjectorError
@@ -51,7 +51,7 @@ def _stored(store: Path | None, everywhere: bool, as_json: bool) -> bool:
         ]
         say_json({"sessions": sessions, "total": _cost(window, count, measured) | {"large": large, "exact": exact}})
     elif not found:
-        say("No bundles yet. `project-transcript --all` projects old sessions.")
+        say_none(store)
     else:
         rows: list[list[Styled]] = [
             [

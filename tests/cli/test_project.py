@@ -136,6 +136,8 @@ def test_at_a_terminal_a_transcripts_text_stays_text(machine, command):
 
 def test_version_help_and_wrong_usage(machine):
     assert machine.out("--version") == f"project-transcript {__version__}\n"
-    assert "[PATH]..." in machine.out("--help") and "doctor" in machine.out("--help")
+    assert "--stdout" in machine.out("--help") and "doctor" in machine.out("--help")
+    assert "did you mean `project-transcript list`" in machine.run("lst", code=2).stderr
+    assert "does not exist" in machine.out("list", "--store", "nope")
     for arguments in (("--nope",), ("a.jsonl", "--all"), ("search",), ("load", "--budget", "0")):
         assert "Usage" in machine.run(*arguments, code=2).stderr
