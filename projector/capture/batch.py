@@ -2,7 +2,9 @@
 
 import os
 import signal
-from collections.abc import Callable, Iterable, Iterator
+import sys
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import closing, contextmanager
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -65,11 +67,13 @@ class Batch:
             for source in found:
                 if job := self._plan(source):
                     waiting.append(job)
+                    self._done.setdefault(job.to, [])  # after Ctrl+C, a worker may have written what we never hear of
                 else:
                     on_result()
-            for job, result in _work(waiting, jobs):
-                self.add(job.to, result)
-                on_result()
+            with closing(_work(waiting, jobs)) as work:
+                for job, result in work:
+                    self.add(job.to, result)
+                    on_result()
         finally:
             self.commit()
 
@@ -136,7 +140,7 @@ def _capture(job: _Job) -> Result:
         return failure(job.source, error)
 
 
-def _work(waiting: list[_Job], jobs: int) -> Iterator[tuple[_Job, Result]]:
+def _work(waiting: list[_Job], jobs: int) -> Generator[tuple[_Job, Result], None, None]:
     size = sum(os.path.getsize(job.source.path) for job in waiting if os.path.isfile(job.source.path))
     if jobs < 2 or len(waiting) < 2 or (size < _WORTH_WORKERS and len(waiting) < 100):
         yield from ((job, _capture(job)) for job in waiting)
@@ -147,11 +151,26 @@ def _work(waiting: list[_Job], jobs: int) -> Iterator[tuple[_Job, Result]]:
     # Workers finish the bundle that they are on when the person presses Ctrl+C; the parent stops the rest.
     pool = ProcessPoolExecutor(min(jobs, len(waiting), 61), get_context("spawn"), _ignore_interrupts)
     try:
-        yield from zip(waiting, pool.map(_capture, waiting), strict=True)
+        with _interrupts_held():
+            results = pool.map(_capture, waiting)
+        yield from zip(waiting, results, strict=True)
     except BrokenExecutor:
         raise ProjectorError("a worker was killed; what is done is kept, so run this again") from None
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """A worker inherits this, so Ctrl+C can't reach it before it has started to ignore it."""
+    if sys.platform == "win32":
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _ignore_interrupts() -> None:
