@@ -5,7 +5,7 @@ People and agents read the file itself, so it is compact and a field at its defa
 
 import json
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import fields, replace
+from dataclasses import fields
 from typing import Any, TypeVar
 
 from projector.bundle.model import Action, Bundle, Compaction, Entry, Header, Prompt, Task
@@ -83,7 +83,7 @@ def decode(lines: Iterable[bytes], mask: Mask, headless: bool = False) -> Bundle
             foreign += 1
     if not headers and (foreign or not headless):
         raise NotABundle("not a bundle: it has no session header")
-    bundle.header = replace(bundle.header, damaged=bundle.header.damaged + damaged)
+    bundle.header.damaged += damaged
     return bundle
 
 
@@ -97,7 +97,8 @@ def checked_version(header: dict[str, Any]) -> int:
 def _part(cls: type[Part], record: dict[str, Any], mask: Mask) -> Part:
     known: dict[str, Any] = {}
     for name, default in _DEFAULTS[cls].items():
-        value = record.get(name)
+        if (value := record.get(name)) is None:
+            continue
         if isinstance(default, tuple) and isinstance(value, list):
             known[name] = tuple(each for each in value if isinstance(each, str) and each.isprintable())
         elif isinstance(value, str) and isinstance(default, str):

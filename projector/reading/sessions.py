@@ -8,13 +8,14 @@ from pathlib import Path
 from projector.system.folders import claude_folder
 
 _UUID = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
-_RESERVED = r"(?i)index|con|prn|aux|nul|com\d|lpt\d"  # ours, and the devices of Windows
+_RESERVED = r"index|con|prn|aux|nul|com\d|lpt\d"  # ours, and the devices of Windows
+_SAFE_ID = re.compile(rf"(?!(?i:{_RESERVED})\Z)[A-Za-z0-9][A-Za-z0-9_-]{{0,127}}")
 LONGEST_FOLDER_NAME = 200
 
 
 def is_safe_id(session: str) -> bool:
     """Whether it can name a file inside a store, on every platform."""
-    return bool(re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]{0,127}", session)) and not re.fullmatch(_RESERVED, session)
+    return _SAFE_ID.fullmatch(session) is not None
 
 
 def is_uuid(name: str) -> bool:
@@ -59,7 +60,9 @@ def _is_session_folder(folder: Path) -> bool:
 
 def transcripts(prefix: str = "") -> list[Path]:
     """Claude Code's transcripts, in the project folders whose names start with `prefix`."""
-    return [path for path in sorted(projects_folder().glob(f"{prefix}*/*.jsonl*")) if is_session_name(path.name)]
+    return [
+        path for path in sorted(projects_folder().glob(f"{prefix}*/*.jsonl*"), key=str) if is_session_name(path.name)
+    ]
 
 
 def find_transcript(session: str, hint: str = "") -> Path | None:

@@ -37,8 +37,10 @@ def search_words(to: Destination, words: list[str]) -> list[Hit]:
         lines = _Lines(data, ascii_only=all(word.isascii() for word in wanted))
         if not wanted or not all(needle.search(lines.lowered) for needle in needles):
             return None
-        found = []
+        found: list[tuple[str, dict[str, Any]]] = []
         for word, needle in zip(wanted, needles, strict=True):
+            if any(word in text.lower() for text, _ in found):
+                continue
             texts = ((to.gate.mask(text), record) for record in lines.matching(needle) for text in _texts(record, word))
             if not (first := next((each for each in texts if word in each[0].lower()), None)):
                 return None

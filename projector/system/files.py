@@ -4,6 +4,7 @@ The lock is the kernel's, as in filelock, whose import alone would add a quarter
 """
 
 import os
+import stat
 import sys
 import time
 from collections.abc import Iterator
@@ -26,8 +27,8 @@ def make_private_folder(folder: Path) -> None:
 def read_if_plain(path: Path) -> bytes:
     """A regular file's content. A missing file, a link or a pipe gives nothing."""
     try:
-        return path.read_bytes() if path.is_file() and not path.is_symlink() else b""
-    except FileNotFoundError:
+        return path.read_bytes() if stat.S_ISREG(os.lstat(path).st_mode) else b""
+    except (FileNotFoundError, NotADirectoryError):
         return b""
 
 
