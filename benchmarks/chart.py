@@ -34,7 +34,7 @@ def draw(sessions: list[Session], about: str, path: Path) -> None:
         found = [sum(each.survivors[summary][kind] for each in sessions) for kind in kinds]
         shares = [100 * count / total for count, total in zip(found, totals, strict=True)]
         bars = kept.bar([n + offset for n in range(len(kinds))], shares, 0.4, color=_COLOURS[summary], label=name)
-        kept.bar_label(bars, fmt="{:.0f}%", fontsize=9)
+        kept.bar_label(bars, fmt="{:.3g}%", fontsize=8)
     kept.set(
         xticks=range(len(kinds)), xticklabels=labels, ylim=(0, 122), yticks=[], title="What survives at equal size"
     )

@@ -54,7 +54,7 @@ def survival(sessions: list[Session]) -> str:
     rows = []
     for summary in sessions[0].survivors:
         kept = {kind: sum(each.survivors[summary][kind] for each in sessions) for kind in totals}
-        rows.append([summary, *(f"{kept[kind]:,} ({kept[kind] / (total or 1):.0%})" for kind, total in totals.items())])
+        rows.append([summary, *(f"{kept[kind]:,} ({kept[kind] / (total or 1):.1%})" for kind, total in totals.items())])
     note = f"The peer's summaries take {_spread(each.peer for each in sessions)} tokens."
     return f"{_table(['Found in', *(f'{kind}, of {total:,}' for kind, total in totals.items())], rows)}\n\n{note}"
 
