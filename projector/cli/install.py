@@ -8,7 +8,7 @@ import typer
 
 from projector.cli.options import DryRunOption, JsonOption, UserOption
 from projector.cli.output import complain, say, say_json, shown
-from projector.setup.changes import Change, apply
+from projector.setup.changes import Change, apply, content_of
 from projector.setup.install import installing, project_scope, user_scope
 from projector.setup.launcher import own_program
 from projector.tokens import vocabulary
@@ -28,14 +28,15 @@ def command(
     """Register the hook and the /loadbundle skill, and get the vocabulary."""
     changes = list(installing(user_scope() if user else project_scope(), own_program(), remount))
     data = vocabulary.read_given(given) if given else vocabulary.find()
+    restart = bool(changes) and not as_json
+    if data and content_of(vocabulary.own_copy()) != data:
+        changes.append(Change(vocabulary.own_copy(), data, "the token vocabulary"))
     carry_out(changes, "write", "Wrote", dry_run, as_json)
     if dry_run:
         return
-    if data:
-        vocabulary.keep(data)
-    elif not obtain(insist=True):
+    if not data and not obtain(insist=True):
         complain(vocabulary.ESTIMATE_NOTE)
-    if changes and not as_json:
+    if restart:
         say("Start Claude Code again, and each session leaves a bundle.")
 
 

@@ -43,10 +43,8 @@ def read_given(path: Path) -> bytes:
 
 
 def keep(data: bytes) -> None:
-    """In our own cache, since tiktoken's is a temporary folder."""
-    if not _own_copy().is_file() or _read(_own_copy()) != data:
-        make_private_folder(cache_folder())
-        write_atomically(_own_copy(), data)
+    make_private_folder(cache_folder())
+    write_atomically(own_copy(), data)
 
 
 def _read(path: Path) -> bytes:
@@ -54,12 +52,13 @@ def _read(path: Path) -> bytes:
         return file.read(MOST_BYTES)
 
 
-def _own_copy() -> Path:
+def own_copy() -> Path:
+    """In our own cache, since tiktoken's is a temporary folder."""
     return cache_folder() / f"{ENCODING}.tiktoken"
 
 
 def _places() -> Iterator[Path]:
-    yield _own_copy()
+    yield own_copy()
     key = hashlib.sha1(URL.encode(), usedforsecurity=False).hexdigest()
     for variable in ("TIKTOKEN_CACHE_DIR", "DATA_GYM_CACHE_DIR"):
         if folder := os.environ.get(variable):

@@ -109,5 +109,5 @@ def test_install_takes_the_vocabulary_from_a_file_if_it_is_the_right_one(machine
     file.write_bytes(VOCABULARY[:-1])
     assert "SHA-256 differs" in machine.error("install", "--vocabulary", file, env=env)
     file.write_bytes(VOCABULARY)
-    machine.run("install", "--vocabulary", file, env=env)
+    assert "the token vocabulary" in machine.out("install", "--vocabulary", file, env=env)
     assert machine.json(transcript, env=env)[0]["encoding"] == "cl100k_base"
