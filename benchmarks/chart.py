@@ -4,10 +4,10 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from benchmarks.compression import Session
+from benchmarks.compression import Session, survival_in
 
 _LINES = (10, 100, 1000)
-_COLOURS = {"view at the peer's size": "#1f6feb", "peer": "#adb5bd"}
+_BARS = (("view at the peer's size", "load", "#1f6feb", -0.2), ("peer", "claude-handoff", "#adb5bd", 0.2))
 
 
 def draw(sessions: list[Session], about: str, path: Path) -> None:
@@ -27,13 +27,9 @@ def draw(sessions: list[Session], about: str, path: Path) -> None:
 
     kinds = list(sessions[0].facts)
     labels = [kind.replace(" ", "\n", 1) for kind in kinds]
-    totals = [sum(each.facts[kind] for each in sessions) or 1 for kind in kinds]
-    for offset, (summary, name) in zip(
-        (-0.2, 0.2), zip(_COLOURS, ("load", "claude-handoff"), strict=True), strict=True
-    ):
-        found = [sum(each.survivors[summary][kind] for each in sessions) for kind in kinds]
-        shares = [100 * count / total for count, total in zip(found, totals, strict=True)]
-        bars = kept.bar([n + offset for n in range(len(kinds))], shares, 0.4, color=_COLOURS[summary], label=name)
+    for summary, name, colour, offset in _BARS:
+        shares = [100 * count / (total or 1) for count, total in survival_in(summary, sessions).values()]
+        bars = kept.bar([n + offset for n in range(len(kinds))], shares, 0.4, color=colour, label=name)
         kept.bar_label(bars, fmt="{:.3g}%", fontsize=8)
     kept.set(
         xticks=range(len(kinds)), xticklabels=labels, ylim=(0, 122), yticks=[], title="What survives at equal size"

@@ -39,12 +39,12 @@ def study(transcript: Path, counter: Counter) -> Session | None:
         return None
     facts = facts_of(transcript)
     bundle, peer = measured.bundle, run_peer(transcript, check=False).output
-    view = render(bundle, gate, counter)
+    view, peer_tokens = render(bundle, gate, counter), counter.text(peer)
     stored = [*(p.prompt for p in bundle.prompts), *(a.target for a in bundle.actions), *(t.task for t in bundle.tasks)]
     summaries = {
         "bundle": "\n".join(stored),
         "view": view,
-        "view at the peer's size": render(bundle, gate, counter, budget=counter.text(peer)),
+        "view at the peer's size": render(bundle, gate, counter, budget=peer_tokens),
         "peer": peer,
     }
     return Session(
@@ -56,8 +56,16 @@ def study(transcript: Path, counter: Counter) -> Session | None:
         bundle=measured.bundle_tokens,
         view_bytes=len(view.encode()),
         view=counter.text(view),
-        peer=counter.text(peer),
+        peer=peer_tokens,
         rows={row.label: (measured.found[kind], measured.kept[kind]) for kind, row in GRID.items()},
         facts={kind: len(found) for kind, found in facts.items()},
         survivors={name: surviving(facts, text) for name, text in summaries.items()},
     )
+
+
+def survival_in(summary: str, sessions: list[Session]) -> dict[str, tuple[int, int]]:
+    """For each kind of fact: how many this summary kept over all the sessions, and how many there were."""
+    return {
+        kind: (sum(each.survivors[summary][kind] for each in sessions), sum(each.facts[kind] for each in sessions))
+        for kind in sessions[0].facts
+    }

@@ -1,6 +1,7 @@
 """What a summary still says of a session.
 
-The facts come from a plain reading that shares no code with the projector, so that it doesn't mark its own work.
+The facts come from a plain reading of their own, so that the projector doesn't mark its own work. Only the framing
+of lines is shared.
 """
 
 import json

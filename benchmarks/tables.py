@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from statistics import median
 
-from benchmarks.compression import Session
+from benchmarks.compression import Session, survival_in
 from benchmarks.speed import Race
 from projector.store.index import LARGE_TOKENS
 
@@ -50,13 +50,13 @@ def reference(session: Session) -> str:
 
 
 def survival(sessions: list[Session]) -> str:
-    totals = {kind: sum(each.facts[kind] for each in sessions) for kind in sessions[0].facts}
-    rows = []
-    for summary in sessions[0].survivors:
-        kept = {kind: sum(each.survivors[summary][kind] for each in sessions) for kind in totals}
-        rows.append([summary, *(f"{kept[kind]:,} ({kept[kind] / (total or 1):.1%})" for kind, total in totals.items())])
-    note = f"The peer's summaries take {_spread(each.peer for each in sessions)} tokens."
-    return f"{_table(['Found in', *(f'{kind}, of {total:,}' for kind, total in totals.items())], rows)}\n\n{note}"
+    found = {summary: survival_in(summary, sessions) for summary in sessions[0].survivors}
+    headings = ["Found in", *(f"{kind}, of {total:,}" for kind, (_, total) in found["bundle"].items())]
+    rows = [
+        [summary, *(f"{kept:,} ({kept / (total or 1):.1%})" for kept, total in counts.values())]
+        for summary, counts in found.items()
+    ]
+    return f"{_table(headings, rows)}\n\nThe peer's summaries take {_spread(each.peer for each in sessions)} tokens."
 
 
 def speed(races: list[Race]) -> str:
