@@ -1,5 +1,8 @@
 """The one exception for expected failures."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class ProjectorError(Exception):
     """Says what failed, where, and what to do next. Never quotes a transcript, which may hold a secret."""
@@ -11,3 +14,14 @@ def explain(error: ProjectorError | OSError) -> str:
         name = error.filename2 or error.filename
         return f"{name}: {error.strerror}" if name else error.strerror
     return str(error)
+
+
+@contextmanager
+def naming(name: object) -> Iterator[None]:
+    """Have errors start with the file that they are about."""
+    try:
+        yield
+    except OSError as error:
+        raise ProjectorError(f"{name}: {error.strerror or 'cannot be read'}") from error
+    except ProjectorError as error:
+        raise type(error)(f"{name}: {error}") from None

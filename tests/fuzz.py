@@ -15,9 +15,9 @@ with atheris.instrument_imports(include=["projector"]):
 
 from fixtures.builder import Transcript
 from fixtures.sessions import calls
+from tests.projecting import SECRET
 
 WHOLE = Transcript().user("kept")
-DRAWN = "Zq7" + "x9K2m" * 4
 
 
 def lines(data):
@@ -30,12 +30,12 @@ def masking(data):
     gate, text = Gate(), data.decode("utf-8", "replace")
     for passed in (gate.mask(text), gate.text(text, 60), gate.line(text, 60)):
         assert gate.mask(passed) == passed
-    assert DRAWN not in gate.mask(f"{text}\n\nexport API_TOKEN={DRAWN}").rpartition("\n")[2]
+    assert SECRET not in gate.mask(f"{text}\n\nexport API_TOKEN={SECRET}").rpartition("\n")[2]
 
 
 SEEDS = {
     "lines": [line[: len(line) // 2] + bytes(WHOLE) for line in calls().lines()[:20]] + calls().lines()[:20],
-    "masking": [rule.example.replace("«»", DRAWN[::-1]).encode() for rule in RULES],
+    "masking": [rule.example.replace("«»", SECRET[::-1]).encode() for rule in RULES],
 }
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from projector.capture.session import Destination, Result, capture, commit, destination
-from projector.errors import ProjectorError, explain
+from projector.errors import ProjectorError, explain, naming
 from projector.reading.diagnose import NotASession
 from projector.reading.peek import project_of
 from projector.reading.sessions import projects_folder, sessions_under
@@ -18,7 +18,6 @@ from projector.store import stamps
 from projector.store.location import chosen_store, main_checkout, project_store, terminal_project, user_store
 from projector.store.store import Store
 from projector.tokens.count import Counter
-from projector.triage.projection import naming
 
 _WORTH_WORKERS = 8 << 20  # bytes of transcripts; below this, starting processes costs more than it saves
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from projector.bundle.codec import encode, to_json, to_records
 from projector.bundle.model import Bundle
+from projector.errors import naming
 from projector.masking.gate import Gate
 from projector.reading.census import pieces
 from projector.reading.events import Kind
@@ -13,7 +14,7 @@ from projector.reading.lines import lines_of
 from projector.reading.records import records_on
 from projector.reading.tools import kind_of
 from projector.tokens.count import Counter
-from projector.triage.projection import naming, project_file
+from projector.triage.projection import project_file
 
 
 class Measure(NamedTuple):

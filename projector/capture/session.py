@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from projector.bundle.codec import NotABundle, decode, encode
 from projector.bundle.model import Bundle, Header
-from projector.errors import ProjectorError
+from projector.errors import ProjectorError, naming
 from projector.masking.gate import Gate
 from projector.masking.settings import load_gate
 from projector.store import index, stamps
@@ -91,11 +91,10 @@ def _stored_bundle(path: Path, stored: bytes, gate: Gate, new: Bundle) -> Bundle
     # Most stored texts have just passed the gate as part of the new bundle, and would pass unchanged.
     passed = {p.prompt for p in new.prompts} | {text for a in new.actions for text in (a.tool, a.target, a.status)}
     try:
-        return decode(io.BytesIO(stored), lambda text: text if text in passed else gate.mask(text), headless=True)
+        with naming(path):
+            return decode(io.BytesIO(stored), lambda text: text if text in passed else gate.mask(text), headless=True)
     except NotABundle:
         raise ProjectorError(f"{path} is not a bundle, so it is left alone; choose another --store") from None
-    except ProjectorError as error:
-        raise ProjectorError(f"{path}: {error}") from None
 
 
 def commit(to: Destination, counter: Counter, results: Iterable[Result]) -> list[index.Row]:

@@ -15,12 +15,12 @@ from projector.capture.session import Result, State, save
 from projector.cli import summary
 from projector.cli.options import JsonOption, StoreOption, paths_argument
 from projector.cli.output import complain
-from projector.errors import ProjectorError
+from projector.errors import ProjectorError, naming
 from projector.masking.gate import Gate
 from projector.reading.sessions import projects_folder, transcripts
 from projector.tokens.count import Counter
 from projector.tokens.download import obtain
-from projector.triage.projection import Projection, naming, project_file, project_stream
+from projector.triage.projection import Projection, project_file, project_stream
 from projector.version import __version__
 
 STANDARD_INPUT = Path("-")
@@ -70,7 +70,7 @@ def command(
 def _read(path: Path, gate: Gate) -> Projection:
     if path != STANDARD_INPUT:
         return project_file(path, gate)
-    with naming(None):
+    with naming("standard input"):
         return project_stream(sys.stdin.buffer, gate)
 
 

@@ -86,7 +86,8 @@ def _transcripts(paths: list[Path], store: Path | None, as_json: bool) -> bool:
         try:
             measures.append(measure(source.path, gate, counter))
         except ProjectorError as error:
-            problems += [result.problem for result in [failure(source, error)] if result.state == "failed"]
+            if (result := failure(source, error)).state == "failed":
+                problems.append(result.problem)
     if measures:
         _report(measures, counter, as_json)
     for problem in problems:

@@ -94,6 +94,7 @@ RULES = (
         rf"\bs[/|#]\W{{0,3}}{_NAME}\W{{0,2}}?[/|#](?P<secret>[^\s/|#=]++)[/|#]",
         "sed -i 's/YOUR_API_KEY/«»/' .env",
         unmistakable,
+        also=_FRAGMENTS,
     ),
     Rule("XML element", STEMS, rf"<{_NAME}>(?P<secret>[^<\n]++)</", "<password>«»</password>", assigned, also=("</",)),
     Rule(

@@ -80,14 +80,17 @@ def flagged(lead: re.Match[str], value: Value) -> bool:
 
 def unmistakable(lead: re.Match[str], value: Value) -> bool:
     """Where a name and a value merely stand side by side, the value must look the part."""
-    password = re.search(_PASSWORD, _words(lead["name"])) is not None
-    looks = is_random(value.text) or (password and is_odd(value.text) and " " not in value.text)
+    looks = is_random(value.text) or (_is_password(lead) and is_odd(value.text) and " " not in value.text)
     return looks and assigned(lead, value)
 
 
 def _is_plain_password(lead: re.Match[str], value: Value) -> bool:
     prose = ("flag", "option", "argument", "and", "for", "the", "with", "from", "when", "was", "should")
-    return re.search(_PASSWORD, _words(lead["name"])) is not None and value.text not in prose
+    return _is_password(lead) and value.text not in prose
+
+
+def _is_password(lead: re.Match[str]) -> bool:
+    return re.search(_PASSWORD, _words(lead["name"])) is not None
 
 
 def _words(name: str) -> str:

@@ -6,18 +6,8 @@ from projector.masking.rule import Rule, words
 from projector.masking.values import Value, is_literal, is_odd, is_random
 
 _PASSWORDS = (
-    *(
-        "password",
-        "passwd",
-        "passphrase",
-        "passcode",
-        "pass phrase",
-        "pwd is",
-        "pw is",
-        "pass is",
-        "credentials",
-        "creds",
-    ),
+    *("password", "passwd", "passphrase", "passcode", "pass phrase"),
+    *("pwd is", "pw is", "pass is", "credentials", "creds"),
     *("mot de passe", "mdp", "identifiants", "contraseña", "contrasena", "clave", "senha", "palavra-passe"),
     *("passwort", "kennwort", "wachtwoord", "hasło", "lösenord", "salasana", "heslo", "şifre", "parola"),
     *("mật khẩu", "kata sandi", "пароль", "密码", "密碼", "パスワード", "비밀번호", "पासवर्ड", "كلمة المرور"),
@@ -37,6 +27,7 @@ _PREDICATE = (
     r"|fine|okay|good|same|there|here|hidden|unknown|gone|lost|safe|(?:in)?secure|reset|sent|shown|mandatory"
     r"|null|unset|different|plaintext|secret|below|above|public|private|stale|random|known|broken|set|bad"
 )
+_EXCLAIMED = rf"(?:{_PREDICATE})[!?]+"
 # Odd words that talk about passwords is full of: algorithms, versions, counts, addresses and paths.
 _JARGON = (
     r"(?i)(?:(?:sha|md|aes|rsa|utf|base|argon|pbkdf|oauth|x)-?\d{1,4}(?:id)?|v?\d+(?:\.\d+)+|#\d+|\d{1,3}[+-]?[a-z-]*"
@@ -54,8 +45,8 @@ def _triggers(phrases: tuple[str, ...]) -> tuple[str, ...]:
 
 def _password(lead: re.Match[str], value: Value) -> bool:
     if not value.quoted:
-        exclaimed = re.fullmatch(rf"(?:{_PREDICATE})[!?]+", value.text)
-        return is_odd(value.text) and not exclaimed and not re.fullmatch(_JARGON, value.text)
+        harmless = (_EXCLAIMED, _JARGON)
+        return is_odd(value.text) and not any(re.fullmatch(pattern, value.text) for pattern in harmless)
     if " " in value.text:  # a passphrase, unless it is a message about one
         direct = re.search(r"(?i)pass\w*(?: is|:)? *$|passe(?: est| :) $", lead[0])
         return bool(direct) and is_literal(value.text) and not re.search(r"(?i)password|required|invalid", value.text)

@@ -12,11 +12,10 @@ _LIMITS = ("prompt_chars", "command_chars")
 _SHORTEST_LIMIT = 20
 
 
-def load_gate(*projects: Path) -> Gate:
+def load_gate(project: Path) -> Gate:
     """Patterns add up, and a project's limits win over the user's."""
     gate = Gate()
-    files = [config_folder() / "config.toml", *(each / ".claude" / "project-transcript.toml" for each in projects)]
-    for file in dict.fromkeys(files):
+    for file in (config_folder() / "config.toml", project / ".claude" / "project-transcript.toml"):
         try:
             gate = _extended(gate, _read(file))
         except (FileNotFoundError, NotADirectoryError):

@@ -30,8 +30,7 @@ def _message(record: Record) -> Iterator[tuple[Kind, str]]:
         if block.get("type") == "tool_use":
             yield from _call(block)
         elif block.get("type") == "tool_result":
-            rejected = tools.read_outcome(block, record).status == "rejected"
-            said = tools.rejection_words(block, record) if rejected else ""
+            said = tools.rejection_words(block, record)
             yield Kind.PROMPT, said
             yield Kind.RESULT, tools.result_text(block).replace(said, "", 1)
         elif block.get("type") == "thinking":

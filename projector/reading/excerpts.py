@@ -98,6 +98,5 @@ def _parts(record: Record) -> Iterator[tuple[str, str]]:
         if block.get("type") == "tool_use" and isinstance(call := tools.read_call(block), Call):
             yield string(block.get("name")), call.intent
         elif block.get("type") == "tool_result":
-            rejected = tools.read_outcome(block, record).status == "rejected"
-            said = tools.rejection_words(block, record) if rejected else ""
+            said = tools.rejection_words(block, record)
             yield ("person, rejecting a call", said) if said else ("tool result", tools.result_text(block))

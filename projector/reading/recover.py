@@ -18,7 +18,7 @@ def recover(line: bytes) -> tuple[list[Record], bool]:
     for piece in re.split(rb"[\0\r]+", line):
         if not piece.strip(b" \t\n\x1a\xef\xbb\xbf"):
             continue
-        values, clean = parse(mended) if not too_deep(mended := repair(piece)) else ([], False)
+        values, clean = _parse_repaired(piece)
         records += [value for value in values if isinstance(value, dict)]
         if not clean:
             records += _from_the_end(piece, complete=line.endswith(b"\n"))
@@ -26,13 +26,18 @@ def recover(line: bytes) -> tuple[list[Record], bool]:
     return records, damaged
 
 
+def _parse_repaired(text: bytes) -> tuple[list[Any], bool]:
+    repaired = repair(text)
+    return ([], False) if too_deep(repaired) else parse(repaired)
+
+
 def _from_the_end(piece: bytes, complete: bool) -> list[Record]:
     """A tear throws off the quotes that follow it, but not when they are counted from the end."""
     found: list[Record] = []
     piece = piece.rstrip()
     while len(found) < _MOST_FROM_THE_END and (start := _start_of_last_object(piece)) > 0:
-        piece, last = piece[:start].rstrip(), repair(piece[start:])
-        values, clean = parse(last) if not too_deep(last) else ([], False)
+        piece, last = piece[:start].rstrip(), piece[start:]
+        values, clean = _parse_repaired(last)
         if not clean or not _has_envelope(values[0]) or _may_be_nested(piece, complete and not found):
             break
         found.append(values[0])

@@ -124,6 +124,9 @@ def result_text(block: Record) -> str:
 
 
 def rejection_words(block: Record, record: Record) -> str:
+    """What the person said when they rejected the call. Empty for any other result."""
+    if read_outcome(block, record).status != "rejected":
+        return ""
     if typed := string(record.get("userFeedback")):
         return typed
     said = re.search(_FEEDBACK, result_text(block))

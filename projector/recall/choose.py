@@ -10,7 +10,7 @@ from projector.bundle.model import Bundle
 from projector.capture.session import Destination, refresh
 from projector.errors import ProjectorError
 from projector.reading.peek import project_of
-from projector.reading.sessions import find_transcript, folder_name, is_safe_id, stem, transcripts
+from projector.reading.sessions import LONGEST_FOLDER_NAME, find_transcript, folder_name, is_safe_id, stem, transcripts
 from projector.recall.catalog import headers, line_for, short_ids
 from projector.recall.search import search_words
 from projector.store import stamps, terminals
@@ -76,7 +76,8 @@ def own_transcripts(to: Destination) -> list[Path]:
         return []
     name = folder_name(str(to.store.project))
     found = [path for path in transcripts(name) if path.is_file()]
-    near = [path for path in found if path.parent.name == name or len(name) == 200 or "-worktrees-" in path.parent.name]
+    was_cut = len(name) == LONGEST_FOLDER_NAME
+    near = [path for path in found if path.parent.name == name or was_cut or "-worktrees-" in path.parent.name]
     return sorted(near, key=os.path.getmtime, reverse=True)
 
 

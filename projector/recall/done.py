@@ -158,8 +158,8 @@ def files_in_play(bundle: Bundle) -> list[str]:
     return [path for path, _ in scores.most_common()]
 
 
-def to_reopen(bundle: Bundle, present: Present) -> Section:
-    paths = [path for path in files_in_play(bundle) if path not in present.gone]
+def to_reopen(bundle: Bundle, in_play: list[str], present: Present) -> Section:
+    paths = [path for path in in_play if path not in present.gone]
     inside = [path for path in paths if absolute(path, bundle.header.cwd) != path] or paths
     items = [
         Item(path, {ranks.CONTEXT if age < 4 else ranks.DETAIL: WHOLE}, age=age)

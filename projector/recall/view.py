@@ -33,13 +33,14 @@ def render(
 ) -> str:
     """`earlier` holds the sessions that this one carried on from, the oldest first."""
     header = bundle.header
-    present = look(header, done.files_in_play(bundle))
+    in_play = done.files_in_play(bundle)
+    present = look(header, in_play)
     replies = _replies(bundle, gate)
     sections = [
         _identity(bundle, earlier),
         said.stopping_point(bundle, replies),
         _open_tasks(bundle, earlier),
-        _since(bundle, present, gate),
+        _since(bundle, in_play, present, gate),
         *done.file_sections(bundle, present),
         done.edits_in_doubt(bundle),
         done.last_commands(bundle),
@@ -49,7 +50,7 @@ def render(
         _changed_earlier(header, earlier),
         said.said_earlier(list(earlier)),
         said.everything_said(bundle, replies),
-        done.to_reopen(bundle, present),
+        done.to_reopen(bundle, in_play, present),
     ]
     show = flat(f"project-transcript show {header.session[:8]}{show_options}")
 
@@ -138,14 +139,14 @@ def _open_tasks(bundle: Bundle, earlier: Sequence[Bundle]) -> Section:
     return Section(f"Open tasks ({len(waiting)} of {len(source.tasks)})", items)
 
 
-def _since(bundle: Bundle, present: Present, gate: Gate) -> Section:
+def _since(bundle: Bundle, in_play: list[str], present: Present, gate: Gate) -> Section:
     header, items = bundle.header, []
     if header.cwd and not present.exists:
         items.append(Item("The folder is not on this machine, or is gone.", {ranks.STATE: WHOLE}))
     if header.branch and present.branch and (branch := gate.mask(present.branch)) != header.branch:
         items.append(Item(f"The branch is now {branch}, not {header.branch}.", {ranks.STATE: 400}))
     changed = set(done.changed_files(bundle))
-    for age, path in enumerate(done.files_in_play(bundle)):
+    for age, path in enumerate(in_play):
         if path in present.gone or path in present.modified:
             rank = ranks.WORK if path in changed and age < 10 else ranks.DETAIL
             group = "Gone:" if path in present.gone else "Modified:"

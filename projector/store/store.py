@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from projector.bundle.codec import Mask, decode
 from projector.bundle.model import Bundle
-from projector.errors import ProjectorError
+from projector.errors import ProjectorError, naming
 from projector.reading.sessions import is_safe_id
 from projector.system.files import TEMPORARY, locked, make_private_folder, read_if_plain, write_atomically
 
@@ -84,15 +84,10 @@ class Store(NamedTuple):
 
 def read_bundle(path: Path, mask: Mask, header_only: bool = False) -> Bundle:
     """With `header_only`, a bundle whose header says enough is not read any further."""
-    try:
-        with open(path, "rb") as file:
-            if header_only:
-                with suppress(ProjectorError):
-                    if (bundle := decode([file.readline()], mask)).version:
-                        return bundle
-                file.seek(0)
-            return decode(file, mask)
-    except OSError as error:
-        raise ProjectorError(f"{path}: {error.strerror}") from error
-    except ProjectorError as error:
-        raise type(error)(f"{path}: {error}") from None
+    with naming(path), open(path, "rb") as file:
+        if header_only:
+            with suppress(ProjectorError):
+                if (bundle := decode([file.readline()], mask)).version:
+                    return bundle
+            file.seek(0)
+        return decode(file, mask)

@@ -2,7 +2,7 @@
 
 import re
 
-from projector.masking.gate import ELLIPSIS, keep_start
+from projector.masking.gate import ELLIPSIS, keep_start, one_line
 from projector.triage.paths import spellings
 
 _QUOTED = r"""'[^']*+'|"(?:[^"\\]++|\\[\s\S])*+"|\\[^\n]"""
@@ -84,7 +84,7 @@ def fit(command: str, limit: int) -> str:
     """On one line, within the limit. A long chain keeps the opening of its later commands, such as a push."""
     if "\n" in command:
         command = re.sub(_LINE_END, _join, command.replace(_BODY, " "))
-    command = " ".join(command.split())
+    command = one_line(command)
     if len(command) <= limit:
         return command
     head = limit * 13 // 20

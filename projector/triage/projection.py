@@ -1,13 +1,11 @@
 """Project one transcript to a bundle: the wiring of the stages before the store."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from projector.bundle.model import Bundle, Header
-from projector.errors import ProjectorError
+from projector.errors import ProjectorError, naming
 from projector.masking.gate import Gate
 from projector.reading.claude import Reader
 from projector.reading.diagnose import SUBAGENT, NotASession, explain_emptiness
@@ -39,18 +37,6 @@ class Projection(NamedTuple):
         return not (self.bundle.tasks or self.bundle.prompts or self.bundle.actions)
 
 
-@contextmanager
-def naming(path: Path | None) -> Iterator[None]:
-    """Have errors start with the file that they are about."""
-    name = path or "standard input"
-    try:
-        yield
-    except OSError as error:
-        raise ProjectorError(f"{name}: {error.strerror or 'cannot be read'}") from error
-    except ProjectorError as error:
-        raise type(error)(f"{name}: {error}") from None
-
-
 def project_file(path: Path, gate: Gate, deadline: float = NO_DEADLINE) -> Projection:
     with naming(path), open(path, "rb", buffering=0) as source:
         return project_stream(source, gate, path, deadline)
@@ -79,7 +65,7 @@ def project_stream(
     elif session.stopped:
         raise ProjectorError(f"{session.stopped}, before any prompt or action")
     else:
-        explain_emptiness(reader.signs, session.id, session.damaged)
+        explain_emptiness(reader.signs, session)
     return projection
 
 
