@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 CLIENT := build/client
 
-.PHONY: demo test lint bench test-client
+.PHONY: demo test test-quick lint bench test-client
 
 demo: $(VENV)/.dev
 	@$(BIN)/project-transcript fixtures/transcripts/demo.jsonl --store build/demo --force
@@ -13,6 +13,9 @@ demo: $(VENV)/.dev
 
 test: $(VENV)/.dev
 	$(BIN)/pytest -n auto $(ARGS)
+
+test-quick: $(VENV)/.dev
+	$(BIN)/pytest -n auto -m 'not slow and not client' $(ARGS)
 
 lint: $(VENV)/.bench
 	$(BIN)/ruff check .

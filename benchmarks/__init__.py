@@ -1,1 +1,1 @@
-"""`make bench`: compression, what survives, time and memory. docs/benchmarks.md gives the method."""
+"""`make bench`: compression, what survives, time and memory, as docs/benchmarks.md explains."""

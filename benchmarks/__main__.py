@@ -12,23 +12,28 @@ import typer
 
 from benchmarks import chart, generate, scratch, speed, tables
 from benchmarks.compression import study
-from projector.reading.sessions import sessions_under
-from projector.tokens.count import Counter
+from projector.agents.files import sessions_under
+from projector.tokens.count import TokenCounter
 
 ROOT = Path(__file__).parent.parent
 SIZES = (4, 40, 400, 1000)  # megabytes
 
 
 def main(
-    folder: Annotated[Path | None, typer.Argument(exists=True, help="Transcripts; generated ones by default.")] = None,
+    folder: Annotated[
+        Path | None, typer.Argument(exists=True, help="Transcripts; generated ones by default.")
+    ] = None,
     tiny: Annotated[bool, typer.Option("--tiny", help="Only show that it all runs.")] = False,
-    docs: Annotated[bool, typer.Option("--docs", help="Put the tables and the chart in docs/.")] = False,
+    docs: Annotated[
+        bool, typer.Option("--docs", help="Put the tables and the chart in docs/.")
+    ] = False,
 ) -> None:
-    counter, runs = Counter(), 1 if tiny else 11
+    counter, runs = TokenCounter(), 1 if tiny else 11
     if not counter.is_exact:
         raise typer.BadParameter("the token vocabulary is missing; run this with `make bench`")
     with TemporaryDirectory(prefix="bench") as temporary:
-        scratch.move_into(work := Path(temporary).resolve())
+        work = Path(temporary).resolve()
+        scratch.move_into(work)
         if folder is None:
             for seed in range(3 if tiny else 30):
                 generate.session(seed, turns=2 + seed).write(work / "generated")
@@ -43,12 +48,21 @@ def main(
         races = [
             speed.race(f"The largest {origin} transcript", max(paths, key=os.path.getsize), runs),
             speed.race(f"All the {origin} ones, joined", speed.joined(paths, work), runs),
-            *(speed.race("Generated", generate.sized(work, size), runs) for size in ((1,) if tiny else SIZES)),
+            *(
+                speed.race("Generated", generate.sized(work, size), runs)
+                for size in ((1,) if tiny else SIZES)
+            ),
         ]
         scale = speed.at_scale(3 if tiny else 1000, runs)
 
-    about = f"{len(sessions)} {origin} sessions, {sum(each.file_bytes for each in sessions) / 1e6:,.0f} MB"
-    machine = f"{platform.system()} on {platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}"
+    about = (
+        f"{len(sessions)} {origin} sessions, "
+        f"{sum(each.file_bytes for each in sessions) / 1e6:,.0f} MB"
+    )
+    machine = (
+        f"{platform.system()} on {platform.machine()}, {os.cpu_count()} cores, "
+        f"Python {platform.python_version()}"
+    )
     texts = {
         "setting": f"Input: {about}. Machine: {machine}.",
         "compression": tables.compression(sessions),
@@ -59,8 +73,12 @@ def main(
         "scale": tables.scale(scale),
     }
     results = {"input": about, "machine": machine, "reference": reference._asdict(), "scale": scale}
-    lists = {"sessions": [each._asdict() for each in sessions], "speed": [each._asdict() for each in races]}
-    (out := ROOT / "build" / "bench").mkdir(parents=True, exist_ok=True)
+    lists = {
+        "sessions": [each._asdict() for each in sessions],
+        "speed": [each._asdict() for each in races],
+    }
+    out = ROOT / "build" / "bench"
+    out.mkdir(parents=True, exist_ok=True)
     (out / "results.json").write_text(json.dumps(results | lists, indent=1), "utf-8")
     chart.draw(sessions, about, out / "benchmarks.png")
     print(*texts.values(), f"The JSON and the chart are in {out}", sep="\n\n")

@@ -6,10 +6,10 @@ from typing import NamedTuple
 from benchmarks.scratch import run_peer
 from benchmarks.survival import facts_of, surviving
 from projector.capture.measure import measure
-from projector.masking.gate import Gate
-from projector.reading.diagnose import NotASession
-from projector.recall.view import render
-from projector.tokens.count import Counter
+from projector.errors import NotASession
+from projector.recall.gather import view_of
+from projector.settings import Settings
+from projector.tokens.count import TokenCounter
 from projector.triage.grid import GRID
 
 
@@ -23,28 +23,33 @@ class Session(NamedTuple):
     view_bytes: int
     view: int
     peer: int
-    rows: dict[str, tuple[int, int]]  # by row of the grid: its tokens in the conversation, and in the bundle
+    # By row of the grid: its tokens in the conversation, and in the bundle.
+    rows: dict[str, tuple[int, int]]
     facts: dict[str, int]
     survivors: dict[str, dict[str, int]]
 
 
-def study(transcript: Path, counter: Counter) -> Session | None:
+def study(transcript: Path, counter: TokenCounter) -> Session | None:
     """None for a file that is not a session, or has nothing to keep."""
-    gate = Gate()
+    settings = Settings()
     try:
-        measured = measure(transcript, gate, counter)
+        measured = measure(transcript, settings, counter)
     except NotASession:
         return None
     if not measured.bundle_bytes:
         return None
     facts = facts_of(transcript)
     bundle, peer = measured.bundle, run_peer(transcript, check=False).output
-    view, peer_tokens = render(bundle, gate, counter), counter.text(peer)
-    stored = [*(p.prompt for p in bundle.prompts), *(a.target for a in bundle.actions), *(t.task for t in bundle.tasks)]
+    view, peer_tokens = view_of(bundle, settings, counter), counter.text(peer)
+    stored = [
+        *(p.prompt for p in bundle.prompts),
+        *(a.target for a in bundle.actions),
+        *(t.task for t in bundle.tasks),
+    ]
     summaries = {
         "bundle": "\n".join(stored),
         "view": view,
-        "view at the peer's size": render(bundle, gate, counter, budget=peer_tokens),
+        "view at the peer's size": view_of(bundle, settings, counter, budget=peer_tokens),
         "peer": peer,
     }
     return Session(
@@ -64,8 +69,13 @@ def study(transcript: Path, counter: Counter) -> Session | None:
 
 
 def survival_in(summary: str, sessions: list[Session]) -> dict[str, tuple[int, int]]:
-    """For each kind of fact: how many this summary kept over all the sessions, and how many there were."""
+    """For each kind of fact: how many this summary kept over all the sessions, and how many there
+    were.
+    """
     return {
-        kind: (sum(each.survivors[summary][kind] for each in sessions), sum(each.facts[kind] for each in sessions))
+        kind: (
+            sum(each.survivors[summary][kind] for each in sessions),
+            sum(each.facts[kind] for each in sessions),
+        )
         for kind in sessions[0].facts
     }

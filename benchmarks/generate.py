@@ -5,9 +5,21 @@ from pathlib import Path
 from random import Random
 
 from fixtures.builder import CWD, Transcript, session_id
-from projector.tokens.count import Counter
+from projector.tokens.count import TokenCounter
 
-_NOUNS = ("cart", "coupon", "price", "order", "stock", "invoice", "refund", "tax", "parcel", "account", "search")
+_NOUNS = (
+    "cart",
+    "coupon",
+    "price",
+    "order",
+    "stock",
+    "invoice",
+    "refund",
+    "tax",
+    "parcel",
+    "account",
+    "search",
+)
 _FOLDERS = ("shop/api", "shop/models", "shop/services", "tests/unit", "web/components")
 _SENTENCES = (
     "The {} page shows the wrong {} after a reload.",
@@ -27,9 +39,12 @@ _COMMANDS = (
 def _code() -> tuple[str, float]:
     """A stock of source text, and its characters to a token."""
     rng = Random(0)
-    body = 'def {0}_{1}({2}):\n    """Find the {1} of a {0}."""\n    return [x for x in {2}.{3} if x.{1} > {4}]\n\n'
+    body = (
+        'def {0}_{1}({2}):\n    """Find the {1} of a {0}."""\n'
+        "    return [x for x in {2}.{3} if x.{1} > {4}]\n\n"
+    )
     text = "".join(body.format(*rng.sample(_NOUNS, 4), rng.randrange(999)) for _ in range(2000))
-    return text, len(text) / Counter().text(text)
+    return text, len(text) / TokenCounter().text(text)
 
 
 class Writer:
@@ -37,7 +52,12 @@ class Writer:
 
     def __init__(self, seed: int, files: int = 45, cwd: str = CWD) -> None:
         self.rng, self.transcript = Random(seed), Transcript(session_id(seed), cwd, day=seed % 365)
-        names = [f"{folder}/{one}_{other}.py" for folder in _FOLDERS for one in _NOUNS for other in _NOUNS]
+        names = [
+            f"{folder}/{one}_{other}.py"
+            for folder in _FOLDERS
+            for one in _NOUNS
+            for other in _NOUNS
+        ]
         self.files = self.rng.sample(names, files)
         self.transcript.window = 15_000
 
@@ -51,7 +71,9 @@ class Writer:
         return code[start : start + round(tokens * width)]
 
     def words(self, tokens: int) -> str:
-        return " ".join(self._fill(self.rng.choice(_SENTENCES)) for _ in range(max(1, round(tokens / 10.5))))
+        return " ".join(
+            self._fill(self.rng.choice(_SENTENCES)) for _ in range(max(1, round(tokens / 10.5)))
+        )
 
     def read(self, path: str, tokens: int) -> None:
         self.transcript.read(path, self._payload(tokens))
@@ -60,7 +82,9 @@ class Writer:
         self.transcript.edit(self.rng.choice(self.files), self._payload(100))
 
     def command(self, tokens: int) -> None:
-        self.transcript.bash(self._fill(self.rng.choice(_COMMANDS)), self._payload(tokens), self.rng.random() < 0.1)
+        self.transcript.bash(
+            self._fill(self.rng.choice(_COMMANDS)), self._payload(tokens), self.rng.random() < 0.1
+        )
 
     def grep(self, tokens: int) -> None:
         self.transcript.start("Grep", pattern=self._fill("def {}_{}")).result(self._payload(tokens))
@@ -68,21 +92,27 @@ class Writer:
     def turn(self) -> None:
         rng, t = self.rng, self.transcript.user(self.words(self.rng.randint(10, 90)))
         for _ in range(rng.randint(2, 30)):
-            step = rng.choices(("read", "edit", "command", "grep", "reject", "queue"), (30, 20, 40, 8, 1, 1))[0]
+            step = rng.choices(
+                ("read", "edit", "command", "grep", "reject", "queue"), (30, 20, 40, 8, 1, 1)
+            )[0]
             if step == "read":
                 self.read(rng.choice(self.files), rng.randint(200, 4000))
             elif step == "edit":
                 self.edit()
             elif step == "command":
                 self.command(rng.randint(20, 1200))
-                t.progress({"type": "bash_progress", "fullOutput": _code()[0][: rng.randint(100, 16_000)]})
+                t.progress(
+                    {"type": "bash_progress", "fullOutput": _code()[0][: rng.randint(100, 16_000)]}
+                )
             elif step == "grep":
                 self.grep(rng.randint(20, 1000))
             elif step == "reject":
                 t.start_edit(rng.choice(self.files)).reject(self.words(20))
             else:
                 t.queue("enqueue", self.words(20)).queue("remove")
-        t.todos(**{self._fill("Mend_the_{}_of_the_{}"): status for status in ("completed", "pending")})
+        t.todos(
+            **{self._fill("Mend_the_{}_of_the_{}"): status for status in ("completed", "pending")}
+        )
         t.say(self.words(150))
         if t.window > 170_000:
             t.compact(self.words(1500)).window = 20_000
@@ -108,7 +138,9 @@ def sized(folder: Path, megabytes: float) -> Path:
 
 
 def reference() -> Transcript:
-    """12 prompts of 80 tokens; 120 reads of 45 files at 4,000, 40 edits, 30 commands at 1,500, 10 searches at 2,000."""
+    """12 prompts of 80 tokens; 120 reads of 45 files at 4,000, 40 edits, 30 commands at 1,500, 10
+    searches at 2,000.
+    """
     writer = Writer(0)
     steps = [*(writer.files * 3)[:120], *["edit"] * 40, *["command"] * 30, *["grep"] * 10]
     writer.rng.shuffle(steps)

@@ -15,7 +15,8 @@ _METER = """
 import os, sys, time
 started = time.perf_counter()
 _, status, usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)
-print("", time.perf_counter() - started, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024), file=sys.stderr)
+unit = 1 if sys.platform == "darwin" else 1024
+print("", time.perf_counter() - started, usage.ru_maxrss * unit, file=sys.stderr)
 sys.exit(os.waitstatus_to_exitcode(status))
 """
 
@@ -28,7 +29,9 @@ class Run(NamedTuple):
 
 def move_into(folder: Path) -> None:
     """From here on, neither this process nor its children see the person's own folders."""
-    for name in [name for name in os.environ if name.startswith(("CLAUDE", "XDG_", "PYTHONDONTWRITE"))]:
+    for name in [
+        name for name in os.environ if name.startswith(("CLAUDE", "XDG_", "PYTHONDONTWRITE"))
+    ]:
         del os.environ[name]
     (folder / "project").mkdir()
     os.environ.update(HOME=str(folder / "home"), CLAUDE_PROJECT_DIR=str(folder / "project"))

@@ -1,4 +1,6 @@
-"""Time and peak memory of whole processes: the hook beside the peer, and the commands on a large store."""
+"""Time and peak memory of whole processes: the hook beside the peer, and the commands on a large
+store.
+"""
 
 import json
 import shutil
@@ -9,7 +11,7 @@ from typing import NamedTuple
 
 from benchmarks import generate
 from benchmarks.scratch import PROGRAM, Run, run, run_peer
-from projector.reading.sessions import folder_name, projects_folder
+from projector.agents.claude.folders import folder_name, projects_folder
 from projector.store.location import terminal_project
 
 _LARGE_BYTES = 200e6
@@ -26,11 +28,17 @@ class Race(NamedTuple):
 
 
 def race(label: str, transcript: Path, runs: int) -> Race:
-    """The two take turns, after one run each to warm the caches. Times are medians, and memory is the highest."""
+    """The two take turns, after one run each to warm the caches.
+
+    Times are medians, and memory is the highest.
+    """
     size = transcript.stat().st_size
     count = min(runs, _RUNS_WHEN_LARGE) if size > _LARGE_BYTES else runs
     pairs = [(_run_hook(transcript), run_peer(transcript)) for _ in range(count + 1)][1:]
-    figures = [(median(r.seconds for r in side), max(r.megabytes for r in side)) for side in zip(*pairs, strict=True)]
+    figures = [
+        (median(r.seconds for r in side), max(r.megabytes for r in side))
+        for side in zip(*pairs, strict=True)
+    ]
     return Race(label, size / 1e6, *figures[0], *figures[1])
 
 
@@ -39,13 +47,17 @@ def _run_hook(transcript: Path) -> Run:
     with TemporaryDirectory() as store:
         done = run(PROGRAM, "hook", "--store", store, stdin=json.dumps(event))
         row = json.loads(Path(store, "index.jsonl").read_bytes())
-        if row["encoding"] == "estimate" or b'"partial":true' in Path(store, f"{row['session']}.jsonl").read_bytes():
+        if (
+            row["encoding"] == "estimate"
+            or b'"partial":true' in Path(store, f"{row['session']}.jsonl").read_bytes()
+        ):
             raise RuntimeError(f"the hook did not do the whole job on {transcript}")
     return done
 
 
 def joined(transcripts: list[Path], folder: Path) -> Path:
-    with open(path := folder / "joined.jsonl", "wb") as whole:
+    path = folder / "joined.jsonl"
+    with open(path, "wb") as whole:
         for transcript in transcripts:
             with open(transcript, "rb") as part:
                 shutil.copyfileobj(part, whole)
@@ -53,7 +65,10 @@ def joined(transcripts: list[Path], folder: Path) -> Path:
 
 
 def at_scale(sessions: int, runs: int) -> dict[str, float]:
-    """Seconds for each command. `--all` meets this many sessions, and the others twice as many bundles."""
+    """Seconds for each command.
+
+    `--all` meets this many sessions, and the others twice as many bundles.
+    """
     project = str(terminal_project())
 
     def add_history(first: int) -> float:
@@ -68,4 +83,6 @@ def at_scale(sessions: int, runs: int) -> dict[str, float]:
     figures[f"`--all`, {sessions:,} unchanged sessions"] = seconds("--all")
     add_history(sessions)
     commands = ("list", "search coupon reload", "search --file cart_tax.py", "load")
-    return figures | {f"`{command}`, {2 * sessions:,} bundles": seconds(command) for command in commands}
+    return figures | {
+        f"`{command}`, {2 * sessions:,} bundles": seconds(command) for command in commands
+    }

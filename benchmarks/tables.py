@@ -16,19 +16,30 @@ def _table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 def _spread(values: Iterable[float], digits: int = 0) -> str:
     found = sorted(values)
-    return "{:,.{d}f} ({:,.{d}f} to {:,.{d}f})".format(median(found), found[0], found[-1], d=digits) if found else ""
+    return (
+        "{:,.{d}f} ({:,.{d}f} to {:,.{d}f})".format(median(found), found[0], found[-1], d=digits)
+        if found
+        else ""
+    )
 
 
 def compression(sessions: list[Session]) -> str:
     def ratios(whole: str, *parts: str) -> list[str]:
         known = [each for each in sessions if getattr(each, whole)]
-        return [_spread((getattr(each, whole) / getattr(each, part) for each in known), 1) for part in parts]
+        return [
+            _spread((getattr(each, whole) / getattr(each, part) for each in known), 1)
+            for part in parts
+        ]
 
     rows = [
         ["File bytes, to 1", *ratios("file_bytes", "bundle_bytes", "view_bytes")],
         ["Conversation tokens, to 1", *ratios("conversation", "bundle", "view")],
         ["Window (Claude's tokens), to 1", *ratios("window", "bundle", "view")],
-        ["Size in tokens", _spread(each.bundle for each in sessions), _spread(each.view for each in sessions)],
+        [
+            "Size in tokens",
+            _spread(each.bundle for each in sessions),
+            _spread(each.view for each in sessions),
+        ],
     ]
     large = sum(each.bundle > LARGE_TOKENS for each in sessions)
     note = f"Bundles over {LARGE_TOKENS:,} tokens: {large} of {len(sessions)}."
@@ -36,44 +47,87 @@ def compression(sessions: list[Session]) -> str:
 
 
 def savings(sessions: list[Session]) -> str:
-    totals = {row: [sum(each.rows[row][side] for each in sessions) for side in (0, 1)] for row in sessions[0].rows}
-    whole, bundles = sum(each.conversation for each in sessions), sum(each.bundle for each in sessions)
+    totals = {
+        row: [sum(each.rows[row][side] for each in sessions) for side in (0, 1)]
+        for row in sessions[0].rows
+    }
+    whole, bundles = (
+        sum(each.conversation for each in sessions),
+        sum(each.bundle for each in sessions),
+    )
     totals["headers and compaction marks"] = [0, bundles - sum(kept for _, kept in totals.values())]
-    ranked = [*sorted(totals.items(), key=lambda row: row[1][1] - row[1][0]), ("**all**", [whole, bundles])]
-    rows = [(row, f"{found:,}", f"{kept:,}", f"{(found - kept) / whole:.1%}") for row, (found, kept) in ranked]
-    return _table(("Row of the grid", "In the conversations", "In the bundles", "Saved, of the whole"), rows)
+    ranked = [
+        *sorted(totals.items(), key=lambda row: row[1][1] - row[1][0]),
+        ("**all**", [whole, bundles]),
+    ]
+    rows = [
+        (row, f"{found:,}", f"{kept:,}", f"{(found - kept) / whole:.1%}")
+        for row, (found, kept) in ranked
+    ]
+    return _table(
+        ("Row of the grid", "In the conversations", "In the bundles", "Saved, of the whole"), rows
+    )
 
 
 def reference(session: Session) -> str:
-    row = (f"{session.conversation:,}", f"{session.bundle:,}", f"{session.conversation / session.bundle:.0f} to 1")
-    return _table(("Generated", "Conversation tokens", "Bundle tokens", "Ratio"), [("Reference session", *row)])
+    row = (
+        f"{session.conversation:,}",
+        f"{session.bundle:,}",
+        f"{session.conversation / session.bundle:.0f} to 1",
+    )
+    return _table(
+        ("Generated", "Conversation tokens", "Bundle tokens", "Ratio"),
+        [("Reference session", *row)],
+    )
 
 
 def survival(sessions: list[Session]) -> str:
     found = {summary: survival_in(summary, sessions) for summary in sessions[0].survivors}
-    headings = ["Found in", *(f"{kind}, of {total:,}" for kind, (_, total) in found["bundle"].items())]
+    headings = [
+        "Found in",
+        *(f"{kind}, of {total:,}" for kind, (_, total) in found["bundle"].items()),
+    ]
     rows = [
         [summary, *(f"{kept:,} ({kept / (total or 1):.1%})" for kept, total in counts.values())]
         for summary, counts in found.items()
     ]
-    return f"{_table(headings, rows)}\n\nThe peer's summaries take {_spread(each.peer for each in sessions)} tokens."
+    return (
+        f"{_table(headings, rows)}\n\n"
+        f"The peer's summaries take {_spread(each.peer for each in sessions)} tokens."
+    )
 
 
 def speed(races: list[Race]) -> str:
     rows = [
         (
-            *(each.input, f"{each.megabytes:,.1f} MB", f"{each.seconds:.2f} s", f"{each.memory:,.0f} MB"),
-            *(f"{each.peer_seconds:.2f} s", f"{each.peer_memory:,.0f} MB", f"{each.seconds / each.peer_seconds:.2f}"),
+            *(
+                each.input,
+                f"{each.megabytes:,.1f} MB",
+                f"{each.seconds:.2f} s",
+                f"{each.memory:,.0f} MB",
+            ),
+            *(
+                f"{each.peer_seconds:.2f} s",
+                f"{each.peer_memory:,.0f} MB",
+                f"{each.seconds / each.peer_seconds:.2f}",
+            ),
         )
         for each in races
     ]
-    return _table(("Input", "Size", "Hook", "Its memory", "Peer", "Its memory", "Time, hook to peer"), rows)
+    return _table(
+        ("Input", "Size", "Hook", "Its memory", "Peer", "Its memory", "Time, hook to peer"), rows
+    )
 
 
 def scale(figures: dict[str, float]) -> str:
-    return _table(("Generated history", "Time"), [(name, f"{seconds:.2f} s") for name, seconds in figures.items()])
+    return _table(
+        ("Generated history", "Time"),
+        [(name, f"{seconds:.2f} s") for name, seconds in figures.items()],
+    )
 
 
 def filled_in(page: str, tables: dict[str, str]) -> str:
     """Replace what stands between `<!-- name -->` and the next `<!-- end -->`."""
-    return re.sub(r"(?s)(<!-- (\w+) -->).*?(<!-- end -->)", lambda m: f"{m[1]}\n{tables[m[2]]}\n{m[3]}", page)
+    return re.sub(
+        r"(?s)(<!-- (\w+) -->).*?(<!-- end -->)", lambda m: f"{m[1]}\n{tables[m[2]]}\n{m[3]}", page
+    )

@@ -1,6 +1,7 @@
 """Project a Claude Code transcript to a small bundle, read a bundle, and render its view.
 
-The names in `__all__` are the whole public API. They load on first use, to keep the hook's start short.
+The names in `__all__` are the whole public API. They load on first use, to keep the hook's start
+short.
 """
 
 from importlib import import_module
@@ -31,4 +32,6 @@ __all__ = [
 def __getattr__(name: str) -> object:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module("projector.api" if name.islower() else "projector.bundle.model"), name)
+    return getattr(
+        import_module("projector.api" if name.islower() else "projector.bundle.model"), name
+    )

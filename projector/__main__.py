@@ -1,4 +1,7 @@
-"""The entry point. `hook` branches off before typer loads: it starts faster, and can't end in a usage error."""
+"""The entry point.
+
+`hook` branches off before typer loads: it starts faster, and can't end in a usage error.
+"""
 
 import sys
 

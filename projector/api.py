@@ -6,18 +6,17 @@ from pathlib import Path
 from projector.bundle.codec import decode, encode
 from projector.bundle.model import Bundle
 from projector.errors import ProjectorError
-from projector.masking.gate import Gate
-from projector.masking.settings import load_gate
-from projector.recall.view import BUDGET, render
+from projector.recall.gather import BUDGET, view_of
+from projector.settings import Settings, load_settings
 from projector.store import store
 from projector.store.location import terminal_project
-from projector.tokens.count import Counter
+from projector.tokens.count import TokenCounter
 from projector.triage.projection import project_file
 
 
 def project(transcript: str | os.PathLike[str]) -> Bundle:
-    """Project a transcript without storing anything. Raises ProjectorError if there is no bundle to give."""
-    projection = project_file(Path(transcript), _gate())
+    """Project a transcript without storing anything. Raises ProjectorError if nothing is kept."""
+    projection = project_file(Path(transcript), _settings())
     if projection.is_empty:
         raise ProjectorError(f"{transcript}: nothing to keep")
     return projection.bundle
@@ -25,14 +24,15 @@ def project(transcript: str | os.PathLike[str]) -> Bundle:
 
 def read_bundle(path: str | os.PathLike[str]) -> Bundle:
     """Read a stored bundle, masked by today's rules."""
-    return store.read_bundle(Path(path), _gate().mask)
+    return store.read_bundle(Path(path), _settings().gate.mask)
 
 
 def render_view(bundle: Bundle, *, budget: int = BUDGET, max_chars: int | None = None) -> str:
     """The view that `load` prints, within `budget` tokens and `max_chars` UTF-16 units."""
-    gate = _gate()
-    return render(decode(encode(bundle).split(b"\n"), gate.mask), gate, Counter(), budget, max_chars)
+    settings = _settings()
+    masked = decode(encode(bundle).split(b"\n"), settings.gate.mask)
+    return view_of(masked, settings, TokenCounter(), budget, max_chars)
 
 
-def _gate() -> Gate:
-    return load_gate(terminal_project())
+def _settings() -> Settings:
+    return load_settings(terminal_project())

@@ -1,11 +1,18 @@
-"""The one exception for expected failures."""
+"""Expected failures, and how they are told."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 
 class ProjectorError(Exception):
-    """Says what failed, where, and what to do next. Never quotes a transcript, which may hold a secret."""
+    """Says what failed, where, and what to do next.
+
+    It never quotes a transcript, which may hold a secret.
+    """
+
+
+class NotASession(ProjectorError):
+    """The file is something else, which is no failure when it was only found in a folder."""
 
 
 def explain(error: ProjectorError | OSError) -> str:

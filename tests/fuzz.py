@@ -1,4 +1,6 @@
-"""Coverage-guided fuzzing, outside CI: `pip install atheris`, then `python -m tests.fuzz lines|masking [SECONDS]`."""
+"""Coverage-guided fuzzing, outside CI: `pip install atheris`, then `python -m tests.fuzz
+lines|masking [SECONDS]`.
+"""
 
 import sys
 import tempfile
@@ -7,11 +9,11 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["projector"]):
-    from projector.masking.gate import Gate
+    from projector.gate import Gate
+    from projector.jsonl.condense import condense
+    from projector.jsonl.records import records_on
+    from projector.jsonl.recover import recover
     from projector.masking.mask import RULES
-    from projector.reading.condense import condense
-    from projector.reading.records import records_on
-    from projector.reading.recover import recover
 
 from fixtures.builder import Transcript
 from fixtures.sessions import calls
@@ -34,7 +36,8 @@ def masking(data):
 
 
 SEEDS = {
-    "lines": [line[: len(line) // 2] + bytes(WHOLE) for line in calls().lines()[:20]] + calls().lines()[:20],
+    "lines": [line[: len(line) // 2] + bytes(WHOLE) for line in calls().lines()[:20]]
+    + calls().lines()[:20],
     "masking": [rule.example.replace("«»", SECRET[::-1]).encode() for rule in RULES],
 }
 
@@ -43,7 +46,12 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         for number, seed in enumerate(SEEDS[target]):
             Path(folder, str(number)).write_bytes(seed)
-        options = [f"-max_total_time={seconds}", "-timeout=2", "-max_len=4096", "-artifact_prefix=build/"]
+        options = [
+            f"-max_total_time={seconds}",
+            "-timeout=2",
+            "-max_len=4096",
+            "-artifact_prefix=build/",
+        ]
         Path("build").mkdir(exist_ok=True)
         atheris.Setup([sys.argv[0], folder, *options], {"lines": lines, "masking": masking}[target])
         atheris.Fuzz()

@@ -10,10 +10,12 @@ import sysconfig
 import pytest
 
 from fixtures.builder import SESSION, Transcript, session_id
-from projector.reading.sessions import folder_name
+from projector.agents.claude.folders import folder_name
 
 PROGRAM = shutil.which("project-transcript", path=sysconfig.get_path("scripts"))
-posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals, links or permissions")
+posix_only = pytest.mark.skipif(
+    sys.platform == "win32", reason="needs POSIX signals, links or permissions"
+)
 
 
 def json_lines(path):
@@ -43,7 +45,9 @@ class Machine:
             folder.mkdir(parents=True)
         self.environment = {
             **dict.fromkeys(("HOME", "USERPROFILE"), self.home),
-            **{f"XDG_{name.upper()}_HOME": self.home / name for name in ("config", "data", "cache")},
+            **{
+                f"XDG_{name.upper()}_HOME": self.home / name for name in ("config", "data", "cache")
+            },
             **dict.fromkeys(("TMPDIR", "TEMP"), root / "tmp"),
             "CLAUDE_CONFIG_DIR": self.claude,
             "CLAUDE_PROJECT_DIR": self.project,
@@ -54,9 +58,15 @@ class Machine:
 
     def start(self, *arguments, program=PROGRAM, before=(), env=None, **options):
         """In `env`, None unsets a variable."""
-        merged = {name: str(value) for name, value in {**os.environ, **(env or {})}.items() if value is not None}
+        merged = {
+            name: str(value)
+            for name, value in {**os.environ, **(env or {})}.items()
+            if value is not None
+        }
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-        return subprocess.Popen([*before, program, *map(str, arguments)], env=merged, **pipes | options)
+        return subprocess.Popen(
+            [*before, program, *map(str, arguments)], env=merged, **pipes | options
+        )
 
     def run(self, *arguments, code=0, stdin=b"", **options):
         """Checks the exit code, and that the output is UTF-8 without a traceback."""
@@ -75,11 +85,18 @@ class Machine:
         return self.run(*arguments, code=1, **options).stderr
 
     def event(self, transcript, name="SessionEnd", **fields):
-        about = {"session_id": transcript.stem, "transcript_path": str(transcript), "cwd": str(self.project)}
+        about = {
+            "session_id": transcript.stem,
+            "transcript_path": str(transcript),
+            "cwd": str(self.project),
+        }
         return json.dumps({"hook_event_name": name, **about, **fields}).encode()
 
     def hook(self, transcript, name="SessionEnd", terminal=None, options=None, **fields):
-        """Checks that the hook is silent, unless it remounts. Then it returns what the hook said."""
+        """Checks that the hook is silent, unless it remounts.
+
+        Then it returns what the hook said.
+        """
         event = self.event(transcript, name, **fields)
         done = self.run("hook", stdin=event, **{"env": {"CLAUDE_PID": terminal}} | (options or {}))
         assert not done.stderr and (name == "SessionStart" or not done.stdout)
@@ -87,7 +104,9 @@ class Machine:
 
     def session(self, number=None):
         """A transcript of work in this project. A higher number is a later day."""
-        return Transcript(SESSION if number is None else session_id(number), str(self.project), day=number or 0)
+        return Transcript(
+            SESSION if number is None else session_id(number), str(self.project), day=number or 0
+        )
 
     def file(self, transcript):
         """Write it where Claude Code would."""
@@ -106,15 +125,26 @@ class Machine:
         return json_lines(self.store / "index.jsonl")
 
     def log(self):
-        return (self.data / "hook.log").read_text("utf-8") if (self.data / "hook.log").exists() else ""
+        return (
+            (self.data / "hook.log").read_text("utf-8") if (self.data / "hook.log").exists() else ""
+        )
 
     def configure(self, text):
         self.store.parent.mkdir(exist_ok=True)
         (self.store.parent / "project-transcript.toml").write_text(text, "utf-8")
 
     def git(self, *arguments):
-        command = ["git", "-c", "user.name=dev", "-c", "user.email=dev@example.com", *map(str, arguments)]
-        return subprocess.run(command, cwd=self.project, check=True, capture_output=True, text=True).stdout
+        command = [
+            "git",
+            "-c",
+            "user.name=dev",
+            "-c",
+            "user.email=dev@example.com",
+            *map(str, arguments),
+        ]
+        return subprocess.run(
+            command, cwd=self.project, check=True, capture_output=True, text=True
+        ).stdout
 
     def repository(self):
         self.git("init", "--initial-branch", "fix/cart")

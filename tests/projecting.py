@@ -3,7 +3,7 @@
 import io
 from pathlib import Path
 
-from projector.masking.gate import Gate
+from projector.settings import Settings
 from projector.triage.projection import project_stream
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"
@@ -11,7 +11,7 @@ SECRET = "Zq7" + "x9K2m" * 4  # assembled, so that no file holds anything like a
 
 
 def projection(transcript, **options):
-    return project_stream(io.BytesIO(bytes(transcript)), Gate(), **options)
+    return project_stream(io.BytesIO(bytes(transcript)), Settings(), **options)
 
 
 def bundle(transcript):
@@ -28,5 +28,9 @@ def did(transcript):
 
 
 def described(action):
-    notes = (f"×{action.count}" * (action.count > 1), action.status, "rewound" * action.rewound)
+    notes = (
+        f"×{action.count}" if action.count > 1 else "",
+        action.status,
+        "rewound" if action.rewound else "",
+    )
     return " ".join(filter(None, (action.tool, action.target, *notes)))

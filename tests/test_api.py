@@ -9,7 +9,12 @@ from fixtures.sessions import demo
 
 def test_the_public_names():
     classes = {"Action", "Bundle", "Compaction", "Header", "ProjectorError", "Prompt", "Task"}
-    assert set(projector.__all__) == classes | {"__version__", "project", "read_bundle", "render_view"}
+    assert set(projector.__all__) == classes | {
+        "__version__",
+        "project",
+        "read_bundle",
+        "render_view",
+    }
     assert all(getattr(projector, name) for name in projector.__all__)
     assert not hasattr(projector, "Gate")
 
@@ -18,7 +23,9 @@ def test_project_read_and_render_agree_with_the_commands(machine):
     path = demo().write(machine.root)
     bundle = projector.project(str(path))
     assert not machine.store.exists()
-    assert bundle.actions[-1] == projector.Action(tool="Bash", target="pytest tests/test_cart.py", status="failed")
+    assert bundle.actions[-1] == projector.Action(
+        tool="Bash", target="pytest tests/test_cart.py", status="failed"
+    )
     machine.run(path)
     assert projector.read_bundle(machine.store / f"{SESSION}.jsonl") == bundle
     assert projector.render_view(bundle) == machine.out("load")

@@ -6,8 +6,8 @@ import shutil
 import pytest
 
 from fixtures.sessions import FOLDER, SCRIPTS
+from projector.agents import passages_in
 from projector.bundle.codec import VERSION
-from projector.reading.census import pieces
 from projector.triage.grid import GRID
 from tests.machine import json_lines, snapshot
 from tests.projecting import FIXTURES
@@ -24,7 +24,8 @@ def test_a_transcript_gives_the_bundle_beside_it(machine, script):
 
 
 def test_the_transcripts_cover_every_row_of_the_grid():
-    assert {kind for script in SCRIPTS for r in script().records for kind, text in pieces(r) if text} == set(GRID)
+    passages = [each for path in FOLDER.glob("*.jsonl") for _, each in passages_in(path)]
+    assert {each.kind for each in passages if each.in_window} == set(GRID)
 
 
 def test_no_payload_reaches_any_file_that_we_write(machine):
@@ -43,16 +44,22 @@ def test_a_stored_sample_of_each_version_opens_whole(machine, version):
     shutil.copytree(sample, machine.store)
     rows = json_lines(sample / "index.jsonl")
     assert len(rows) == len(SCRIPTS)
-    assert {(r["session"], r["tokens"]) for r in machine.json("list")} == {(r["session"], r["tokens"]) for r in rows}
+    assert {(r["session"], r["tokens"]) for r in machine.json("list")} == {
+        (r["session"], r["tokens"]) for r in rows
+    }
     for row in rows:
-        assert machine.json("show", row["session"]) == json_lines(sample / f"{row['session']}.jsonl")
+        assert machine.json("show", row["session"]) == json_lines(
+            sample / f"{row['session']}.jsonl"
+        )
         assert row["objective"] in machine.out("load", row["session"])
 
 
 def test_a_bundle_from_a_shell_hook_opens(machine):
     shutil.copytree(FIXTURES / "stored" / "shell-hook", machine.store)
     view = machine.out("load")
-    assert "Round prices to cents" in view and "and the tests" in view and "- shop/: price.py" in view
+    assert (
+        "Round prices to cents" in view and "and the tests" in view and "- shop/: price.py" in view
+    )
     assert "Round prices to cents" in machine.out("list")
     assert "changed" in machine.out("search", "--file", "shop/price.py")
 

@@ -1,19 +1,23 @@
-"""Each shortcut gives what the plain path gives. `pytest --corpus DIR` shows it on real transcripts too."""
+"""Each shortcut gives what the plain path gives.
+
+`pytest --corpus DIR` shows it on real transcripts too.
+"""
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from fixtures.builder import Transcript
+from projector.agents.files import sessions_under
 from projector.bundle.codec import encode
 from projector.errors import ProjectorError
-from projector.reading.sessions import sessions_under
-from projector.reading.shortcut import slim
-from projector.tokens.count import Counter
+from projector.jsonl import records
+from projector.tokens import count
+from projector.tokens.count import TokenCounter
 from tests.projecting import FIXTURES, projection
 from tests.strategies import sessions
 
-PLAIN = Counter()
+PLAIN = TokenCounter()
 
 
 def both_ways(data):
@@ -26,9 +30,21 @@ def both_ways(data):
     return outcome(True), outcome(False)
 
 
-def test_the_reading_shortcut_is_taken():
-    t = Transcript().progress("PAYLOAD").attach("edited_text_file", snippet="PAYLOAD").snapshot("PAYLOAD")
-    assert not any(b"PAYLOAD" in slim(line) for line in t.lines())
+@pytest.mark.parametrize("shortcut", [True, False])
+def test_the_reading_shortcut_spares_ijson_the_lines_that_hold_nothing(monkeypatch, shortcut):
+    t = Transcript().turn("Start").progress("PAYLOAD").snapshot("PAYLOAD")
+    t.attach("edited_text_file", snippet="PAYLOAD")
+    parsed, parse = [], records.parse
+    monkeypatch.setattr(records, "parse", lambda text: parsed.append(text) or parse(text))
+    projection(t, shortcut=shortcut)
+    assert b"".join(parsed).count(b"PAYLOAD") == (0 if shortcut else 3)
+
+
+def test_sound_lines_are_parsed_in_one_batch(monkeypatch):
+    parsed, parse = [], records.parse
+    monkeypatch.setattr(records, "parse", lambda text: parsed.append(text) or parse(text))
+    projection(Transcript().turn("One").turn("Two"))
+    assert len(parsed) == 1
 
 
 @given(sessions(), st.data())
@@ -42,20 +58,32 @@ def test_the_reading_shortcut_gives_the_same_bundle_also_when_lines_are_torn(ses
 
 @given(st.text() | st.text(" \n\r\t'sStTlL19{}\":,é字\u00a0\u017f😀"))
 def test_the_counting_shortcut_gives_the_same_count(text):
-    counter = Counter()
+    counter = TokenCounter()
     counter._vocabulary = PLAIN._vocabulary
     assert counter.bundle(text.encode()) == PLAIN.text(text)
 
 
+def test_the_counting_shortcut_spares_tiktoken_most_of_the_vocabulary(monkeypatch):
+    sizes, build = [], count.encoder
+    monkeypatch.setattr(count, "encoder", lambda ranks: sizes.append(len(ranks)) or build(ranks))
+    TokenCounter().bundle((FIXTURES / "transcripts" / "demo.expected").read_bytes())
+    assert len(sizes) == 1
+    assert sizes[0] < 5000
+
+
 def test_a_huge_bundle_counts_the_same_in_pieces():
     data = (FIXTURES / "transcripts" / "typed.expected").read_bytes() * 200
-    assert Counter().bundle(data) == PLAIN.text(data.decode())
+    assert TokenCounter().bundle(data) == PLAIN.text(data.decode())
 
 
 @pytest.fixture
 def corpus(request):
     given = request.config.getoption("--corpus")
-    return list(sessions_under(request.config.invocation_params.dir / given if given else FIXTURES / "transcripts"))
+    return list(
+        sessions_under(
+            request.config.invocation_params.dir / given if given else FIXTURES / "transcripts"
+        )
+    )
 
 
 def test_both_shortcuts_on_a_folder_of_transcripts(corpus):
@@ -64,4 +92,4 @@ def test_both_shortcuts_on_a_folder_of_transcripts(corpus):
         fast, plain = both_ways(path.read_bytes())
         assert fast == plain, path
         data = b"" if isinstance(fast, str) else encode(fast.bundle)
-        assert Counter().bundle(data) == PLAIN.text(data.decode()), path
+        assert TokenCounter().bundle(data) == PLAIN.text(data.decode()), path

@@ -1,1 +1,1 @@
-"""The bundle: its records and their encoding."""
+"""The bundle: its records, their encoding, and its vocabulary of tools and paths."""

@@ -1,6 +1,6 @@
 """Bundles to and from JSON Lines. docs/bundle-format.md is the specification.
 
-People and agents read the file itself, so it is compact and a field at its default is left out.
+People and agents read the file itself, so it is compact, and leaves out a field at its default.
 """
 
 import json
@@ -16,7 +16,8 @@ VERSION = 1
 _TYPES: dict[type[Entry], str] = {Prompt: "prompt", Action: "action", Compaction: "compact"}
 _CLASSES = {name: cls for cls, name in _TYPES.items()}
 _DEFAULTS: dict[type, dict[str, Any]] = {
-    cls: {f.name: f.default for f in fields(cls)} for cls in (Header, Prompt, Action, Compaction, Task)
+    cls: {f.name: f.default for f in fields(cls)}
+    for cls in (Header, Prompt, Action, Compaction, Task)
 }
 _ALWAYS_WRITTEN = ("target", "prompt", "objective")
 # Ours or checked, so they hold no secret, and a pattern that matched one would break the bundle.
@@ -49,7 +50,8 @@ def to_records(bundle: Bundle) -> Iterator[dict[str, Any]]:
 
 def _record(part: Header | Entry | Task, record: dict[str, Any]) -> dict[str, Any]:
     for name, default in _DEFAULTS[type(part)].items():
-        if (value := getattr(part, name)) != default or name in _ALWAYS_WRITTEN:
+        value = getattr(part, name)
+        if value != default or name in _ALWAYS_WRITTEN:
             record[name] = value
     return record
 
@@ -67,21 +69,28 @@ def decode(lines: Iterable[bytes], mask: Mask, headless: bool = False) -> Bundle
 
     With `headless`, what is left of a bundle that lost its header is accepted too.
     """
-    bundle, headers, damaged, foreign = Bundle(header=Header()), 0, 0, 0
+    bundle = Bundle(header=Header())
+    has_header = has_foreign = False
+    damaged = 0
     for line in lines:
-        if (record := from_json(line)) is None:
+        record = from_json(line)
+        if record is None:
             damaged += bool(line.strip())
-        elif (kind := str(record.get("type"))) == "session":
-            if not headers:  # a shell hook writes another on each resume
-                bundle.version, bundle.header = checked_version(record), _part(Header, record, mask)
-            headers += 1
+            continue
+        kind = str(record.get("type"))
+        if kind == "session":
+            if not has_header:  # a shell hook writes another on each resume
+                bundle.version = checked_version(record)
+                bundle.header = _part(Header, record, mask)
+            has_header = True
         elif kind in _CLASSES:
             bundle.entries.append(_part(_CLASSES[kind], record, mask))
-        elif kind == "tasks" and isinstance(items := record.get("items"), list):
-            bundle.tasks = [_part(Task, item, mask) for item in items if isinstance(item, dict)]
+        elif kind == "tasks" and isinstance(record.get("items"), list):
+            items = [item for item in record["items"] if isinstance(item, dict)]
+            bundle.tasks = [_part(Task, item, mask) for item in items]
         else:
-            foreign += 1
-    if not headers and (foreign or not headless):
+            has_foreign = True
+    if not has_header and (has_foreign or not headless):
         raise NotABundle("not a bundle: it has no session header")
     bundle.header.damaged += damaged
     return bundle
@@ -90,17 +99,22 @@ def decode(lines: Iterable[bytes], mask: Mask, headless: bool = False) -> Bundle
 def checked_version(header: dict[str, Any]) -> int:
     version = header.get("v", 0)
     if type(version) is not int or version > VERSION:
-        raise ProjectorError(f"written in a newer bundle format than version {VERSION}; upgrade project-transcript")
+        raise ProjectorError(
+            f"written in a newer bundle format than version {VERSION}; upgrade project-transcript"
+        )
     return version
 
 
 def _part(cls: type[Part], record: dict[str, Any], mask: Mask) -> Part:
     known: dict[str, Any] = {}
     for name, default in _DEFAULTS[cls].items():
-        if (value := record.get(name)) is None:
+        value = record.get(name)
+        if value is None:
             continue
         if isinstance(default, tuple) and isinstance(value, list):
-            known[name] = tuple(each for each in value if isinstance(each, str) and each.isprintable())
+            known[name] = tuple(
+                each for each in value if isinstance(each, str) and each.isprintable()
+            )
         elif isinstance(value, str) and isinstance(default, str):
             known[name] = value if name in _STRUCTURAL and value.isprintable() else mask(value)
         elif type(value) is type(default):
@@ -111,22 +125,27 @@ def _part(cls: type[Part], record: dict[str, Any], mask: Mask) -> Part:
 
 
 def masked_again(stored: bytes, mask: Mask) -> bytes:
-    """Every string of a stored file masked, in fields and lines that `decode` would pass over too."""
+    """Mask every string of a stored file, also where `decode` would pass over it."""
     lines = []
     for line in stored.split(b"\n"):
-        if (record := from_json(line)) is None:
+        record = from_json(line)
+        if record is None:
             lines.append(mask(line.decode("utf-8", "replace")).encode())
             continue
         if record.get("type") == "session":
             checked_version(record)
         masked = _masked(record, mask)
-        lines.append(line if masked == record else to_json(masked).encode("utf-8", "replace"))
+        if masked != record:
+            line = to_json(masked).encode("utf-8", "replace")
+        lines.append(line)
     return b"\n".join(lines)
 
 
 def _masked(value: Any, mask: Mask) -> Any:
     if isinstance(value, dict):
-        return {key: each if key in _STRUCTURAL else _masked(each, mask) for key, each in value.items()}
+        return {
+            key: each if key in _STRUCTURAL else _masked(each, mask) for key, each in value.items()
+        }
     if isinstance(value, list):
         return [_masked(each, mask) for each in value]
     return mask(value) if isinstance(value, str) else value

@@ -1,6 +1,15 @@
 """A bundle's records. Their field names are the format's keys, in the order written."""
 
+import re
 from dataclasses import dataclass, field
+
+_RESERVED = r"index|con|prn|aux|nul|com\d|lpt\d"  # ours, and the devices of Windows
+_SAFE_ID = re.compile(rf"(?!(?i:{_RESERVED})\Z)[A-Za-z0-9][A-Za-z0-9_-]{{0,127}}")
+
+
+def is_safe_id(session: str) -> bool:
+    """Whether a session's id can name its bundle's file, on every platform."""
+    return _SAFE_ID.fullmatch(session) is not None
 
 
 @dataclass(slots=True, kw_only=True)

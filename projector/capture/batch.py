@@ -1,4 +1,4 @@
-"""Take many transcripts into their stores, on several cores. One bad file never stops the others."""
+"""Take many transcripts into their stores, on several cores. A bad file stops no other."""
 
 import os
 import signal
@@ -9,17 +9,25 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from projector.capture.session import Destination, Result, capture, commit, destination
-from projector.errors import ProjectorError, explain, naming
-from projector.reading.diagnose import NotASession
-from projector.reading.peek import project_of
-from projector.reading.sessions import projects_folder, sessions_under
+from projector import agents
+from projector.agents.files import sessions_under
+from projector.capture.session import Result, capture, commit
+from projector.errors import NotASession, ProjectorError, explain, naming
 from projector.store import stamps
-from projector.store.location import chosen_store, main_checkout, project_store, terminal_project, user_store
+from projector.store.location import (
+    chosen_store,
+    main_checkout,
+    project_store,
+    terminal_project,
+    user_store,
+)
 from projector.store.store import Store
-from projector.tokens.count import Counter
+from projector.tokens.count import TokenCounter
 
-_WORTH_WORKERS = 8 << 20  # bytes of transcripts; below this, starting processes costs more than it saves
+# Below both, starting processes costs more than it saves.
+_BYTES_WORTH_WORKERS = 8 << 20
+_FILES_WORTH_WORKERS = 100
+_MOST_WORKERS = 61  # on Windows
 
 
 class Source(NamedTuple):
@@ -29,7 +37,7 @@ class Source(NamedTuple):
 
 class _Job(NamedTuple):
     source: Source
-    to: Destination
+    store: Store
     revive: bool
 
 
@@ -51,14 +59,15 @@ def failure(source: Source, error: ProjectorError | OSError) -> Result:
 class Batch:
     """`results` holds what is done, also after an interruption."""
 
-    def __init__(self, store: Path | None, force: bool = False, revive: bool = False) -> None:
+    def __init__(self, named_store: Path | None, force: bool = False, revive: bool = False) -> None:
         self.results: list[Result] = []
-        self._store, self._force, self._revive = store, force, revive
-        self._done: dict[Destination, list[Result]] = {}
-        self._destinations: dict[Path | None, Destination] = {}
-        self._neighbours: dict[Path, Destination] = {}
+        self._named_store = named_store
+        self._force = force
+        self._revive = revive
+        self._uncommitted: dict[Store, list[Result]] = {}
+        self._by_project: dict[Path | None, Store] = {}
+        self._by_folder: dict[Path, Store] = {}
         self._stamps: dict[Store, dict[str, str]] = {}
-        self._claude_folder = projects_folder().resolve()
 
     def run(self, found: list[Source], jobs: int, on_result: Callable[[], None]) -> None:
         try:
@@ -66,95 +75,103 @@ class Batch:
             for source in found:
                 if job := self._plan(source):
                     waiting.append(job)
-                    self._done.setdefault(job.to, [])  # after Ctrl+C, a worker may have written what we never hear of
+                    # After Ctrl+C, a worker may have written what we never hear of.
+                    self._uncommitted.setdefault(job.store, [])
                 else:
                     on_result()
             with closing(_work(waiting, jobs)) as work:
                 for job, result in work:
-                    self.add(job.to, result)
+                    self.add(job.store, result)
                     on_result()
         finally:
             self.commit()
 
-    def add(self, to: Destination, result: Result) -> None:
+    def add(self, store: Store, result: Result) -> None:
         self.results.append(result)
-        self._done.setdefault(to, []).append(result)
+        self._uncommitted.setdefault(store, []).append(result)
 
     def commit(self) -> None:
-        for to, results in self._done.items():
+        for store, results in self._uncommitted.items():
             try:
-                rows = {row.session: row for row in commit(to, _counter(), results)}
+                rows = {row.session: row for row in commit(store, _counter(), results)}
             except (ProjectorError, OSError) as error:
                 self.results.append(Result("failed", problem=explain(error)))
                 continue
             for result in results:
                 result.row = rows.get(result.header.session) if result.bundle else None
-        self._done.clear()
+        self._uncommitted.clear()
 
-    def destination(self, transcript: Path | None) -> Destination:
-        """Only a transcript in Claude Code's own folder may choose where we write."""
-        own = transcript and not self._store and transcript.resolve().parent.parent == self._claude_folder
-        project = (project_of(transcript.resolve()) or Path()) if transcript and own else None
-        if project not in self._destinations:
+    def store_for(self, transcript: Path | None) -> Store:
+        """Only a transcript in an agent's own folder may choose where we write."""
+        project = agents.project_of(transcript) if transcript and not self._named_store else None
+        if project not in self._by_project:
             if project is None:
-                store = chosen_store(self._store)
+                store = chosen_store(self._named_store)
+            elif project.is_absolute() and main_checkout(project).is_dir():
+                store = project_store(main_checkout(project))
             else:
-                store = project_store(main_checkout(project)) if project.is_absolute() else user_store()
-            self._destinations[project] = destination(store, terminal_project())
-        return self._destinations[project]
+                store = user_store(terminal_project())
+            self._by_project[project] = store
+        return self._by_project[project]
 
     def _plan(self, source: Source) -> _Job | None:
         """The work that this source needs, if any."""
+        path = source.path
         try:
-            # A folder's transcripts nearly always share a project, so an unchanged one need not be opened.
-            to = self._neighbours.get(source.path.parent)
-            if not to or not (session := self._unchanged(source.path, to)):
-                with naming(source.path):
-                    to = self._neighbours[source.path.parent] = self.destination(source.path)
-                if not (session := self._unchanged(source.path, to)):
-                    return _Job(source, to, self._revive)
-            header = to.store.read(session, to.gate.mask, header_only=True).header
-            self.add(to, Result("unchanged", source.path, header, to.store.path(session)))
+            # A folder's transcripts mostly share a project, so an unchanged one is not opened.
+            store = self._by_folder.get(path.parent)
+            session = self._unchanged(path, store) if store else None
+            if not store or not session:
+                with naming(path):
+                    store = self._by_folder[path.parent] = self.store_for(path)
+                session = self._unchanged(path, store)
+            if not session:
+                return _Job(source, store, self._revive)
+            header = store.read(session, header_only=True).header
+            self.add(store, Result("unchanged", path, header, store.path(session)))
         except (ProjectorError, OSError) as error:
             self.results.append(failure(source, error))
         return None
 
-    def _unchanged(self, transcript: Path, to: Destination) -> str | None:
+    def _unchanged(self, transcript: Path, store: Store) -> str | None:
         """The session whose bundle was made from this very state of the transcript."""
-        if to.store not in self._stamps:
-            self._stamps[to.store] = {} if self._force else stamps.current(to.store)
-        return self._stamps[to.store].get(stamps.stamp_of(transcript, to.gate))
+        if store not in self._stamps:
+            self._stamps[store] = {} if self._force else stamps.current(store)
+        return self._stamps[store].get(stamps.stamp_of(transcript, store.settings))
 
 
 @cache
-def _counter() -> Counter:
+def _counter() -> TokenCounter:
     """One for each process."""
-    return Counter()
+    return TokenCounter()
 
 
 def _capture(job: _Job) -> Result:
     try:
-        return capture(job.source.path, job.to, _counter(), job.revive)
+        return capture(job.source.path, job.store, _counter(), job.revive)
     except (ProjectorError, OSError) as error:
         return failure(job.source, error)
 
 
 def _work(waiting: list[_Job], jobs: int) -> Generator[tuple[_Job, Result], None, None]:
-    size = sum(os.path.getsize(job.source.path) for job in waiting if os.path.isfile(job.source.path))
-    if jobs < 2 or len(waiting) < 2 or (size < _WORTH_WORKERS and len(waiting) < 100):
+    paths = [job.source.path for job in waiting]
+    size = sum(os.path.getsize(path) for path in paths if os.path.isfile(path))
+    workers = min(jobs, len(waiting), _MOST_WORKERS)
+    if workers < 2 or (size < _BYTES_WORTH_WORKERS and len(waiting) < _FILES_WORTH_WORKERS):
         yield from ((job, _capture(job)) for job in waiting)
         return
     from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
     from multiprocessing import get_context
 
-    # Workers finish the bundle that they are on when the person presses Ctrl+C; the parent stops the rest.
-    pool = ProcessPoolExecutor(min(jobs, len(waiting), 61), get_context("spawn"), _ignore_interrupts)
+    # On Ctrl+C, workers finish the bundle that they are on, and the parent stops the rest.
+    pool = ProcessPoolExecutor(workers, get_context("spawn"), _ignore_interrupts)
     try:
         with _interrupts_held():
             results = pool.map(_capture, waiting)
         yield from zip(waiting, results, strict=True)
     except BrokenExecutor:
-        raise ProjectorError("a worker was killed; what is done is kept, so run this again") from None
+        problem = "a worker was killed; what is done is kept, so run this again"
+        raise ProjectorError(problem) from None
     finally:
         pool.shutdown(cancel_futures=True)
 

@@ -4,31 +4,21 @@ import io
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from projector.bundle.codec import NotABundle, decode, encode
 from projector.bundle.model import Bundle, Header
 from projector.errors import ProjectorError, naming
-from projector.masking.gate import Gate
-from projector.masking.settings import load_gate
+from projector.gate import Gate
+from projector.jsonl.lines import NO_DEADLINE
 from projector.store import index, stamps
 from projector.store.location import remember
 from projector.store.store import Store
 from projector.system.files import read_if_plain, write_atomically
-from projector.tokens.count import Counter
-from projector.triage.projection import NO_DEADLINE, Projection, project_file
+from projector.tokens.count import TokenCounter
+from projector.triage.projection import Projection, project_file
 
 State = Literal["written", "unchanged", "older", "empty", "forgotten", "skipped", "failed"]
-
-
-class Destination(NamedTuple):
-    store: Store
-    gate: Gate
-
-
-def destination(store: Store, project: Path) -> Destination:
-    """The settings are those of the store's own project or, if it has none, of `project`."""
-    return Destination(store, load_gate(store.project or project))
 
 
 @dataclass(slots=True)
@@ -46,26 +36,36 @@ class Result:
 
 
 def capture(
-    transcript: Path, to: Destination, counter: Counter, revive: bool = False, deadline: float = NO_DEADLINE
+    transcript: Path,
+    store: Store,
+    counter: TokenCounter,
+    revive: bool = False,
+    deadline: float = NO_DEADLINE,
 ) -> Result:
     """Write the bundle. The index is left to `commit`, which a batch calls once."""
-    stamp = stamps.stamp_of(transcript, to.gate)  # before reading, so that what lands meanwhile is read next time
-    projection = project_file(transcript, to.gate, deadline)
-    result = save(projection, to, counter, revive)
-    result.transcript, result.stamp = transcript, "" if projection.stopped else stamp
+    # Before reading, so that what lands meanwhile is read next time.
+    stamp = stamps.stamp_of(transcript, store.settings)
+    projection = project_file(transcript, store.settings, deadline)
+    result = save(projection, store, counter, revive)
+    result.transcript = transcript
+    if not projection.stopped:
+        result.stamp = stamp
     return result
 
 
-def save(projection: Projection, to: Destination, counter: Counter, revive: bool = False) -> Result:
+def save(
+    projection: Projection, store: Store, counter: TokenCounter, revive: bool = False
+) -> Result:
     if projection.is_empty:
         return Result("empty")
-    bundle, store = projection.bundle, to.store
+    bundle = projection.bundle
     session, data = bundle.header.session, encode(bundle)
     path = store.path(session)
-    tokens = counter.bundle(data)  # nearly always of what will be stored, and better done outside the lock
+    tokens = counter.bundle(data)  # outside the lock: it is nearly always what will be stored
     state: State = "written"
     with store.changing():
-        if session in (forgotten := store.forgotten()):
+        forgotten = store.forgotten()
+        if session in forgotten:
             if not revive:
                 return Result("forgotten", header=Header(session=session))
             store.set_forgotten(forgotten - {session})
@@ -73,10 +73,11 @@ def save(projection: Projection, to: Destination, counter: Counter, revive: bool
         if stored and stored != data:
             from projector.triage.merge import merge
 
-            earlier = _stored_bundle(path, stored, to.gate, bundle)
+            earlier = _stored_bundle(path, stored, store.gate, bundle)
             bundle = merge(earlier, projection)
             state = "older" if bundle is earlier else "written"
-            if (merged := encode(bundle)) != data:
+            merged = encode(bundle)
+            if merged != data:
                 data, tokens = merged, counter.bundle(merged)
         if stored != data:
             write_atomically(path, data)
@@ -84,36 +85,48 @@ def save(projection: Projection, to: Destination, counter: Counter, revive: bool
             state = "unchanged"
         counted = index.counted(bundle.header, tokens, counter, path.stat())
     prompts, actions = len(bundle.prompts), len(bundle.actions)
-    return Result(state, None, bundle.header, path, prompts, actions, counted, problem=projection.stopped)
+    return Result(
+        state, None, bundle.header, path, prompts, actions, counted, problem=projection.stopped
+    )
 
 
 def _stored_bundle(path: Path, stored: bytes, gate: Gate, new: Bundle) -> Bundle:
-    # Most stored texts have just passed the gate as part of the new bundle, and would pass unchanged.
-    passed = {p.prompt for p in new.prompts} | {text for a in new.actions for text in (a.tool, a.target, a.status)}
+    # Most stored texts have just passed the gate in the new bundle, and would pass unchanged.
+    passed = {prompt.prompt for prompt in new.prompts}
+    for action in new.actions:
+        passed.update((action.tool, action.target, action.status))
+
+    def mask(text: str) -> str:
+        return text if text in passed else gate.mask(text)
+
     try:
         with naming(path):
-            return decode(io.BytesIO(stored), lambda text: text if text in passed else gate.mask(text), headless=True)
+            return decode(io.BytesIO(stored), mask, headless=True)
     except NotABundle:
-        raise ProjectorError(f"{path} is not a bundle, so it is left alone; choose another --store") from None
+        problem = f"{path} is not a bundle, so it is left alone; choose another --store"
+        raise ProjectorError(problem) from None
 
 
-def commit(to: Destination, counter: Counter, results: Iterable[Result]) -> list[index.Row]:
+def commit(store: Store, counter: TokenCounter, results: Iterable[Result]) -> list[index.Row]:
     """Enter the bundles in the index."""
     saved = [(result.counted, result.stamp) for result in results if result.counted]
     if not saved:
-        return index.read(to.store, to.gate, counter)
-    with to.store.changing():
-        rows = index.rewrite(to.store, to.gate, counter, [counted for counted, _ in saved])
-        stamps.record(to.store, {counted.row.session: (stamp, counted.mark[0]) for counted, stamp in saved})
-    remember(to.store)
+        return index.read(store, counter)
+    with store.changing():
+        rows = index.rewrite(store, counter, [counted for counted, _ in saved])
+        written = {counted.row.session: (stamp, counted.mark[0]) for counted, stamp in saved}
+        stamps.record(store, written)
+    remember(store)
     return rows
 
 
-def refresh(transcript: Path, to: Destination, counter: Counter, deadline: float = NO_DEADLINE) -> Result:
+def refresh(
+    transcript: Path, store: Store, counter: TokenCounter, deadline: float = NO_DEADLINE
+) -> Result:
     """Bring the bundle and the index up to date with one transcript."""
-    if session := stamps.current(to.store).get(stamps.stamp_of(transcript, to.gate)):
-        result = Result("unchanged", transcript, Header(session=session), to.store.path(session))
+    if session := stamps.current(store).get(stamps.stamp_of(transcript, store.settings)):
+        result = Result("unchanged", transcript, Header(session=session), store.path(session))
     else:
-        result = capture(transcript, to, counter, deadline=deadline)
-    commit(to, counter, [result])
+        result = capture(transcript, store, counter, deadline=deadline)
+    commit(store, counter, [result])
     return result

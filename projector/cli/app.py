@@ -32,14 +32,18 @@ def run_command(arguments: list[str]) -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")
     name, arguments = _split(arguments)
-    if not name and arguments and (meant := _meant(arguments[0])):
+    meant = _meant(arguments[0]) if arguments and not name else ""
+    if meant:
         complain(f"there is no command or file {arguments[0]!r}; did you mean `{PROGRAM} {meant}`?")
         sys.exit(2)
     app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-    epilog = _command_list() if not name and (not arguments or {"-h", "--help"} & set(arguments)) else None
-    app.command(epilog=epilog, no_args_is_help=not name, context_settings={"help_option_names": ["-h", "--help"]})(
-        import_module(f"projector.cli.{COMMANDS.get(name, 'project')}").command
+    wants_help = not arguments or "-h" in arguments or "--help" in arguments
+    register = app.command(
+        epilog=_command_list() if wants_help and not name else None,
+        no_args_is_help=not name,
+        context_settings={"help_option_names": ["-h", "--help"]},
     )
+    register(import_module(f"projector.cli.{COMMANDS.get(name, 'project')}").command)
     try:
         try:
             app(arguments, prog_name=f"{PROGRAM} {name}".strip())
@@ -53,11 +57,12 @@ def run_command(arguments: list[str]) -> None:
 
 
 def _split(arguments: list[str]) -> tuple[str, list[str]]:
-    """The command's name, if the first word that isn't an option is one, and the other arguments."""
+    """The command's name, if the first word that isn't an option is one, and the rest."""
     for position, word in enumerate(arguments):
         if word == "--":
             break
-        if not word.startswith("-") and arguments[position - 1 : position] not in (["--store"], ["--jobs"]):
+        is_a_value = position > 0 and arguments[position - 1] in ("--store", "--jobs")
+        if not word.startswith("-") and not is_a_value:
             if word in COMMANDS:
                 return word, arguments[:position] + arguments[position + 1 :]
             break
@@ -70,7 +75,8 @@ def _meant(word: str) -> str:
         return ""
     from difflib import get_close_matches
 
-    return next(iter(get_close_matches(word, [*COMMANDS, "--help", "--version", "--all"], 1, 0.75)), "")
+    close = get_close_matches(word, [*COMMANDS, "--help", "--version", "--all"], 1, 0.75)
+    return close[0] if close else ""
 
 
 def _command_list() -> str:

@@ -17,10 +17,17 @@ from projector.tokens.download import obtain
 
 def command(
     user: UserOption = False,
-    remount: Annotated[bool, typer.Option("--remount", help="Also load the view after /clear and compaction.")] = False,
+    remount: Annotated[
+        bool, typer.Option("--remount", help="Also load the view after /clear and compaction.")
+    ] = False,
     given: Annotated[
         Path | None,
-        typer.Option("--vocabulary", metavar="FILE", readable=False, help="cl100k_base.tiktoken, without a network."),
+        typer.Option(
+            "--vocabulary",
+            metavar="FILE",
+            readable=False,
+            help="cl100k_base.tiktoken, without a network.",
+        ),
     ] = None,
     dry_run: DryRunOption = False,
     as_json: JsonOption = False,
@@ -40,7 +47,9 @@ def command(
         say("Start Claude Code again, and each session leaves a bundle.")
 
 
-def carry_out(changes: Iterable[Change], verb: str, past: str, dry_run: bool, as_json: bool) -> None:
+def carry_out(
+    changes: Iterable[Change], verb: str, past: str, dry_run: bool, as_json: bool
+) -> None:
     told = []
     for change in changes:
         if not dry_run:

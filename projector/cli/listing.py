@@ -5,13 +5,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from projector.bundle.model import Header
-from projector.cli.options import AllOption, JsonOption, StoreOption, opened_all
+from projector.cli.options import AllOption, JsonOption, StoreOption, chosen_stores
 from projector.cli.output import say, say_json, table, tokens
 from projector.recall.catalog import day, headers, label, line_for, recency, short_ids
 from projector.store import index
 from projector.store.location import chosen_store
 from projector.store.store import Store
-from projector.tokens.count import Counter
+from projector.tokens.count import TokenCounter
 
 
 class Listed(NamedTuple):
@@ -25,32 +25,45 @@ class Listed(NamedTuple):
 
     def as_json(self) -> dict[str, object]:
         fields = ("session", "ts", "end", "objective", "title", "branch", "cwd")
-        return {name: getattr(self.header, name) for name in fields} | {"store": str(self.store.folder)}
+        return {name: getattr(self.header, name) for name in fields} | {
+            "store": str(self.store.folder)
+        }
 
 
-def listed(store: Path | None, everywhere: bool) -> list[tuple[Listed, index.Row]]:
+def listed(named_store: Path | None, everywhere: bool) -> list[tuple[Listed, index.Row]]:
     found = []
-    counter = Counter()
-    for to in opened_all(store, everywhere):
-        rows = {row.session: row for row in index.read(to.store, to.gate, counter)}
+    counter = TokenCounter()
+    for store in chosen_stores(named_store, everywhere):
+        rows = {row.session: row for row in index.read(store, counter)}
         ids = short_ids(rows)
-        found += [(Listed(to.store, h, ids[h.session]), rows[h.session]) for h in headers(to) if h.session in rows]
+        found += [
+            (Listed(store, h, ids[h.session]), rows[h.session])
+            for h in headers(store)
+            if h.session in rows
+        ]
     return sorted(found, key=lambda each: recency(each[0].header), reverse=True)
 
 
-def say_none(store: Path | None) -> None:
-    folder = chosen_store(store).folder
-    missing = ", which does not exist" * bool(store and not folder.exists())
+def say_none(named_store: Path | None) -> None:
+    folder = chosen_store(named_store).folder
+    missing = ", which does not exist" if named_store and not folder.exists() else ""
     say(f"No bundles in {folder}{missing}. `project-transcript --all` projects old sessions.")
 
 
-def command(everywhere: AllOption = False, store: StoreOption = None, as_json: JsonOption = False) -> None:
+def command(
+    everywhere: AllOption = False, named_store: StoreOption = None, as_json: JsonOption = False
+) -> None:
     """List the stored sessions, the newest first."""
-    found = listed(store, everywhere)
+    found = listed(named_store, everywhere)
     if as_json:
-        say_json([each.as_json() | {"tokens": row.tokens, "encoding": row.encoding} for each, row in found])
+        say_json(
+            [
+                each.as_json() | {"tokens": row.tokens, "encoding": row.encoding}
+                for each, row in found
+            ]
+        )
     elif not found:
-        say_none(store)
+        say_none(named_store)
     elif sys.stdout.isatty():
         table(
             ("session", "last active", "tokens", "project" if everywhere else "branch", "about"),
@@ -67,8 +80,13 @@ def command(everywhere: AllOption = False, store: StoreOption = None, as_json: J
             numeric=("tokens",),
         )
     else:
-        say("\n".join(line_for(e.header, e.short_id, _detail(e, row, everywhere)) for e, row in found))
+        say(
+            "\n".join(
+                line_for(e.header, e.short_id, _detail(e, row, everywhere)) for e, row in found
+            )
+        )
 
 
 def _detail(each: Listed, row: index.Row, everywhere: bool) -> str:
-    return f"{'' if row.is_exact else '~'}{row.tokens}t" + f" [{each.place}]" * everywhere
+    size = f"{row.tokens}t" if row.is_exact else f"~{row.tokens}t"
+    return f"{size} [{each.place}]" if everywhere else size

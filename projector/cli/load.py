@@ -6,40 +6,56 @@ from typing import Annotated
 
 import typer
 
-from projector.cli.options import SESSION_HELP, JsonOption, StoreOption, opened
+from projector.cli.options import SESSION_HELP, JsonOption, StoreOption
 from projector.cli.output import say, say_json
 from projector.recall import choose
-from projector.recall.view import BUDGET, render, transcript_of
-from projector.tokens.count import Counter
+from projector.recall.gather import BUDGET, transcript_of, view_of
+from projector.store.location import chosen_store
+from projector.tokens.count import TokenCounter
 
 
 def command(
     session: Annotated[
-        str | None, typer.Argument(help=f"{SESSION_HELP} By default, the one just cleared, or else the newest.")
+        str | None,
+        typer.Argument(
+            help=f"{SESSION_HELP} By default, the one just cleared, or else the newest."
+        ),
     ] = None,
-    budget: Annotated[int, typer.Option(min=1, metavar="TOKENS", help="The most tokens to print.")] = BUDGET,
-    max_chars: Annotated[int | None, typer.Option(min=1, metavar="N", help="The most UTF-16 units to print.")] = None,
-    store: StoreOption = None,
+    budget: Annotated[
+        int, typer.Option(min=1, metavar="TOKENS", help="The most tokens to print.")
+    ] = BUDGET,
+    max_chars: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="The most UTF-16 units to print.")
+    ] = None,
+    named_store: StoreOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Print the view that lets a fresh agent carry on."""
-    to, counter = opened(store), Counter()
-    if session and not store:
-        choose.discover_named(to, counter, session)
-    if session and to.store.files():
-        chosen: str | None = choose.named(to, session)
-    else:
-        chosen = None if session else choose.latest(to, counter, discover=not store)
+    store, counter = chosen_store(named_store), TokenCounter()
+    if session and not named_store:
+        choose.discover_named(store, counter, session)
+    chosen = None
+    if not session:
+        chosen = choose.latest(store, counter, discover=not named_store)
+    elif store.files():
+        chosen = choose.named(store, session)
     if not chosen:
-        _nothing(to.store.folder, as_json)
+        _nothing(store.folder, as_json)
         return
-    header = to.store.read(chosen, to.gate.mask, header_only=True).header
-    choose.catch_up(to, counter, transcript_of(header))
-    bundle, earlier = choose.with_ancestry(to, chosen)
-    options = f" --store {shlex.quote(to.gate.mask(str(store)))}" if store else ""
-    view = render(bundle, to.gate, counter, budget, max_chars, earlier, options)
+    header = store.read(chosen, header_only=True).header
+    choose.catch_up(store, counter, transcript_of(header))
+    bundle, earlier = choose.with_ancestry(store, chosen)
+    options = f" --store {shlex.quote(store.gate.mask(str(named_store)))}" if named_store else ""
+    view = view_of(bundle, store.settings, counter, budget, max_chars, earlier, options)
     if as_json:
-        say_json({"session": chosen, "view": view, "tokens": counter.text(view), "encoding": counter.encoding})
+        say_json(
+            {
+                "session": chosen,
+                "view": view,
+                "tokens": counter.text(view),
+                "encoding": counter.encoding,
+            }
+        )
     else:
         print(view, end="")
 
@@ -49,4 +65,5 @@ def _nothing(folder: Path, as_json: bool) -> None:
     if as_json:
         say_json({"session": None, "view": "", "tokens": 0, "encoding": None})
     else:
-        say(f"No bundles of an earlier session in {folder}. `project-transcript --all` projects old sessions.")
+        hint = "`project-transcript --all` projects old sessions."
+        say(f"No bundles of an earlier session in {folder}. {hint}")

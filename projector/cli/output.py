@@ -8,9 +8,10 @@ from pathlib import Path
 
 from projector.bundle.codec import to_json
 from projector.errors import ProjectorError
-from projector.masking.gate import Gate, inert
-from projector.masking.settings import load_gate
+from projector.gate import Gate
+from projector.settings import load_settings
 from projector.store.location import terminal_project
+from projector.text import inert
 
 Styled = str | tuple[str, str]  # text, or text and a rich style
 
@@ -33,22 +34,31 @@ def complain(message: str) -> None:
     """A message may name a file, and a file's name may hold anything."""
     gate = Gate()
     with suppress(ProjectorError, OSError):
-        gate = load_gate(terminal_project())
+        gate = load_settings(terminal_project()).gate
     print(f"project-transcript: {gate.mask(message)}", file=sys.stderr)
 
 
-def table(headings: Sequence[str], rows: Iterable[Sequence[Styled]], numeric: Sequence[str] = ()) -> None:
-    """A narrow terminal crops the last column. rich's own tables take over a second for 2,000 rows."""
+def table(
+    headings: Sequence[str], rows: Iterable[Sequence[Styled]], numeric: Sequence[str] = ()
+) -> None:
+    """A narrow terminal crops the last column. rich's tables take a second for 2,000 rows."""
     from rich.cells import cell_len
 
-    cells = [[(heading, "dim") for heading in headings], *([_styled(cell) for cell in row] for row in rows)]
-    widths = [max(cell_len(row[n][0]) for row in cells if n < len(row)) for n in range(len(headings))]
+    cells = [
+        [(heading, "dim") for heading in headings],
+        *([_styled(cell) for cell in row] for row in rows),
+    ]
+    widths = [
+        max(cell_len(row[n][0]) for row in cells if n < len(row)) for n in range(len(headings))
+    ]
     lines = []
     for row in cells:
         line = []
         for (text, style), heading, width in zip(row, headings, widths, strict=False):
             padding = " " * (width - cell_len(text))
-            line.append((f"{padding}{text}  " if heading in numeric else f"{text}{padding}  ", style))
+            line.append(
+                (f"{padding}{text}  " if heading in numeric else f"{text}{padding}  ", style)
+            )
         lines.append(line)
     if not sys.stdout.isatty():
         print("\n".join("".join(text for text, _ in line).rstrip() for line in lines))
@@ -72,10 +82,14 @@ def tokens(count: int, exact: bool) -> str:
 def ratio(window: int, count: int, exact: bool) -> str:
     if not window or not count:
         return ""
-    return f"{'' if exact else '~'}{window / count:.{0 if window >= 10 * count else 1}f}:1"
+    decimals = 0 if window >= 10 * count else 1
+    sign = "" if exact else "~"
+    return f"{sign}{window / count:.{decimals}f}:1"
 
 
 def shown(path: Path) -> str:
     """Relative to the current folder, if it lies inside."""
     path = Path(os.path.abspath(path))
-    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) and path != Path.cwd() else path)
+    if Path.cwd() in path.parents:
+        return str(path.relative_to(Path.cwd()))
+    return str(path)

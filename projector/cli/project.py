@@ -9,6 +9,7 @@ from typing import Annotated
 
 import typer
 
+from projector import agents
 from projector.bundle.codec import encode
 from projector.capture.batch import Batch, Source, failure, sources
 from projector.capture.session import Result, State, save
@@ -16,9 +17,8 @@ from projector.cli import summary
 from projector.cli.options import JsonOption, StoreOption, paths_argument
 from projector.cli.output import complain
 from projector.errors import ProjectorError, naming
-from projector.masking.gate import Gate
-from projector.reading.sessions import projects_folder, transcripts
-from projector.tokens.count import Counter
+from projector.settings import Settings
+from projector.tokens.count import TokenCounter
 from projector.tokens.download import obtain
 from projector.triage.projection import Projection, project_file, project_stream
 from projector.version import __version__
@@ -31,9 +31,13 @@ def command(
         list[Path] | None,
         paths_argument("Transcripts (.jsonl, .jsonl.gz), folders, or - for standard input."),
     ] = None,
-    everything: Annotated[bool, typer.Option("--all", help="Every session, each to its own project.")] = False,
-    store: StoreOption = None,
-    stdout: Annotated[bool, typer.Option("--stdout", help="Print the bundle, and store nothing.")] = False,
+    everything: Annotated[
+        bool, typer.Option("--all", help="Every session, each to its own project.")
+    ] = False,
+    named_store: StoreOption = None,
+    stdout: Annotated[
+        bool, typer.Option("--stdout", help="Print the bundle, and store nothing.")
+    ] = False,
     force: Annotated[bool, typer.Option("--force", help="Project unchanged sessions too.")] = False,
     jobs: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="Processes to use; all cores by default.")
@@ -47,12 +51,13 @@ def command(
         return
     if everything == bool(paths):
         raise typer.BadParameter("give either PATH... or --all")
-    found = sources(paths) if paths else [Source(path, False) for path in transcripts()]
+    found = sources(paths) if paths else [Source(path, False) for path in agents.transcripts()]
     if not found and not everything:
         raise ProjectorError(f"no sessions in {', '.join(map(str, paths or ()))}")
     if not found:
-        complain(f"no sessions in {projects_folder()}")
-    batch = Batch(store, force, revive=force and not everything)
+        folders = " or ".join(str(agent.folder()) for agent in agents.AGENTS)
+        complain(f"no sessions in {folders}")
+    batch = Batch(named_store, force, revive=force and not everything)
     try:
         if stdout:
             _print_bundles(batch, found)
@@ -67,17 +72,17 @@ def command(
         raise typer.Exit(1)
 
 
-def _read(path: Path, gate: Gate) -> Projection:
+def _read(path: Path, settings: Settings) -> Projection:
     if path != STANDARD_INPUT:
-        return project_file(path, gate)
+        return project_file(path, settings)
     with naming("standard input"):
-        return project_stream(sys.stdin.buffer, gate)
+        return project_stream(sys.stdin.buffer, settings)
 
 
 def _print_bundles(batch: Batch, found: list[Source]) -> None:
     for source in found:
         try:
-            projection = _read(source.path, batch.destination(source.path).gate)
+            projection = _read(source.path, batch.store_for(source.path).settings)
         except (ProjectorError, OSError) as error:
             batch.results.append(failure(source, error))
             continue
@@ -85,7 +90,9 @@ def _print_bundles(batch: Batch, found: list[Source]) -> None:
             sys.stdout.buffer.write(encode(projection.bundle))
         state: State = "empty" if projection.is_empty else "written"
         path = None if source.path == STANDARD_INPUT else source.path
-        batch.results.append(Result(state, path, projection.bundle.header, problem=projection.stopped))
+        batch.results.append(
+            Result(state, path, projection.bundle.header, problem=projection.stopped)
+        )
 
 
 def _store_bundles(batch: Batch, found: list[Source], jobs: int, force: bool) -> None:
@@ -93,8 +100,10 @@ def _store_bundles(batch: Batch, found: list[Source], jobs: int, force: bool) ->
         obtain()
     for source in (each for each in found if each.path == STANDARD_INPUT):
         try:
-            to = batch.destination(None)
-            batch.add(to, save(_read(source.path, to.gate), to, Counter(), revive=force))
+            store = batch.store_for(None)
+            batch.add(
+                store, save(_read(source.path, store.settings), store, TokenCounter(), revive=force)
+            )
         except ProjectorError as error:
             batch.results.append(failure(source, error))
     files = [source for source in found if source.path != STANDARD_INPUT]

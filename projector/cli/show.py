@@ -6,33 +6,41 @@ from typing import Annotated
 import typer
 
 from projector.bundle.codec import to_records
-from projector.bundle.model import Action, Bundle, Entry, Prompt
-from projector.cli.options import SESSION_HELP, JsonOption, StoreOption, opened
+from projector.bundle.model import Action, Bundle, Compaction, Entry, Prompt
+from projector.cli.options import SESSION_HELP, JsonOption, StoreOption
 from projector.cli.output import Styled, say, say_json
 from projector.errors import ProjectorError
-from projector.masking.gate import Gate
-from projector.reading.excerpts import read_detail
+from projector.gate import Gate
 from projector.recall.choose import named
-from projector.recall.view import transcript_of
+from projector.recall.excerpts import read_detail
+from projector.recall.gather import transcript_of
+from projector.store.location import chosen_store
+from projector.text import joined
 
 
 def command(
     session: Annotated[str, typer.Argument(help=SESSION_HELP)],
     line: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help="Print what this line of the transcript holds, masked.")
+        int | None,
+        typer.Option(
+            min=1, metavar="N", help="Print what this line of the transcript holds, masked."
+        ),
     ] = None,
-    store: StoreOption = None,
+    named_store: StoreOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Print a whole bundle, or the detail behind a pointer."""
-    to = opened(store)
-    bundle = to.store.read(named(to, session), to.gate.mask)
+    store = chosen_store(named_store)
+    bundle = store.read(named(store, session))
     if line:
-        parts = _detail(bundle, line, to.gate)
+        parts = _detail(bundle, line, store.gate)
         if as_json:
-            say_json({"line": line, "parts": [{"label": label, "text": text} for label, text in parts]})
-        for label, text in () if as_json else parts:
-            say((f"L{line}, {label}:\n", "dim"), text)
+            say_json(
+                {"line": line, "parts": [{"label": label, "text": text} for label, text in parts]}
+            )
+        else:
+            for label, text in parts:
+                say((f"L{line}, {label}:\n", "dim"), text)
     elif as_json:
         say_json(list(to_records(bundle)))
     else:
@@ -40,11 +48,17 @@ def command(
 
 
 def _detail(bundle: Bundle, line: int, gate: Gate) -> list[tuple[str, str]]:
-    pointed = [entry for entry in bundle.entries if not isinstance(entry, Action) and entry.line == line]
+    pointed = [
+        entry for entry in bundle.entries if not isinstance(entry, Action) and entry.line == line
+    ]
     transcript = transcript_of(bundle.header)
-    parts = read_detail(transcript, line, pointed[0].ts if pointed else "") if transcript else None
+    time = pointed[0].ts if pointed else ""
+    is_compaction = any(isinstance(entry, Compaction) for entry in pointed)
+    parts = read_detail(transcript, line, time, is_compaction) if transcript else None
     if parts is not None:
-        return [(gate.line(label, 100), gate.mask(text.strip())) for label, text in parts] or [("no text", "")]
+        return [(gate.line(label, 100), gate.mask(text.strip())) for label, text in parts] or [
+            ("no text", "")
+        ]
     cause = "has changed, or has no such line" if transcript else "is gone"
     if kept := [entry.prompt for entry in pointed if isinstance(entry, Prompt)]:
         return [(f"as the bundle has it (the transcript {cause})", text) for text in kept]
@@ -55,20 +69,37 @@ def _whole(bundle: Bundle) -> list[Styled]:
     parts: list[Styled] = []
     for name, value in asdict(bundle.header).items():
         if value:
-            parts += [(f"{name:<16}", "dim"), f"{', '.join(value) if isinstance(value, tuple) else value}\n"]
+            parts += [
+                (f"{name:<16}", "dim"),
+                f"{', '.join(value) if isinstance(value, tuple) else value}\n",
+            ]
     for entry in bundle.entries:
         parts += _entry(entry)
     if bundle.tasks:
-        parts += [("\nTasks\n", "bold"), *(f"  [{task.status}] {task.task}\n" for task in bundle.tasks)]
+        parts += [
+            ("\nTasks\n", "bold"),
+            *(f"  [{task.status}] {task.task}\n" for task in bundle.tasks),
+        ]
     return [*parts[:-1], parts[-1].rstrip() if isinstance(parts[-1], str) else parts[-1]]
 
 
 def _entry(entry: Entry) -> list[Styled]:
     if isinstance(entry, Action):
-        notes = filter(None, (f"×{entry.count}" * (entry.count > 1), entry.status, "rewound" * entry.rewound))
-        return [(f"    {entry.tool} ", "cyan"), entry.target, ("".join(f" ({n})" for n in notes), "yellow"), "\n"]
-    where = " ".join(filter(None, (entry.ts, f"L{entry.line}" * bool(entry.line))))
-    if isinstance(entry, Prompt):
-        heading = " ".join(filter(None, (where, entry.via, "(rewound)" * entry.rewound)))
-        return [(f"\n{heading}\n", "dim"), ("> " + entry.prompt.replace("\n", "\n> "), "bold"), "\n"]
-    return [(f"\n{where} compaction", "dim"), "\n"]
+        return [(f"    {entry.tool} ", "cyan"), entry.target, (_notes(entry), "yellow"), "\n"]
+    heading = joined(" ", entry.ts, f"L{entry.line}" if entry.line else "")
+    if not isinstance(entry, Prompt):
+        return [(f"\n{heading} compaction", "dim"), "\n"]
+    heading = joined(" ", heading, entry.via, "(rewound)" if entry.rewound else "")
+    quoted = "> " + entry.prompt.replace("\n", "\n> ")
+    return [(f"\n{heading}\n", "dim"), (quoted, "bold"), "\n"]
+
+
+def _notes(action: Action) -> str:
+    notes = ""
+    if action.count > 1:
+        notes += f" (×{action.count})"
+    if action.status:
+        notes += f" ({action.status})"
+    if action.rewound:
+        notes += " (rewound)"
+    return notes

@@ -6,8 +6,8 @@ from collections import Counter
 from projector.capture.session import Result
 from projector.cli.output import complain, ratio, say, say_json, shown, tokens
 from projector.store.index import LARGE_TOKENS
+from projector.text import plural
 from projector.tokens.vocabulary import ESTIMATE_NOTE
-from projector.words import plural
 
 _NOTES = {
     "unchanged": "unchanged",
@@ -27,8 +27,9 @@ def report(results: list[Result], as_json: bool, only_problems: bool, brief: boo
     if as_json and not only_problems:
         say_json([_as_json(result) for result in results])
     elif not only_problems:
-        for result in () if brief else results:
-            _describe(result, alone=len(results) == 1)
+        if not brief:
+            for result in results:
+                _describe(result, alone=len(results) == 1)
         if brief or len(results) > 1:
             _total(results)
     sys.stdout.flush()
@@ -58,9 +59,13 @@ def _problem(result: Result, unreported: bool) -> str:
 def _describe(result: Result, alone: bool) -> None:
     if result.state in ("empty", "forgotten"):
         say(("- ", "dim"), f"{result.transcript or 'standard input'}: {_NOTES[result.state]}")
-    if not result.bundle or not (row := result.row):
+    row = result.row
+    if not result.bundle or not row:
         return
-    count, saving = tokens(row.tokens, row.is_exact), ratio(result.header.window, row.tokens, row.is_exact)
+    count, saving = (
+        tokens(row.tokens, row.is_exact),
+        ratio(result.header.window, row.tokens, row.is_exact),
+    )
     note = f"  ({_NOTES[result.state]})" if result.state in _NOTES else ""
     large = row.tokens > LARGE_TOKENS
     if not alone:
@@ -68,14 +73,17 @@ def _describe(result: Result, alone: bool) -> None:
             ("✓ ", "green"),
             shown(result.bundle),
             f"  {count} tokens  {saving}".rstrip(),
-            ("  large" * large, "yellow"),
+            ("  large" if large else "", "yellow"),
             note,
         )
         return
     say(("✓ ", "green"), (shown(result.bundle), "bold"), note)
     say(("  objective  ", "dim"), row.objective)
     if result.prompts or result.actions:
-        say(("  kept       ", "dim"), f"{plural(result.prompts, 'prompt')}, {plural(result.actions, 'action')}")
+        say(
+            ("  kept       ", "dim"),
+            f"{plural(result.prompts, 'prompt')}, {plural(result.actions, 'action')}",
+        )
     say(("  bundle     ", "dim"), (f"{count} tokens", "bold"))
     if saving:
         say(("  window     ", "dim"), f"{result.header.window:,} tokens")
@@ -88,15 +96,26 @@ def _total(results: list[Result]) -> None:
     states = Counter(result.state for result in results)
     counts = ", ".join(f"{count:,} {_TOTALS.get(state, state)}" for state, count in states.items())
     say((plural(len(results), "file"), "bold"), f": {counts}" if counts else "")
-    stored = {result.bundle: (result.row, result.header) for result in results if result.bundle and result.row}
+    stored = {
+        result.bundle: (result.row, result.header)
+        for result in results
+        if result.bundle and result.row
+    }
     if not stored:
         return
-    exact, count = all(row.is_exact for row, _ in stored.values()), sum(row.tokens for row, _ in stored.values())
+    exact, count = (
+        all(row.is_exact for row, _ in stored.values()),
+        sum(row.tokens for row, _ in stored.values()),
+    )
     folders = {path.parent for path in stored}
     where = shown(next(iter(folders))) if len(folders) == 1 else plural(len(folders), "store")
     window = sum(header.window for _, header in stored.values())
     saving = f", from windows of {window:,} ({ratio(window, count, exact)})" if window else ""
-    say(f"{plural(len(stored), 'bundle')} in {where}: ", (f"{tokens(count, exact)} tokens", "bold"), saving)
+    say(
+        f"{plural(len(stored), 'bundle')} in {where}: ",
+        (f"{tokens(count, exact)} tokens", "bold"),
+        saving,
+    )
     if large := sum(row.tokens > LARGE_TOKENS for row, _ in stored.values()):
         say((f"{large:,} over {LARGE_TOKENS:,} tokens; `load` fits a bundle to a budget", "yellow"))
 
@@ -113,7 +132,9 @@ def _as_json(result: Result) -> dict[str, object]:
         "tokens": row and row.tokens,
         "encoding": row and row.encoding,
         "window": header.window,
-        "ratio": round(header.window / row.tokens, 1) if row and row.tokens and header.window else None,
+        "ratio": round(header.window / row.tokens, 1)
+        if row and row.tokens and header.window
+        else None,
         "damaged": header.damaged,
         "unknown": header.unknown,
         "error": result.problem or None,

@@ -6,7 +6,9 @@ from projector.setup.changes import remove_if_empty
 from projector.setup.install import project_scope, uninstalling, user_scope
 
 
-def command(user: UserOption = False, dry_run: DryRunOption = False, as_json: JsonOption = False) -> None:
+def command(
+    user: UserOption = False, dry_run: DryRunOption = False, as_json: JsonOption = False
+) -> None:
     """Remove the hook and the skill, and keep the bundles."""
     scope = user_scope() if user else project_scope()
     changes = list(uninstalling(scope))

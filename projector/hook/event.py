@@ -30,16 +30,22 @@ def read_event() -> HookEvent:
     reader = threading.Thread(target=_receive, args=(received,), daemon=True)
     reader.start()
     reader.join(_PATIENCE_SECONDS)
-    if not received or not isinstance(fields := received[0], dict):
+    fields = received[0] if received else None
+    if not isinstance(fields, dict):
         raise ProjectorError("no JSON event came on standard input")
     values = map(fields.get, HookEvent._fields)
-    return HookEvent._make(value if isinstance(value, str) and "\0" not in value else "" for value in values)
+    return HookEvent._make(
+        value if isinstance(value, str) and "\0" not in value else "" for value in values
+    )
 
 
 def _receive(received: list[object]) -> None:
     data = b""
     with suppress(OSError):
-        while not received and len(data) < _MOST_BYTES and (more := os.read(0, 1 << 20)):
+        while not received and len(data) < _MOST_BYTES:
+            more = os.read(0, 1 << 20)
+            if not more:
+                return
             data += more
             with suppress(ValueError, RecursionError):
                 received.append(json.loads(data.decode(json.detect_encoding(data), "replace")))

@@ -1,4 +1,5 @@
-"""Run the hook so that it cannot disturb Claude Code: it exits 0, in time, and prints only a remount.
+"""Run the hook so that it cannot disturb Claude Code: it exits 0, in time, and prints only a
+remount.
 
 On PreCompact, any output would go into the compaction request, and exit 2 would block it.
 """
@@ -27,16 +28,17 @@ def run(arguments: list[str]) -> NoReturn:
             output = output[os.write(1, output) :]
     except BaseException as error:  # the installation itself is broken, or standard output is
         with suppress(BaseException):
-            from projector.store import log
+            from projector.hook import log
 
             log.write(f"internal error: {type(error).__name__}")
     finally:
-        os._exit(0)  # everything is on disk, and tearing the interpreter down takes a tenth of the run
+        # Everything is on disk, and tearing the interpreter down would only take time.
+        os._exit(0)
 
 
 def _give_up() -> None:
     try:
-        from projector.store import log
+        from projector.hook import log
 
         log.write(f"gave up after {GIVE_UP_SECONDS:g} s; project the session by hand")
     finally:

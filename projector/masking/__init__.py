@@ -1,1 +1,1 @@
-"""The gate that every string passes on its way out, and the rules behind it."""
+"""Find secrets in a text, and replace them."""

@@ -19,7 +19,9 @@ def _has_key_material(lead: re.Match[str], value: Value) -> bool:
 
 
 def _credentials(lead: re.Match[str], value: Value) -> bool:
-    return is_odd(value.text) or (bool(lead["scheme"]) and is_literal(value.text) and not value.text.islower())
+    return is_odd(value.text) or (
+        bool(lead["scheme"]) and is_literal(value.text) and not value.text.islower()
+    )
 
 
 def _sql_password(lead: re.Match[str], value: Value) -> bool:
@@ -82,7 +84,8 @@ RULES = (
     Rule(
         "literal beside a name in code",
         STEMS,
-        rf"""{_NAME}(?:["'](?:, ?|\)\.(?:fill|type|send_keys)\(| ?\{{[^{{}}]{{0,200}}?default *+= ?)"""
+        rf"""{_NAME}(?:["'](?:, ?|\)\.(?:fill|type|send_keys)\("""
+        rf"""| ?\{{[^{{}}]{{0,200}}?default *+= ?)"""
         r"""|(?:["'][\])])? (?:\|\||\?\?|or) |\()(?=["'])""",
         "os.getenv('DB_PASSWORD', '«»')",
         unmistakable,
@@ -96,12 +99,20 @@ RULES = (
         unmistakable,
         also=_FRAGMENTS,
     ),
-    Rule("XML element", STEMS, rf"<{_NAME}>(?P<secret>[^<\n]++)</", "<password>«»</password>", assigned, also=("</",)),
+    Rule(
+        "XML element",
+        STEMS,
+        rf"<{_NAME}>(?P<secret>[^<\n]++)</",
+        "<password>«»</password>",
+        assigned,
+        also=("</",),
+    ),
     Rule(
         "Authorization header",
         ("auth",),
         rf"(?i)authorization{_QUOTE}\]? ?[:=,] ?f?(?:`|{_QUOTE})"
-        r"(?P<scheme>(?:bearer|basic|token|api-?key|key|bot|negotiate|ntlm|oauth|ssws|splunk|[a-z]+-key) ++)?",
+        r"(?P<scheme>(?:bearer|basic|token|api-?key|key|bot|negotiate|ntlm|oauth|ssws|splunk"
+        r"|[a-z]+-key) ++)?",
         "curl -H 'Authorization: Basic «»'",
         _credentials,
         also=("authorization",),
@@ -120,7 +131,8 @@ RULES = (
     Rule(
         "password in a URL",
         ("://",),
-        r"""://[^\s/:"']{0,128}+:(?P<secret>[^\s/"']{1,512}(?=@[\w\[$*{-])|(?!\d+[/?])[^\s"'@]{1,128}+(?=@[\w-]+[.:/]))""",
+        r"""://[^\s/:"']{0,128}+:(?P<secret>[^\s/"']{1,512}"""
+        r"""(?=@[\w\[$*{-])|(?!\d+[/?])[^\s"'@]{1,128}+(?=@[\w-]+[.:/]))""",
         "psql postgresql://app:«»@db.example.com/shop",
         also=("@",),
     ),
@@ -150,15 +162,18 @@ RULES = (
     Rule(
         "webhook URL",
         words("hooks webhooks incomingwebhook hook"),
-        r"(?:hooks\.slack\.com/(?:services|workflows|triggers)(?:/[A-Z\d]{1,20}){2,3}|/api/webhooks/\d{1,24}"
-        r"|hooks\.zapier\.com/hooks/catch/\d{1,24}|/IncomingWebhook|/bot/v2/hook)/(?P<secret>[\w/-]{6,}+)",
+        r"(?:hooks\.slack\.com/(?:services|workflows|triggers)(?:/[A-Z\d]{1,20}){2,3}"
+        r"|/api/webhooks/\d{1,24}"
+        r"|hooks\.zapier\.com/hooks/catch/\d{1,24}|/IncomingWebhook|/bot/v2/hook)/"
+        r"(?P<secret>[\w/-]{6,}+)",
         "https://discord.com/api/webhooks/1/«»",
         also=("hooks.", "/api/webhooks/", "/incomingwebhook/", "/v2/hook/"),
     ),
     Rule(
         "SQL password",
         words("password identified"),
-        r"(?i)\b(?:password(?: for \S{1,80} =)?|identified (?:with \w{1,40} )?by)[ (]{1,3}N?(?=\\?['\"])",
+        r"(?i)\b(?:password(?: for \S{1,80} =)?|identified (?:with \w{1,40} )?by)[ (]{1,3}N?"
+        r"(?=\\?['\"])",
         "CREATE USER app IDENTIFIED BY '«»'",
         _sql_password,
     ),
@@ -174,7 +189,9 @@ RULES = (
         words("machine login"),
         r"\b(?:machine|login) \S{1,100}+\s{1,20}password ++",
         "machine example.com login ana password «»",
-        lambda lead, value: odd(lead, value) or ("machine " in lead.string and literal(lead, value)),
+        lambda lead, value: (
+            odd(lead, value) or ("machine " in lead.string and literal(lead, value))
+        ),
         also=("password",),
     ),
     Rule(

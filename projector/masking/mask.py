@@ -1,27 +1,59 @@
 """Apply every rule to a text, and replace what they find."""
 
 import re
-from collections.abc import Iterable
+from functools import lru_cache
 
 from projector.masking import context, programs, prose, providers
 from projector.masking.rule import Rule
 from projector.masking.values import MASK
+from projector.text import inert
 
 RULES = (*context.RULES, *programs.RULES, *prose.RULES, *providers.RULES)
+# A mask can bring the next value within a rule's reach. The bound is for a user's pattern that
+# matches the mask itself.
+MOST_PASSES = 32
+_WORTH_REMEMBERING = 200  # characters: paths, branches and commands come again and again
+
+Patterns = tuple[re.Pattern[str], ...]
 
 
-_BY_TRIGGER: dict[str, list[int]] = {}
-for _number, _rule in enumerate(RULES):
-    for _trigger in _rule.triggers:
-        _BY_TRIGGER.setdefault(_trigger, []).append(_number)
+def _rules_by_trigger() -> dict[str, list[int]]:
+    numbers: dict[str, list[int]] = {}
+    for number, rule in enumerate(RULES):
+        for trigger in rule.triggers:
+            numbers.setdefault(trigger, []).append(number)
+    return numbers
+
+
+_BY_TRIGGER = _rules_by_trigger()
 _WORDS = {trigger[1:].encode(): trigger for trigger in _BY_TRIGGER if trigger.startswith(" ")}
 _FRAGMENTS = [trigger for trigger in _BY_TRIGGER if not trigger.startswith(" ")]
-_ASCII_FRAGMENTS = list(filter(str.isascii, _FRAGMENTS))
+_ASCII_FRAGMENTS = [fragment for fragment in _FRAGMENTS if fragment.isascii()]
 _ONLY_LETTERS = bytes(code if "a" <= chr(code) <= "z" else ord(" ") for code in range(256))
 
 
-def mask(text: str, patterns: Iterable[re.Pattern[str]] = ()) -> str:
-    """Rules all read the original text, so that one's mask can't hide another's context."""
+def mask(text: str, patterns: Patterns = ()) -> str:
+    """The text made inert, with `***` in place of each secret."""
+    if len(text) <= _WORTH_REMEMBERING:
+        return _remembered(text, patterns)
+    return _mask_until_settled(text, patterns)
+
+
+def _mask_until_settled(text: str, patterns: Patterns) -> str:
+    text = inert(text)
+    for _ in range(MOST_PASSES):
+        masked = _mask_once(text, patterns)
+        if masked == text:
+            break
+        text = masked
+    return text
+
+
+_remembered = lru_cache(4096)(_mask_until_settled)
+
+
+def _mask_once(text: str, patterns: Patterns) -> str:
+    """Rules all read the same text, so that one's mask can't hide another's context."""
     spans = [span for rule in triggered(text.lower()) for span in rule.spans(text)]
     for pattern in patterns:
         group = pattern.groupindex.get("secret", 0)
@@ -36,10 +68,13 @@ def mask(text: str, patterns: Iterable[re.Pattern[str]] = ()) -> str:
 
 
 def triggered(lowered: str) -> list[Rule]:
-    found = [fragment for fragment in (_ASCII_FRAGMENTS if lowered.isascii() else _FRAGMENTS) if fragment in lowered]
-    letters = lowered.encode().replace(b"\\n", b" ").translate(_ONLY_LETTERS)
-    found += map(_WORDS.__getitem__, _WORDS.keys() & letters.split())
-    if not found:
+    """The rules that could match. Nearly every text triggers none."""
+    fragments = _ASCII_FRAGMENTS if lowered.isascii() else _FRAGMENTS
+    triggers = [fragment for fragment in fragments if fragment in lowered]
+    words = lowered.encode().replace(b"\\n", b" ").translate(_ONLY_LETTERS).split()
+    triggers += [_WORDS[word] for word in _WORDS.keys() & words]
+    if not triggers:
         return []
-    rules = [RULES[number] for number in {number for trigger in found for number in _BY_TRIGGER[trigger]}]
+    numbers = {number for trigger in triggers for number in _BY_TRIGGER[trigger]}
+    rules = [RULES[number] for number in numbers]
     return [rule for rule in rules if any(map(lowered.__contains__, rule.also))]

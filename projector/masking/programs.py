@@ -8,16 +8,28 @@ from projector.masking.values import Value, is_literal
 _SAME_COMMAND = r"(?:[^|;&\n\\]|\\[\s\S]){0,300}?"
 _WORD = r"""(?:"[^"\n]{0,200}"|'[^'\n]{0,200}'|[^\s"'-]\S{0,200}+)"""
 _READS_A_SECRET = (
-    r"(?:--password-stdin|--with-token|--passphrase-fd|--token-stdin|\bsudo -k?S|\bchpasswd|\bpasswd\b"
+    r"(?:--password-stdin|--with-token|--passphrase-fd|--token-stdin|\bsudo -k?S|\bchpasswd"
+    r"|\bpasswd\b"
     r"|\bsecrets? (?:set|put|create|versions add)|\benv add|\bkinit)"
 )
 _USER_FLAG = rf"{_SAME_COMMAND}\s(?:-[a-zA-Z]{{0,4}}[uU] ?|-a |--(?:proxy-)?user[ =]|--auth[ =])"
 _LITERAL_FLAG = rf"{_SAME_COMMAND}--from-literal[ =]['\"]?[\w.-]{{1,80}}="
-_READERS = ("-stdin", "--with-token", "passphrase-fd", "sudo -", "passwd", "secret", "env add", "kinit")
+_READERS = (
+    "-stdin",
+    "--with-token",
+    "passphrase-fd",
+    "sudo -",
+    "passwd",
+    "secret",
+    "env add",
+    "kinit",
+)
 
 
 def _argument(lead: re.Match[str], value: Value) -> bool:
-    return is_literal(value.text) and (value.quoted or not value.text.startswith(("-", "<", ">", "|")))
+    return is_literal(value.text) and (
+        value.quoted or not value.text.startswith(("-", "<", ">", "|"))
+    )
 
 
 def _after(programs: str, lead: str, example: str) -> Rule:
@@ -26,7 +38,13 @@ def _after(programs: str, lead: str, example: str) -> Rule:
     longest_words = " ".join(max(re.findall("[a-z]+", name), key=len) for name in names)
     flag = rf"{_SAME_COMMAND}\s{lead}"
     return Rule(
-        names[0], words(longest_words), rf"\b(?:{programs})\b{flag}", example, _argument, also=names, again=flag
+        names[0],
+        words(longest_words),
+        rf"\b(?:{programs})\b{flag}",
+        example,
+        _argument,
+        also=names,
+        again=flag,
     )
 
 
@@ -37,38 +55,85 @@ RULES = (
         "mysqldump -u app -p«» shop",
     ),
     _after("mysqladmin", r"password ++", "mysqladmin -u root password «»"),
-    Rule("sshpass", words("sshpass"), r"\bsshpass (?:-[ve] )?-p *+", "sshpass -p «» ssh pi@host", _argument),
+    Rule(
+        "sshpass",
+        words("sshpass"),
+        r"\bsshpass (?:-[ve] )?-p *+",
+        "sshpass -p «» ssh pi@host",
+        _argument,
+    ),
     _after("redis-cli|valkey-cli", r"(?:-a|(?i:auth)) ++", "redis-cli -h cache -a «» ping"),
     _after(
         "mongo|mongosh|mongodump|mongorestore|mongoimport|mongoexport|twine|jfrog|cqlsh|influx",
         r"-p ++(?!\d+\b)",
         "mongosh -u app -p «»",
     ),
-    _after("sqlcmd|bcp|mosquitto_pub|mosquitto_sub|ipmitool|unzip|zip", r"-P *+", "sqlcmd -S db -U sa -P «»"),
+    _after(
+        "sqlcmd|bcp|mosquitto_pub|mosquitto_sub|ipmitool|unzip|zip",
+        r"-P *+",
+        "sqlcmd -S db -U sa -P «»",
+    ),
     _after("7z|7za|7zz|rar|unrar", r"-p(?=\S)", "7z a -p«» backup.7z docs"),
-    _after("ldapsearch|ldapadd|ldapmodify|ldapdelete|ldapwhoami|ldappasswd", r"-w ++", "ldapsearch -D cn=admin -w «»"),
+    _after(
+        "ldapsearch|ldapadd|ldapmodify|ldapdelete|ldapwhoami|ldappasswd",
+        r"-w ++",
+        "ldapsearch -D cn=admin -w «»",
+    ),
     _after(
         "add-generic-password|add-internet-password|unlock-keychain|create-keychain",
         r"-[wp] ++",
         "security add-generic-password -s app -w «»",
     ),
-    _after("openssl", r"(?:-pass(?:in|out|word)? pass:|-[kK] ++)", "openssl pkcs12 -passout pass:«»"),
+    _after(
+        "openssl", r"(?:-pass(?:in|out|word)? pass:|-[kK] ++)", "openssl pkcs12 -passout pass:«»"
+    ),
     _after("ssh-keygen", r"-[NP] ++", "ssh-keygen -t ed25519 -N «»"),
     _after("doctl|snyk|codecov", r"-t ++", "doctl auth init -t «»"),
     _after("nuget push", r"-k ++", "dotnet nuget push app.nupkg -k «»"),
     _after("secret set", r"(?:--body[ =]|-b ) *+", "gh secret set DEPLOY --body «»"),
     _after(
-        "secretsmanager|keyvault|put-parameter", r"--(?:secret-string|value)[ =]", "aws ssm put-parameter --value «»"
+        "secretsmanager|keyvault|put-parameter",
+        r"--(?:secret-string|value)[ =]",
+        "aws ssm put-parameter --value «»",
     ),
-    _after("poetry config", r"(?:pypi-token|http-basic\.\S{1,80}+ )\S{1,80}+ ++", "poetry config pypi-token.pypi «»"),
+    _after(
+        "poetry config",
+        r"(?:pypi-token|http-basic\.\S{1,80}+ )\S{1,80}+ ++",
+        "poetry config pypi-token.pypi «»",
+    ),
     _after("nmcli", r"(?:password|wifi-sec\.psk) ++", "nmcli dev wifi connect home password «»"),
     _after("rabbitmqctl", rf"(?:add_user|change_password) {_WORD} ", "rabbitmqctl add_user app «»"),
-    _after("htpasswd", rf"-(?:\w*n\w*b|\w*b\w*n|\w*b\w* {_WORD})\w* {_WORD} ", "htpasswd -b .htpasswd ana «»"),
-    _after("alias set", rf"https?://\S{{1,200}}+ {_WORD} ", "mc alias set store https://s3.example.com ana «»"),
+    _after(
+        "htpasswd",
+        rf"-(?:\w*n\w*b|\w*b\w*n|\w*b\w* {_WORD})\w* {_WORD} ",
+        "htpasswd -b .htpasswd ana «»",
+    ),
+    _after(
+        "alias set",
+        rf"https?://\S{{1,200}}+ {_WORD} ",
+        "mc alias set store https://s3.example.com ana «»",
+    ),
     _after("sqlplus|expdp|impdp", r"\w{1,60}/(?P<secret>[^\s@/]++)", "sqlplus app/«»@db"),
-    _after("smbclient|rpcclient", r"-U ?[^\s%]{1,80}%(?P<secret>[^\s'\"]++)", "smbclient //nas/docs -U ana%«»"),
-    Rule("wpa_passphrase", words("wpa"), rf"wpa_passphrase {_WORD} ", "wpa_passphrase home «»", _argument),
-    Rule("net user", words("net"), rf"\bnet user {_WORD} (?!/)", "net user ana «» /add", odd, also=("net user",)),
+    _after(
+        "smbclient|rpcclient",
+        r"-U ?[^\s%]{1,80}%(?P<secret>[^\s'\"]++)",
+        "smbclient //nas/docs -U ana%«»",
+    ),
+    Rule(
+        "wpa_passphrase",
+        words("wpa"),
+        rf"wpa_passphrase {_WORD} ",
+        "wpa_passphrase home «»",
+        _argument,
+    ),
+    Rule(
+        "net user",
+        words("net"),
+        rf"\bnet user {_WORD} (?!/)",
+        "net user ana «» /add",
+        odd,
+        also=("net user",),
+    ),
     Rule(
         "login with -p",
         words("login"),

@@ -25,15 +25,19 @@ def always(lead: re.Match[str], value: Value) -> bool:
 
 
 def words(names: str) -> tuple[str, ...]:
-    """Triggers that must stand alone, between characters that are not ASCII letters. They are found faster."""
+    """Triggers that must stand alone, between characters that are not ASCII letters.
+
+    They are found faster.
+    """
     return tuple(f" {name}" for name in names.split())
 
 
 class Rule(NamedTuple):
     """The secret is the pattern's group `secret` or, without one, the value that follows the match.
 
-    The pattern is compiled only for a text that has a trigger, since compiling them all would double the hook's run.
-    To stay linear, a pattern's open-ended runs are possessive and start at a boundary, and its gaps are bounded.
+    The pattern is compiled only for a text that has a trigger, since compiling them all takes
+    over 30 ms. To stay linear, a pattern's open-ended runs are possessive and start at a
+    boundary, and its gaps are bounded.
     """
 
     name: str
@@ -46,21 +50,33 @@ class Rule(NamedTuple):
     again: str = ""  # leads on from one match to the next, for a command that takes several secrets
 
     def spans(self, text: str) -> Iterator[tuple[int, int]]:
-        pattern, at = re.compile(self.pattern), 0
-        captures, named = "secret" in pattern.groupindex, "name" in pattern.groupindex
-        while lead := (at and self.again and re.compile(self.again).match(text, at)) or pattern.search(text, at):
+        pattern = re.compile(self.pattern)
+        has_secret, has_name = "secret" in pattern.groupindex, "name" in pattern.groupindex
+        at = 0
+        while lead := self._next_lead(pattern, text, at):
             at = max(lead.end(), lead.start() + 1)
-            if named and not is_telling(lead["name"]):
+            if has_name and not is_telling(lead["name"]):
                 continue
-            value = Value(lead["secret"], lead.start("secret")) if captures else value_at(text, at, SAMPLE)
+            if has_secret:
+                value = Value(lead["secret"], lead.start("secret"))
+            else:
+                value = value_at(text, at, SAMPLE)
             if not value.text or not self.judge(lead, value._replace(text=value.text[:SAMPLE])):
                 continue
-            if not captures:
+            if not has_secret:
                 value = value_at(text, at, len(text))
             at = max(at, value.end)
-            if not self.part:
-                yield value.start, value.end
-                continue
-            for found in re.finditer(self.part, value.text):
-                if is_literal(found[1][:SAMPLE]):
-                    yield value.start + found.start(1), value.start + found.end(1)
+            yield from self._parts(value)
+
+    def _next_lead(self, pattern: re.Pattern[str], text: str, at: int) -> re.Match[str] | None:
+        if at and self.again and (lead := re.compile(self.again).match(text, at)):
+            return lead
+        return pattern.search(text, at)
+
+    def _parts(self, value: Value) -> Iterator[tuple[int, int]]:
+        if not self.part:
+            yield value.start, value.end
+            return
+        for found in re.finditer(self.part, value.text):
+            if is_literal(found[1][:SAMPLE]):
+                yield value.start + found.start(1), value.start + found.end(1)

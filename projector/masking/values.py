@@ -7,8 +7,20 @@ from typing import NamedTuple
 MASK = "***"
 SAMPLE = 256  # characters that are enough to judge a value by
 
-_CLOSERS = {'"': '"', "'": "'", "`": "`", "“": "”", "‘": "’", "«": "»", "「": "」", '\\"': '\\"'}
-# A bare value runs through & ; , and quotes, which passwords hold, unless they start something else.
+_CLOSERS = {
+    '"': '"',
+    "'": "'",
+    "`": "`",
+    "“": "”",
+    "‘": "’",
+    "«": "»",
+    "「": "」",
+    '\\"': '\\"',
+    '"""': '"""',
+    "'''": "'''",
+}
+# A bare value runs through & ; , and quotes, which passwords hold, unless they start something
+# else.
 _BARE = (
     r"""(?:[^\s"'`&;,\\，。]++|\\(?![nrt"'\s\\])|["'](?=\w)"""
     r"""|&(?![&\s"']|amp;|[\w.%\[\]-]{1,40}=|$)|[;,](?![\s"'\\]|[\w .-]{1,40}=|$))++"""
@@ -16,12 +28,15 @@ _BARE = (
 _STAND_IN = (
     r"\$\{|\$\(|\$(?:[A-Z_][A-Z\d_]*|[a-z_][a-zA-Z_]*\d?|\d)(?![\w$])|%\w+%|%\(?\w*\)?s$|\{\{|#?\{[\w.]*\}?$"
     r"|<[\w -]+>?$|<<|\[(?:[A-Z_ ]+|(?i:redacted|hidden|masked))\]?$"
-    r"|(?i:(?:[*x.…•_-]+|redacted|(?:your|my)[_-][a-z_-]+|true|false|yes|no|on|off|null|nil|none|undefined)$)"
+    r"|(?i:(?:[*x.…•_-]+|redacted|(?:your|my)[_-][a-z_-]+|true|false|yes|no|on|off|null|nil"
+    r"|none|undefined)$)"
     r"|(?:include|omit|same-origin|[~^<>=]{0,2}\d{1,3}\.\d{1,3}\.\d{1,3})$|(?:id|type)=\w"
 )
 _PATH = (
-    r"(?:~|\.\.?|[A-Za-z]:)[/\\]|/(?:[a-z]{3,}|Users|Volumes|Library)(?:/[^+=]*)?$|\w+://|urn:|@[\w./-]+\.\w{2,4}$"
-    r"|[\w./-]+\.(?:txt|json|ya?ml|toml|pem|key|crt|p12|env|md|py|[jt]sx?|go|rs|rb|sh|log|conf|ini)(?::\d+)*$"
+    r"(?:~|\.\.?|[A-Za-z]:)[/\\]|/(?:[a-z]{3,}|Users|Volumes|Library)(?:/[^+=]*)?$|\w+://|urn:"
+    r"|@[\w./-]+\.\w{2,4}$"
+    r"|[\w./-]+\.(?:txt|json|ya?ml|toml|pem|key|crt|p12|env|md|py|[jt]sx?|go|rs|rb|sh|log|conf"
+    r"|ini)(?::\d+)*$"
 )
 _CODE = (
     r"[&*!]?[A-Za-z_]+(?:\??\.[A-Za-z_]+\d{0,2})*"
@@ -42,9 +57,11 @@ class Value(NamedTuple):
 def value_at(text: str, at: int, longest: int) -> Value:
     """The quoted or bare value that starts at `at`. An open quote runs to the end of its line."""
     limit = min(len(text), at + longest)
-    at += text.startswith("$'", at)
+    if text.startswith("$'", at):
+        at += 1
     for quote in ('"""', "'''", '\\"', text[at : at + 1]):
-        if text.startswith(quote, at) and (closer := _CLOSERS.get(quote, quote if len(quote) == 3 else "")):
+        closer = _CLOSERS.get(quote)
+        if closer and text.startswith(quote, at):
             start = at + len(quote)
             if _closes_a_string(text, at, quote):
                 return Value("", at)
@@ -59,7 +76,9 @@ def _closes_a_string(text: str, at: int, quote: str) -> bool:
     if quote not in ('"', "'", "`", '\\"'):
         return False
     after = text[at + len(quote) : at + len(quote) + 1]
-    return not after.strip() or (after in "|;),&" and text.count(quote, max(0, at - SAMPLE), at) % 2 == 1)
+    return not after.strip() or (
+        after in "|;),&" and text.count(quote, max(0, at - SAMPLE), at) % 2 == 1
+    )
 
 
 def is_literal(text: str) -> bool:
@@ -87,7 +106,11 @@ def is_random(text: str) -> bool:
         return False
     runs = re.findall(r"[A-Za-z\d]+", text)
     changes = sum(a.isdigit() != b.isdigit() for run in runs for a, b in pairwise(run))
-    return changes >= 4 or _flips_case(text) or re.fullmatch(r"[\da-f]{20,}|[A-Z\d]{16,}", text) is not None
+    return (
+        changes >= 4
+        or _flips_case(text)
+        or re.fullmatch(r"[\da-f]{20,}|[A-Z\d]{16,}", text) is not None
+    )
 
 
 def _flips_case(text: str) -> bool:

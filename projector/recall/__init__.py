@@ -1,1 +1,1 @@
-"""Store to reader: choosing a session, searching, and the remount view."""
+"""Choose and find sessions, and gather what their views need."""

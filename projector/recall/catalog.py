@@ -1,25 +1,28 @@
 """A store's sessions at a glance, from the first line of each bundle."""
 
+import os
 from collections.abc import Iterable
 from contextlib import suppress
-from itertools import pairwise, takewhile
-from operator import eq
+from itertools import pairwise
 
 from projector.bundle.model import Header
-from projector.capture.session import Destination
 from projector.errors import ProjectorError
-from projector.masking.gate import keep_start, one_line
+from projector.store.store import Store, read_bundle
+from projector.text import joined, keep_start, one_line
 
 _SHORT_ID = 8
 _LABEL_CHARS = 70
 
 
-def headers(to: Destination, masked: bool = True) -> list[Header]:
-    """The newest first; unmasked only to be compared. A file that is not a readable bundle is left to `doctor`."""
+def headers(store: Store, masked: bool = True) -> list[Header]:
+    """The newest first; unmasked only to be compared. An unreadable file is left to `doctor`."""
+    mask = store.gate.mask if masked else str
     found = []
-    for session in to.store.files():
+    for session in store.files():
         with suppress(ProjectorError):
-            found.append(to.store.read(session, to.gate.mask if masked else str, header_only=True).header)
+            header = read_bundle(store.path(session), mask, header_only=True).header
+            header.session = session
+            found.append(header)
     return sorted(found, key=recency, reverse=True)
 
 
@@ -31,7 +34,7 @@ def short_ids(sessions: Iterable[str]) -> dict[str, str]:
     """Each id's first characters, and more of them where it takes more to tell two apart."""
     lengths = dict.fromkeys(sorted(sessions), _SHORT_ID)
     for pair in pairwise(list(lengths)):
-        shared = sum(1 for _ in takewhile(bool, map(eq, *pair)))
+        shared = len(os.path.commonprefix(pair))  # noqa: RUF071 (ids are not paths)
         for session in pair:
             lengths[session] = max(lengths[session], shared + 1)
     return {session: session[:length] for session, length in lengths.items()}
@@ -46,4 +49,4 @@ def label(header: Header) -> str:
 
 
 def line_for(header: Header, short_id: str, detail: str = "") -> str:
-    return " ".join(filter(None, (short_id, day(header), detail, keep_start(label(header), _LABEL_CHARS))))
+    return joined(" ", short_id, day(header), detail, keep_start(label(header), _LABEL_CHARS))

@@ -11,28 +11,32 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from projector.capture.session import Destination
+from projector import agents
+from projector.agents.files import stem
 from projector.errors import ProjectorError
-from projector.reading.sessions import stem
+from projector.hook import log
 from projector.recall.catalog import headers
 from projector.recall.choose import belongs, own_transcripts
-from projector.setup import settings
+from projector.setup import entries
 from projector.setup.changes import content_of
 from projector.setup.install import project_scope, user_scope
 from projector.setup.launcher import is_ephemeral, program_in
-from projector.store import log
+from projector.store.store import Store
 from projector.system.files import read_if_plain
+from projector.text import plural
 from projector.tokens import vocabulary
 from projector.tokens.download import obtain
 from projector.triage.projection import project_file
-from projector.words import plural
 
 _DAY = 24 * 3600
 _WARNING_DAYS = 7
 _DEFAULT_LIFETIME_DAYS = 30
 _RECENT_BUNDLES = 10
 _INSTALL = "run `project-transcript install`"
-_MANAGED = {"darwin": "/Library/Application Support/ClaudeCode", "win32": "C:/Program Files/ClaudeCode"}
+_MANAGED = {
+    "darwin": "/Library/Application Support/ClaudeCode",
+    "win32": "C:/Program Files/ClaudeCode",
+}
 
 
 class Finding(NamedTuple):
@@ -42,24 +46,32 @@ class Finding(NamedTuple):
     fix: str = ""
 
 
-def read_settings() -> tuple[dict[Path, settings.Settings], list[Finding]]:
+def read_settings() -> tuple[dict[Path, entries.Settings], list[Finding]]:
     """Each scope's settings, the weakest first, and the files that Claude Code would reject."""
     local = project_scope().settings
     managed = Path(_MANAGED.get(sys.platform, "/etc/claude-code"), "managed-settings.json")
     scopes, findings = {}, []
-    for path in dict.fromkeys((user_scope().settings, local.with_name("settings.json"), local, managed)):
+    for path in dict.fromkeys(
+        (user_scope().settings, local.with_name("settings.json"), local, managed)
+    ):
         try:
-            scopes[path] = settings.parse(path, content_of(path))
+            scopes[path] = entries.parse(path, content_of(path))
         except (ProjectorError, OSError) as error:
-            findings.append(Finding("settings", "problem", str(error).partition(";")[0], "mend the file"))
+            findings.append(
+                Finding("settings", "problem", str(error).partition(";")[0], "mend the file")
+            )
     return scopes, findings
 
 
-def check_hook(scopes: dict[Path, settings.Settings]) -> Iterator[Finding]:
-    found = [(path, event, entry) for path, each in scopes.items() for event, entry in settings.registered(each)]
+def check_hook(scopes: dict[Path, entries.Settings]) -> Iterator[Finding]:
+    found = [
+        (path, event, entry)
+        for path, each in scopes.items()
+        for event, entry in entries.registered(each)
+    ]
     events = Counter(event for _, event, _ in found)
     places = " and ".join(dict.fromkeys(str(path) for path, _, _ in found))
-    if missing := [event for event in settings.CAPTURE_EVENTS if not events[event]]:
+    if missing := [event for event in entries.CAPTURE_EVENTS if not events[event]]:
         yield Finding("hook", "problem", f"not registered on {' or '.join(missing)}", _INSTALL)
     elif max(events.values()) > 1:
         fix = "keep one: run `project-transcript uninstall`, with or without --user"
@@ -69,12 +81,21 @@ def check_hook(scopes: dict[Path, settings.Settings]) -> Iterator[Finding]:
     if any(event == "SessionEnd" and not entry.get("timeout") for _, event, entry in found):
         yield Finding("hook", "problem", "has no timeout, so it is killed after 1.5 s", _INSTALL)
     for switch in ("disableAllHooks", "allowManagedHooksOnly"):
-        if (deciding := [path for path, each in scopes.items() if switch in each]) and scopes[deciding[-1]][switch]:
-            yield Finding("hook", "problem", f"turned off by {switch} in {deciding[-1]}", "remove that setting")
+        deciding = [path for path, each in scopes.items() if switch in each]
+        if deciding and scopes[deciding[-1]][switch]:
+            yield Finding(
+                "hook",
+                "problem",
+                f"turned off by {switch} in {deciding[-1]}",
+                "remove that setting",
+            )
     for program in dict.fromkeys(filter(None, (program_in(entry) for _, _, entry in found))):
         if is_ephemeral(program):
             yield Finding(
-                "command", "problem", f"{program} is in a runner's cache", f"install for good, and {_INSTALL}"
+                "command",
+                "problem",
+                f"{program} is in a runner's cache",
+                f"install for good, and {_INSTALL}",
             )
         elif version := _version_of(program):
             yield Finding("command", "ok", f"{program} runs ({version})")
@@ -86,13 +107,19 @@ def _version_of(program: str) -> str:
     command = shutil.which(os.path.expanduser(os.path.expandvars(program)))
     with suppress(OSError, subprocess.SubprocessError):
         if command:
-            done = subprocess.run([command, "--version"], stdin=subprocess.DEVNULL, capture_output=True, timeout=20)
-            return done.stdout.decode("utf-8", "replace").strip()[:60] if not done.returncode else ""
+            done = subprocess.run(
+                [command, "--version"], stdin=subprocess.DEVNULL, capture_output=True, timeout=20
+            )
+            return (
+                done.stdout.decode("utf-8", "replace").strip()[:60] if not done.returncode else ""
+            )
     return ""
 
 
 def check_skill() -> Iterator[Finding]:
-    if skill := next((scope.skill for scope in (project_scope(), user_scope()) if scope.skill.is_file()), None):
+    if skill := next(
+        (scope.skill for scope in (project_scope(), user_scope()) if scope.skill.is_file()), None
+    ):
         yield Finding("skill", "ok", f"/loadbundle is {skill}")
     else:
         yield Finding("skill", "warning", "there is no /loadbundle", _INSTALL)
@@ -102,13 +129,26 @@ def check_vocabulary() -> Iterator[Finding]:
     if obtain(insist=True):
         yield Finding("vocabulary", "ok", f"{vocabulary.ENCODING} is here, so counts are exact")
     else:
-        fix = f"fetch {vocabulary.URL} elsewhere, and run `project-transcript install --vocabulary FILE`"
-        yield Finding("vocabulary", "problem", "missing, and the download failed, so counts are estimates", fix)
+        fix = (
+            f"fetch {vocabulary.URL} elsewhere, "
+            "and run `project-transcript install --vocabulary FILE`"
+        )
+        yield Finding(
+            "vocabulary",
+            "problem",
+            "missing, and the download failed, so counts are estimates",
+            fix,
+        )
 
 
 def check_runs() -> Iterator[Finding]:
     if not log.last_run_file().exists():
-        yield Finding("last run", "warning", "the hook has never run", "end a session, or use /clear, then look again")
+        yield Finding(
+            "last run",
+            "warning",
+            "the hook has never run",
+            "end a session, or use /clear, then look again",
+        )
         return
     ran = log.last_run_file().stat().st_mtime
     yield Finding("last run", "ok", log.time_text(ran))
@@ -120,44 +160,78 @@ def check_runs() -> Iterator[Finding]:
             yield Finding("last failure", "ok", f"{failures[-1]} (it has run cleanly since)")
 
 
-def check_sessions(to: Destination, scopes: dict[Path, settings.Settings]) -> Iterator[Finding]:
-    lifetimes = [days for each in scopes.values() if type(days := each.get("cleanupPeriodDays")) is int]
-    lifetime = lifetimes[-1] if lifetimes else _DEFAULT_LIFETIME_DAYS
-    handled = {*to.store.files(), *to.store.forgotten(), os.environ.get("CLAUDE_CODE_SESSION_ID")}
-    missing = [path for path in own_transcripts(to) if stem(path) not in handled and belongs(path, to)]
-    missing = [path for path in missing if _has_content(path, to)]
-    expiring = [path for path in missing if time.time() - path.stat().st_mtime > (lifetime - _WARNING_DAYS) * _DAY]
+def check_sessions(store: Store, scopes: dict[Path, entries.Settings]) -> Iterator[Finding]:
+    lifetime = _DEFAULT_LIFETIME_DAYS
+    for scope in scopes.values():
+        if type(scope.get("cleanupPeriodDays")) is int:
+            lifetime = scope["cleanupPeriodDays"]
+    handled = {*store.files(), *store.forgotten(), agents.caller().session}
+    missing = [
+        path
+        for path in own_transcripts(store)
+        if stem(path) not in handled and belongs(path, store)
+    ]
+    missing = [path for path in missing if _has_content(path, store)]
+    expiring = [
+        path
+        for path in missing
+        if time.time() - path.stat().st_mtime > (lifetime - _WARNING_DAYS) * _DAY
+    ]
     fix = "run `project-transcript --all`"
     if expiring:
         names = ", ".join(stem(path)[:8] for path in expiring[-10:])
-        detail = f"{plural(len(expiring), 'session')} without a bundle will expire within {_WARNING_DAYS} days: {names}"
+        count = plural(len(expiring), "session")
+        detail = f"{count} without a bundle will expire within {_WARNING_DAYS} days: {names}"
         yield Finding("sessions", "problem", detail, fix)
     elif missing:
-        yield Finding("sessions", "warning", f"{plural(len(missing), 'session')} without a bundle", fix)
+        yield Finding(
+            "sessions", "warning", f"{plural(len(missing), 'session')} without a bundle", fix
+        )
     else:
-        yield Finding("sessions", "ok", f"{plural(len(to.store.files()), 'bundle')} in {to.store.folder}")
+        yield Finding("sessions", "ok", f"{plural(len(store.files()), 'bundle')} in {store.folder}")
 
 
-def _has_content(transcript: Path, to: Destination) -> bool:
-    """A session with nothing to keep needs no bundle. A large one is not read just to find that out."""
+def _has_content(transcript: Path, store: Store) -> bool:
+    """A session with nothing to keep needs no bundle.
+
+    A large one is not read just to find that out.
+    """
     try:
-        return transcript.stat().st_size > 1 << 20 or not project_file(transcript, to.gate).is_empty
+        return (
+            transcript.stat().st_size > 1 << 20
+            or not project_file(transcript, store.settings).is_empty
+        )
     except ProjectorError:
         return True
 
 
-def check_format(to: Destination) -> Iterator[Finding]:
-    known = headers(to)
-    if unreadable := sorted(set(to.store.files()) - {header.session for header in known}):
-        detail = f"{plural(len(unreadable), 'file')} can't be read, such as {to.store.path(unreadable[0])}"
-        yield Finding("bundles", "problem", detail, "upgrade project-transcript, or project the session with --force")
+def check_format(store: Store) -> Iterator[Finding]:
+    known = headers(store)
+    if unreadable := sorted(set(store.files()) - {header.session for header in known}):
+        example = store.path(unreadable[0])
+        detail = f"{plural(len(unreadable), 'file')} can't be read, such as {example}"
+        yield Finding(
+            "bundles",
+            "problem",
+            detail,
+            "upgrade project-transcript, or project the session with --force",
+        )
     if partial := [header.session[:8] for header in known if header.partial]:
-        yield Finding("bundles", "warning", f"partial: {', '.join(partial)}", "run `project-transcript --all`")
+        yield Finding(
+            "bundles", "warning", f"partial: {', '.join(partial)}", "run `project-transcript --all`"
+        )
     recent = known[:_RECENT_BUNDLES]
-    unknown, damaged = sum(header.unknown for header in recent), sum(header.damaged for header in recent)
-    detail = f"{unknown:,} unknown and {damaged:,} damaged records in the last {plural(len(recent), 'session')}"
+    unknown, damaged = (
+        sum(header.unknown for header in recent),
+        sum(header.damaged for header in recent),
+    )
+    sessions = plural(len(recent), "session")
+    detail = f"{unknown:,} unknown and {damaged:,} damaged records in the last {sessions}"
     if unknown or damaged:
-        fix = "the transcript format may be drifting; upgrade project-transcript, then run `project-transcript --all`"
+        fix = (
+            "the transcript format may be drifting; upgrade project-transcript, "
+            "then run `project-transcript --all`"
+        )
         yield Finding("format", "warning", detail, fix)
     elif recent:
         yield Finding("format", "ok", detail)

@@ -15,11 +15,17 @@ _RUNNER_CACHE = r"(?i)/(?:archive|environments|builds)-v\d+/|/pipx/\.?cache/|/\.
 
 
 def own_program() -> str:
-    """This copy's absolute path. A link is kept, since it outlives the upgrades of what it points to."""
+    """This copy's absolute path.
+
+    A link is kept, since it outlives the upgrades of what it points to.
+    """
     started = Path(os.path.abspath(sys.argv[0]))
     folder = str(started.parent) if started.stem == NAME else sysconfig.get_path("scripts")
-    if not (program := shutil.which(NAME, path=folder)):
-        raise ProjectorError(f"there is no {NAME} command in {folder}; install the package with pipx, uv or pip")
+    program = shutil.which(NAME, path=folder)
+    if not program:
+        raise ProjectorError(
+            f"there is no {NAME} command in {folder}; install the package with pipx, uv or pip"
+        )
     if is_ephemeral(program) or is_ephemeral(sys.prefix):
         raise ProjectorError(
             "this copy lives in a uvx or `pipx run` cache, which won't last; "
@@ -32,7 +38,8 @@ def is_ephemeral(path: str) -> bool:
     cache = os.environ.get("UV_CACHE_DIR")
     places = (Path(path), Path(path).resolve())
     return any(
-        re.search(_RUNNER_CACHE, f"{place.as_posix()}/") or (cache and place.is_relative_to(os.path.abspath(cache)))
+        re.search(_RUNNER_CACHE, f"{place.as_posix()}/")
+        or (cache and place.is_relative_to(os.path.abspath(cache)))
         for place in places
     )
 
@@ -44,7 +51,11 @@ def in_shell(program: str, windows: bool = sys.platform == "win32") -> str:
 
 def hook_entry(program: str, windows: bool = sys.platform == "win32") -> dict[str, object]:
     # An older client ignores `args`, so they are used only where the shell can't be known.
-    run = {"command": program, "args": ["hook"]} if windows else {"command": f"{in_shell(program, windows)} hook"}
+    run = (
+        {"command": program, "args": ["hook"]}
+        if windows
+        else {"command": f"{in_shell(program, windows)} hook"}
+    )
     return {"type": "command", **run, "timeout": 30}
 
 
@@ -52,7 +63,10 @@ def program_in(entry: object) -> str | None:
     """The program of a hook entry that runs our hook and nothing else, whoever wrote it."""
     words = _words(entry)
     plain = len(words) == 2 or (len(words) <= 4 and names_a_store(entry))
-    ours = words[1:2] == ["hook"] and re.split(r"[/\\]", words[0])[-1].lower() in (NAME, f"{NAME}.exe")
+    ours = words[1:2] == ["hook"] and re.split(r"[/\\]", words[0])[-1].lower() in (
+        NAME,
+        f"{NAME}.exe",
+    )
     return words[0] if ours and plain else None
 
 
@@ -61,9 +75,11 @@ def names_a_store(entry: object) -> bool:
 
 
 def _words(entry: object) -> list[str]:
-    if not isinstance(entry, dict) or not isinstance(command := entry.get("command"), str):
+    if not isinstance(entry, dict) or not isinstance(entry.get("command"), str):
         return []
+    if isinstance(entry.get("args"), list):
+        return [entry["command"], *map(str, entry["args"])]
     try:
-        return [command, *map(str, entry["args"])] if isinstance(entry.get("args"), list) else shlex.split(command)
+        return shlex.split(entry["command"])
     except ValueError:
         return []

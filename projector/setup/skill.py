@@ -2,12 +2,13 @@
 
 import json
 
-from projector.reading.injected import ASKED_FOR
+from projector.agents.injected import ASKED_FOR
 from projector.setup.launcher import in_shell
 
 SIGNATURE = "# Written by `project-transcript install`, and removed by `uninstall`."
 
-# $ARGUMENTS is pasted in unescaped, so it never goes in the line that runs. Inlined output ends near 30,000.
+# $ARGUMENTS is pasted in unescaped, so it never goes in the line that runs. Inlined output ends
+# near 30,000.
 _TEXT = """\
 ---
 {signature}
@@ -23,11 +24,12 @@ allowed-tools:
 
 {asked_for}"$ARGUMENTS"
 
-If that is empty, the record above is the session to pick up. Otherwise set the record aside: find the session
-with `{program} search WORDS` or `{program} list`, then run `{program} load SESSION`, even if it is the one above.
+If that is empty, the record above is the session to pick up. Otherwise set the record aside: find
+the session with `{program} search WORDS` or `{program} list`, then run `{program} load SESSION`,
+even if it is the one above.
 
-Say in a few lines where the work stands and what comes next, then wait for the person. Reopen a file only when the
-next step needs it.
+Say in a few lines where the work stands and what comes next, then wait for the person. Reopen a
+file only when the next step needs it.
 """
 
 
@@ -35,4 +37,6 @@ def skill_text(program: str) -> bytes:
     command = in_shell(program)
     rules = (f"Bash({command} {name} *)" for name in ("load", "list", "search", "show"))
     tools = "\n".join(f"  - {json.dumps(rule, ensure_ascii=False)}" for rule in rules)
-    return _TEXT.format(signature=SIGNATURE, tools=tools, asked_for=ASKED_FOR, program=command).encode()
+    return _TEXT.format(
+        signature=SIGNATURE, tools=tools, asked_for=ASKED_FOR, program=command
+    ).encode()

@@ -1,4 +1,4 @@
-"""The index: a row for each bundle. It can always be rebuilt, so a row is trusted only while it is current."""
+"""The index: a row for each bundle. It can be rebuilt, so a row is trusted only while current."""
 
 import os
 from collections.abc import Iterable
@@ -8,10 +8,9 @@ from typing import NamedTuple
 from projector.bundle.codec import from_json, to_json
 from projector.bundle.model import Header
 from projector.errors import ProjectorError
-from projector.masking.gate import Gate
 from projector.store.store import INDEX, Store
 from projector.system.files import read_if_plain, write_atomically
-from projector.tokens.count import ESTIMATE, Counter
+from projector.tokens.count import ESTIMATE, TokenCounter
 
 LARGE_TOKENS = 10_000  # a bundle past this is flagged
 
@@ -35,57 +34,67 @@ class Counted(NamedTuple):
     mark: tuple[int, int]
 
 
-def counted(header: Header, tokens: int, counter: Counter, file: os.stat_result) -> Counted:
-    return Counted(Row(header.ts, header.session, header.objective, tokens, counter.encoding), _mark(file))
+def counted(header: Header, tokens: int, counter: TokenCounter, file: os.stat_result) -> Counted:
+    row = Row(header.ts, header.session, header.objective, tokens, counter.encoding)
+    return Counted(row, _mark(file))
 
 
-def rewrite(store: Store, gate: Gate, counter: Counter, known: Iterable[Counted] = ()) -> list[Row]:
+def rewrite(store: Store, counter: TokenCounter, known: Iterable[Counted] = ()) -> list[Row]:
     """Bring the index up to date with the folder. The caller holds the lock."""
-    found, behind = _survey(store, gate, counter, known)
+    found, behind = _survey(store, counter, known)
     rows = [each.row for each in found]
     if behind:
         write_atomically(store.folder / INDEX, _encode(rows))
     return rows
 
 
-def read(store: Store, gate: Gate, counter: Counter) -> list[Row]:
+def read(store: Store, counter: TokenCounter) -> list[Row]:
     """The true rows, oldest first. An index that is behind is mended, if the folder allows."""
-    found, behind = _survey(store, gate, counter, ())
+    found, behind = _survey(store, counter, ())
     if behind:
         with suppress(ProjectorError), store.changing():
-            return rewrite(store, gate, counter, found)
+            return rewrite(store, counter, found)
     return [each.row for each in found]
 
 
-def _survey(store: Store, gate: Gate, counter: Counter, known: Iterable[Counted]) -> tuple[list[Counted], bool]:
+def _survey(
+    store: Store, counter: TokenCounter, known: Iterable[Counted]
+) -> tuple[list[Counted], bool]:
     """A row for every bundle, and whether the file says otherwise."""
-    written_at = os.lstat(store.folder / INDEX).st_mtime_ns if os.path.lexists(store.folder / INDEX) else 0
-    stored = read_if_plain(store.folder / INDEX)
+    path = store.folder / INDEX
+    written_at = os.lstat(path).st_mtime_ns if os.path.lexists(path) else 0
+    stored = read_if_plain(path)
     listed = {row.session: row for row in map(_decode, stored.splitlines()) if row}
     fresh = {each.row.session: each for each in known}
-    found, outdated = [], False
+    found, is_outdated = [], False
     for session, file in store.files().items():
         row = listed.get(session)
         # A bundle newer than the index is one whose writer was killed, or has yet to get here.
-        current = file.st_mtime_ns <= written_at
-        outdated |= row is not None and not current
+        is_newer = file.st_mtime_ns > written_at
+        if row and is_newer:
+            is_outdated = True
         if session in fresh and fresh[session].mark == _mark(file):
             found.append(fresh[session])
-        elif (not row or not current or (not row.is_exact and counter.is_exact)) and (
-            again := _count(store, session, gate, counter, file)
-        ):
+            continue
+        needs_count = not row or is_newer or (not row.is_exact and counter.is_exact)
+        again = _count(store, session, counter, file) if needs_count else None
+        if again:
             found.append(again)
         elif row:
-            found.append(Counted(row._replace(objective=gate.mask(row.objective)), _mark(file)))
+            masked = row._replace(objective=store.gate.mask(row.objective))
+            found.append(Counted(masked, _mark(file)))
     found.sort()
-    return found, outdated or stored != _encode(each.row for each in found)
+    return found, is_outdated or stored != _encode(each.row for each in found)
 
 
-def _count(store: Store, session: str, gate: Gate, counter: Counter, file: os.stat_result) -> Counted | None:
+def _count(
+    store: Store, session: str, counter: TokenCounter, file: os.stat_result
+) -> Counted | None:
     """None for a file that this release can't read, which keeps whatever row it had."""
     try:
-        header = store.read(session, gate.mask, header_only=True).header
-        return counted(header, counter.bundle(read_if_plain(store.path(session))), counter, file)
+        header = store.read(session, header_only=True).header
+        tokens = counter.bundle(read_if_plain(store.path(session)))
+        return counted(header, tokens, counter, file)
     except (ProjectorError, OSError):
         return None
 

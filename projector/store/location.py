@@ -4,7 +4,9 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
+from projector import agents
 from projector.errors import ProjectorError
+from projector.settings import load_settings
 from projector.store.store import Store
 from projector.system import git
 from projector.system.files import locked, make_private_folder, read_if_plain, write_atomically
@@ -17,7 +19,8 @@ def main_checkout(folder: Path) -> Path:
     """A linked worktree counts as its main checkout, also when it has just been deleted."""
     folder = Path(os.path.abspath(folder))
     root = git.root_of(folder) if folder.exists() else None
-    if root and (shared := git.shared_folder(root)) and shared.name == ".git":
+    shared = git.shared_folder(root) if root else None
+    if root and shared and shared.name == ".git":
         inside = shared.parent / folder.relative_to(root)
         return inside if inside.is_dir() else shared.parent
     for parent in folder.parents:
@@ -27,7 +30,7 @@ def main_checkout(folder: Path) -> Path:
 
 
 def terminal_project() -> Path:
-    if named := os.environ.get("CLAUDE_PROJECT_DIR"):
+    if named := agents.caller().project:
         return main_checkout(Path(named))
     here = main_checkout(Path.cwd())
     root = git.root_of(here)
@@ -42,40 +45,54 @@ def terminal_project() -> Path:
 def project_store(project: Path) -> Store:
     """A project that is gone is never created again: its sessions go to the per-user store."""
     if not project.is_dir():
-        return user_store()
+        return user_store(project)
+    return Store(_bundles_folder(project), project, load_settings(project))
+
+
+def _bundles_folder(project: Path) -> Path:
     folder = project / _BUNDLES
     if folder.is_symlink() or not folder.resolve().is_relative_to(project.resolve()):
-        raise ProjectorError(f"{folder} leads elsewhere by a symbolic link; remove the link, or use --store")
-    return Store(folder.resolve(), project)
+        raise ProjectorError(
+            f"{folder} leads elsewhere by a symbolic link; remove the link, or use --store"
+        )
+    return folder.resolve()
 
 
-def user_store() -> Store:
-    return Store(data_folder() / "bundles")
+def user_store(project: Path) -> Store:
+    """It is no project's own, so it has the settings of `project`."""
+    return Store(data_folder() / "bundles", None, load_settings(project))
 
 
-def chosen_store(named: Path | None) -> Store:
-    """The one given with `--store`, else this terminal's."""
+def chosen_store(named: Path | None, project: Path | None = None) -> Store:
+    """The one given with `--store`, else that of `project`, which by default is this terminal's."""
+    project = project or terminal_project()
     if named is None:
-        return project_store(terminal_project())
+        return project_store(project)
     folder = named.expanduser().resolve()
-    return Store(folder, folder.parent.parent if folder.parts[-2:] == _BUNDLES.parts else None)
+    owner = folder.parent.parent if folder.parts[-2:] == _BUNDLES.parts else None
+    return Store(folder, owner, load_settings(owner or project))
 
 
 def remember(store: Store) -> None:
-    """List a project's store for `--all`. The bundle matters more than the list, so this never fails."""
+    """List a project's store for `--all`. The bundle matters more, so this never fails."""
     with suppress(OSError, ProjectorError):
         if store.project and store.project not in _remembered():
             make_private_folder(data_folder())
             with locked(data_folder() / ".lock"):
                 projects = dict.fromkeys([*_remembered(), store.project])
-                write_atomically(_register(), b"".join(os.fsencode(each) + b"\n" for each in projects))
+                lines = [os.fsencode(project) + b"\n" for project in projects]
+                write_atomically(_register(), b"".join(lines))
 
 
 def all_stores(current: Store) -> list[Store]:
-    stores = [current, user_store()]
+    stores = [current, user_store(terminal_project())]
     for project in _remembered():
-        with suppress(ProjectorError):
-            stores.append(project_store(project))
+        try:
+            folder = _bundles_folder(project)
+        except ProjectorError:
+            continue
+        if folder.is_dir():
+            stores.append(Store(folder, project, load_settings(project)))
     return list({store.folder: store for store in stores if store.folder.is_dir()}.values())
 
 
@@ -84,4 +101,5 @@ def _register() -> Path:
 
 
 def _remembered() -> list[Path]:
-    return [Path(os.fsdecode(line)) for line in read_if_plain(_register()).splitlines() if line]
+    lines = read_if_plain(_register()).splitlines()
+    return [Path(os.fsdecode(line)) for line in lines if line]

@@ -1,13 +1,13 @@
-"""Remember which state of its transcript each bundle was made from, so that unchanged sessions are skipped.
+"""Remember which state of its transcript each bundle was made from, to skip unchanged sessions.
 
-The stamps are only a cache. They stay out of the bundle, which depends on nothing but the transcript's records.
+The stamps are only a cache. They stay out of the bundle, which depends only on the records.
 """
 
 import hashlib
 import os
 from pathlib import Path
 
-from projector.masking.gate import Gate
+from projector.settings import Settings
 from projector.store.store import Store
 from projector.system.files import read_if_plain, write_atomically
 from projector.version import __version__
@@ -15,13 +15,14 @@ from projector.version import __version__
 _NAME = ".stamps"
 
 
-def stamp_of(transcript: Path, gate: Gate) -> str:
+def stamp_of(transcript: Path, settings: Settings) -> str:
     """Changes with the file, the settings and the release. Empty for what is not a regular file."""
     if not os.path.isfile(transcript):
         return ""
     file = os.stat(transcript)
-    settings = gate._replace(patterns=()), [pattern.pattern for pattern in gate.patterns]
-    state = os.path.abspath(transcript), file.st_size, file.st_mtime_ns, file.st_ctime_ns, settings, __version__
+    patterns = [pattern.pattern for pattern in settings.gate.patterns]
+    rules = (__version__, patterns, settings.prompt_chars, settings.command_chars)
+    state = (os.path.abspath(transcript), file.st_size, file.st_mtime_ns, file.st_ctime_ns, rules)
     return hashlib.sha256(ascii(state).encode()).hexdigest()[:20]
 
 
@@ -38,11 +39,15 @@ def current(store: Store) -> dict[str, str]:
 def record(store: Store, stamps: dict[str, tuple[str, int]]) -> None:
     """Take each session's stamp and its bundle's modification time. The caller holds the lock."""
     merged: dict[str, tuple[str, object]] = {**_read(store), **stamps}
-    lines = (f"{session} {stamp} {written_at}\n" for session, (stamp, written_at) in merged.items() if stamp)
-    if (data := "".join(lines).encode()) != read_if_plain(store.folder / _NAME):
-        write_atomically(store.folder / _NAME, data)
+    data = bytearray()
+    for session, (stamp, written_at) in merged.items():
+        if stamp:
+            data += f"{session} {stamp} {written_at}\n".encode()
+    if data != read_if_plain(store.folder / _NAME):
+        write_atomically(store.folder / _NAME, bytes(data))
 
 
 def _read(store: Store) -> dict[str, tuple[str, str]]:
-    rows = map(str.split, read_if_plain(store.folder / _NAME).decode("ascii", "replace").splitlines())
+    text = read_if_plain(store.folder / _NAME).decode("ascii", "replace")
+    rows = [line.split() for line in text.splitlines()]
     return {row[0]: (row[1], row[2]) for row in rows if len(row) == 3}

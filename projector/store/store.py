@@ -7,10 +7,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 from projector.bundle.codec import Mask, decode
-from projector.bundle.model import Bundle
+from projector.bundle.model import Bundle, is_safe_id
 from projector.errors import ProjectorError, naming
-from projector.reading.sessions import is_safe_id
-from projector.system.files import TEMPORARY, locked, make_private_folder, read_if_plain, write_atomically
+from projector.gate import Gate
+from projector.settings import Settings
+from projector.system.files import (
+    TEMPORARY,
+    locked,
+    make_private_folder,
+    read_if_plain,
+    write_atomically,
+)
 
 INDEX = "index.jsonl"
 _BOOKKEEPING = (".lock", ".stamps", ".forgotten", ".DS_Store")
@@ -19,6 +26,11 @@ _BOOKKEEPING = (".lock", ".stamps", ".forgotten", ".DS_Store")
 class Store(NamedTuple):
     folder: Path
     project: Path | None = None
+    settings: Settings = Settings()
+
+    @property
+    def gate(self) -> Gate:
+        return self.settings.gate
 
     def path(self, session: str) -> Path:
         if not is_safe_id(session):
@@ -31,13 +43,17 @@ class Store(NamedTuple):
         with suppress(FileNotFoundError), os.scandir(self.folder) as entries:
             for entry in entries:
                 session, _, suffix = entry.name.partition(".")
-                if suffix == "jsonl" and is_safe_id(session) and entry.is_file(follow_symlinks=False):
+                if (
+                    suffix == "jsonl"
+                    and is_safe_id(session)
+                    and entry.is_file(follow_symlinks=False)
+                ):
                     with suppress(FileNotFoundError):
                         found[session] = entry.stat(follow_symlinks=False)
         return found
 
-    def read(self, session: str, mask: Mask, header_only: bool = False) -> Bundle:
-        bundle = read_bundle(self.path(session), mask, header_only)
+    def read(self, session: str, header_only: bool = False) -> Bundle:
+        bundle = read_bundle(self.path(session), self.gate.mask, header_only)
         bundle.header.session = session  # the file's name has been checked, and its content hasn't
         return bundle
 
@@ -45,10 +61,7 @@ class Store(NamedTuple):
     def changing(self) -> Iterator[None]:
         """Create the folder if need be, and hold its lock."""
         try:
-            if not self.project and not (self.folder / ".lock").exists() and self._is_foreign(INDEX):
-                raise ProjectorError(
-                    f"{self.folder / INDEX} is not our index, so it is left alone; choose another --store"
-                )
+            self._refuse_foreign_index()
             make_private_folder(self.folder)
             with locked(self.folder / ".lock"):
                 self._prepare()
@@ -56,10 +69,17 @@ class Store(NamedTuple):
         except OSError as error:
             raise ProjectorError(f"cannot write to {self.folder}: {error.strerror}") from error
 
+    def _refuse_foreign_index(self) -> None:
+        is_known = self.project or (self.folder / ".lock").exists()
+        if not is_known and self._is_foreign(INDEX):
+            problem = f"{self.folder / INDEX} is not our index, so it is left alone"
+            raise ProjectorError(f"{problem}; choose another --store")
+
     def _prepare(self) -> None:
         names = os.listdir(self.folder)
         for name in names:
-            if name.startswith(TEMPORARY) and len(name) == len(TEMPORARY) + 16:  # a killed writer's
+            if name.startswith(TEMPORARY) and len(name) == len(TEMPORARY) + 16:
+                # A killed writer's.
                 (self.folder / name).unlink()
         # `--store .` must not hide a whole project from git, or close it to others.
         if ".gitignore" not in names and (self.project or not any(map(self._is_foreign, names))):
@@ -73,13 +93,15 @@ class Store(NamedTuple):
         if not (self.folder / name).is_file():
             return False
         with open(self.folder / name, "rb") as file:
-            return bool(start := file.read(200)) and b'"session":' not in start
+            start = file.read(200)
+        return bool(start) and b'"session":' not in start
 
     def forgotten(self) -> set[str]:
         return set(read_if_plain(self.folder / ".forgotten").decode("ascii", "replace").split())
 
     def set_forgotten(self, sessions: set[str]) -> None:
-        write_atomically(self.folder / ".forgotten", "".join(f"{each}\n" for each in sorted(sessions)).encode())
+        lines = "".join(f"{session}\n" for session in sorted(sessions))
+        write_atomically(self.folder / ".forgotten", lines.encode())
 
 
 def read_bundle(path: Path, mask: Mask, header_only: bool = False) -> Bundle:
@@ -87,7 +109,8 @@ def read_bundle(path: Path, mask: Mask, header_only: bool = False) -> Bundle:
     with naming(path), open(path, "rb") as file:
         if header_only:
             with suppress(ProjectorError):
-                if (bundle := decode([file.readline()], mask)).version:
+                bundle = decode([file.readline()], mask)
+                if bundle.version:
                     return bundle
             file.seek(0)
         return decode(file, mask)

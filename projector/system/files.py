@@ -1,6 +1,6 @@
 """Writes that leave the old file or the new one, and a lock that dies with its process.
 
-The lock is the kernel's, as in filelock, whose import alone would add a quarter to the hook's run.
+The lock is the kernel's, as in filelock, whose import alone takes 30 to 40 ms.
 """
 
 import os
@@ -36,7 +36,9 @@ def write_atomically(path: Path, data: bytes, mode: int = 0o600) -> None:
     """Build under a temporary name, then rename. A link at `path` is replaced, never followed."""
     temporary = path.with_name(f"{TEMPORARY}{os.urandom(8).hex()}")
     try:
-        with open(os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL | _BINARY, mode), "wb") as file:
+        with open(
+            os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL | _BINARY, mode), "wb"
+        ) as file:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
@@ -67,7 +69,9 @@ def locked(path: Path, seconds: float = LOCK_SECONDS) -> Iterator[None]:
         deadline = time.monotonic() + seconds
         while not _try_lock(descriptor):
             if time.monotonic() > deadline:
-                raise ProjectorError(f"another process has held {path} for {seconds:g} s; try again")
+                raise ProjectorError(
+                    f"another process has held {path} for {seconds:g} s; try again"
+                )
             time.sleep(0.005)
         yield
     finally:

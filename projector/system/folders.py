@@ -1,6 +1,6 @@
 """The per-user folders, by each platform's convention.
 
-platformdirs gives the same answers, but importing it would add about a tenth to the hook's run.
+platformdirs gives the same answers, but importing it takes 13 ms of the hook's run.
 """
 
 import os
@@ -20,11 +20,6 @@ def data_folder() -> Path:
 
 def cache_folder() -> Path:
     return _folder("XDG_CACHE_HOME", ".cache", "Caches")
-
-
-def claude_folder() -> Path:
-    """Claude Code's own folder."""
-    return Path(os.path.expanduser(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude"))
 
 
 def _folder(variable: str, linux: str, macos: str) -> Path:

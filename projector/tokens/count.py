@@ -12,7 +12,8 @@ if TYPE_CHECKING:
     import tiktoken
 
 ESTIMATE = "estimate"
-# How cl100k_base splits text. It is part of the encoding's definition, which tiktoken gives out only by downloading.
+# How cl100k_base splits text. It is part of the encoding's definition, which tiktoken gives out
+# only by downloading.
 SPLIT = (
     r"""'(?i:[sdmt]|ll|ve|re)|[^\r\n\p{L}\p{N}]?+\p{L}++|\p{N}{1,3}+| ?[^\s\p{L}\p{N}]++[\r\n]*+"""
     r"""|\s++$|\s*[\r\n]|\s+(?!\S)|\s"""
@@ -22,7 +23,7 @@ _SAFETY = 1.6
 _CHUNK = 256 << 10
 
 
-class Counter:
+class TokenCounter:
     """Loads the vocabulary when first asked."""
 
     _has_counted = False
@@ -42,7 +43,8 @@ class Counter:
     @cached_property
     def _encoder(self) -> "tiktoken.Encoding":
         assert self._vocabulary
-        return encoder({a2b_base64(token): rank for rank, token in enumerate(self._vocabulary.split()[::2])})
+        tokens = self._vocabulary.split()[::2]
+        return encoder({a2b_base64(token): rank for rank, token in enumerate(tokens)})
 
     def text(self, text: str) -> int:
         if not self.is_exact:
@@ -55,21 +57,27 @@ class Counter:
 
     def bundle(self, data: bytes) -> int:
         """The first takes the shortcut. A process that counts a second is likely to count many."""
-        first, self._has_counted = not self._has_counted, True
-        text = data.decode("utf-8", "replace") if first and len(data) < _CHUNK else None
-        if text is not None and self._vocabulary and (ranks := ranks_for(text.encode(), self._vocabulary)):
-            return len(encoder(ranks).encode_ordinary(text))
+        is_first = not self._has_counted
+        self._has_counted = True
+        if is_first and self._vocabulary and len(data) < _CHUNK:
+            text = data.decode("utf-8", "replace")
+            if ranks := ranks_for(text.encode(), self._vocabulary):
+                return len(encoder(ranks).encode_ordinary(text))
         return sum(self.text(chunk.decode("utf-8", "replace")) for chunk in _chunks(data))
 
 
 def encoder(ranks: dict[bytes, int]) -> "tiktoken.Encoding":
     import tiktoken
 
-    return tiktoken.Encoding(vocabulary.ENCODING, pat_str=SPLIT, mergeable_ranks=ranks, special_tokens={})
+    return tiktoken.Encoding(
+        vocabulary.ENCODING, pat_str=SPLIT, mergeable_ranks=ranks, special_tokens={}
+    )
 
 
 def _chunks(data: bytes) -> Iterator[bytes]:
-    """Cut between records, where no token can span, so that a huge bundle never becomes one list of tokens."""
+    """Cut between records, where no token can span, so that a huge bundle never becomes one list of
+    tokens.
+    """
     start = 0
     while (end := data.find(b"}\n{", start + _CHUNK)) >= 0:
         yield data[start : end + 2]

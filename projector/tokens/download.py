@@ -15,7 +15,10 @@ _PAUSE_AFTER_FAILURE = 3600
 
 
 def obtain(insist: bool = False) -> bool:
-    """Whether the vocabulary is now on this machine. Only with `insist` is a recent failure tried again."""
+    """Whether the vocabulary is now on this machine.
+
+    Only with `insist` is a recent failure tried again.
+    """
     if vocabulary.find():
         return True
     failure = cache_folder() / "download-failed"
@@ -39,7 +42,10 @@ def _fetch(url: str) -> bytes:
     received: list[bytes] = []
 
     def receive() -> None:
-        with suppress(OSError, ValueError, HTTPException), urlopen(url, timeout=SECONDS) as response:
+        with (
+            suppress(OSError, ValueError, HTTPException),
+            urlopen(url, timeout=SECONDS) as response,
+        ):
             received.append(response.read(vocabulary.MOST_BYTES))
 
     # A socket's timeout bounds neither a name lookup nor a reply that trickles in.

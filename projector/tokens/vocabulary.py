@@ -18,17 +18,19 @@ MOST_BYTES = 2 << 20
 
 ESTIMATE_NOTE = (
     "counts marked ~ are estimates until the token vocabulary is here: "
-    "run `project-transcript doctor` with a network, or `project-transcript install --vocabulary FILE`"
+    "run `project-transcript doctor` with a network, "
+    "or `project-transcript install --vocabulary FILE`"
 )
 
 
 def find() -> bytes | None:
     for path in _places():
         try:
-            if path.is_file() and is_genuine(data := _read(path)):
-                return data
+            data = _read(path) if path.is_file() else b""
         except OSError:
             continue
+        if is_genuine(data):
+            return data
     return None
 
 
@@ -37,8 +39,10 @@ def is_genuine(data: bytes) -> bool:
 
 
 def read_given(path: Path) -> bytes:
-    if not is_genuine(data := _read(path)):
-        raise ProjectorError(f"{path}: not the {ENCODING} vocabulary (its SHA-256 differs); get it from {URL}")
+    data = _read(path)
+    if not is_genuine(data):
+        problem = f"{path}: not the {ENCODING} vocabulary (its SHA-256 differs)"
+        raise ProjectorError(f"{problem}; get it from {URL}")
     return data
 
 

@@ -1,9 +1,12 @@
-"""Shorten a shell command to what it did. Quoted text stays as it was written, unless it is a path."""
+"""Shorten a shell command to what it did.
+
+Quoted text stays as it was written, unless it is a path.
+"""
 
 import re
 
-from projector.masking.gate import ELLIPSIS, keep_start, one_line
-from projector.triage.paths import spellings
+from projector.bundle.paths import spellings
+from projector.text import ELLIPSIS, keep_start, one_line
 
 _QUOTED = r"""'[^']*+'|"(?:[^"\\]++|\\[\s\S])*+"|\\[^\n]"""
 _HEREDOC = re.compile(r"""(?<!<)<<-? ?(['"]?)\\?([A-Za-z_][\w-]{0,40})\1[^\n]{0,500}+\n""")
@@ -14,7 +17,10 @@ _NOISE = re.compile(
 )
 _LINE_END = rf"({_QUOTED})|\\\n|(?:(&&|\|\|?|[;{{(…]|\b(?:do|then|else|in))[ \t]*+)?\n\s*+"
 _SEPARATOR = rf"{_QUOTED}|(&& |; |\|\| )"
-_LEAVES = rf"""(?<![\w./-])(?:(?:cd|pushd) (?:{_QUOTED}|[^\s;&|)"'])*+|(?:ssh|docker|podman|kubectl) )"""
+_LEAVES = (
+    rf"""(?<![\w./-])(?:(?:cd|pushd) (?:{_QUOTED}|[^\s;&|)"'])*+"""
+    r"|(?:ssh|docker|podman|kubectl) )"
+)
 _MOST_HEREDOCS = 50
 
 
@@ -25,7 +31,8 @@ class Tidier:
         self._cd = rf"""\A\s*cd (["']?)(?:{folder})[/\\]?\1\s*(?:&&|;|\n)\s*(?=\S)"""
         inside = r"[/\\](?=[\w.*@\[])"
         self._prefix = (
-            rf"""(?P<quote>["'])(?:{folder}){inside}(?P<rest>[^"']*+(?P=quote))|(?P<kept>{_QUOTED})"""
+            rf"""(?P<quote>["'])(?:{folder}){inside}(?P<rest>[^"']*+(?P=quote))"""
+            rf"|(?P<kept>{_QUOTED})"
             rf"""|(?<![^\s=<>(])(?:{folder})(?:{inside}|(?P<itself>(?=/?(?:$|[\s;)]))))"""
         )
 
@@ -51,7 +58,8 @@ def _relative(found: re.Match[str]) -> str:
         return "."
     before = found.string[max(0, found.start() - 20) : found.start()].rstrip(" ")
     is_program = not before or before[-1] in ";&|(\n"
-    return f"{found['quote'] or ''}{'./' * is_program}{found['rest'] or ''}"
+    start = "./" if is_program else ""
+    return f"{found['quote'] or ''}{start}{found['rest'] or ''}"
 
 
 def ends_in_trimming(command: str) -> bool:
@@ -68,8 +76,12 @@ def _without_bodies(command: str) -> str:
         )
         if not closing and _is_enclosed(command[at : opening.start()]):
             break
-        first, _, rest = command[opening.end() : closing.start() if closing else None].strip().partition("\n")
-        kept.append(f"{command[at : opening.end() - 1]}{_BODY}{first}{f' {ELLIPSIS}' if rest else ''}")
+        first, _, rest = (
+            command[opening.end() : closing.start() if closing else None].strip().partition("\n")
+        )
+        if rest:
+            first += f" {ELLIPSIS}"
+        kept.append(f"{command[at : opening.end() - 1]}{_BODY}{first}")
         at = closing.end() if closing else len(command)
     return "".join(kept) + command[at:]
 
@@ -77,26 +89,39 @@ def _without_bodies(command: str) -> str:
 def _is_enclosed(before: str) -> bool:
     """Whether a `<<` after this text is in quotes or arithmetic, and so opens no heredoc."""
     bare = re.sub(_QUOTED, "", before)
-    return bare.count("((") > bare.count("))") or (("'" in bare or '"' in bare) and not bare.endswith("$(cat "))
+    return bare.count("((") > bare.count("))") or (
+        ("'" in bare or '"' in bare) and not bare.endswith("$(cat ")
+    )
 
 
 def fit(command: str, limit: int) -> str:
-    """On one line, within the limit. A long chain keeps the opening of its later commands, such as a push."""
+    """On one line, within the limit.
+
+    A long chain keeps the opening of its later commands, such as a push.
+    """
     if "\n" in command:
         command = re.sub(_LINE_END, _join, command.replace(_BODY, " "))
     command = one_line(command)
     if len(command) <= limit:
         return command
     head = limit * 13 // 20
-    starts = [found.start() for found in re.finditer(_SEPARATOR, command) if found[1] and found.start() > head]
-    later = [command[start:end].strip() for start, end in zip(starts, [*starts[1:], None], strict=False)]
+    starts = [
+        found.start()
+        for found in re.finditer(_SEPARATOR, command)
+        if found[1] and found.start() > head
+    ]
+    later = [
+        command[start:end].strip() for start, end in zip(starts, [*starts[1:], None], strict=False)
+    ]
     later = [each for each in later if not re.match(r"\W+(?:echo|done|fi)\b", each)][-3:]
     share = (limit - head) // max(1, len(later)) - 1
     if not later or share < 8:
         return keep_start(command, limit)
     tail = " ".join(keep_start(each, share) for each in later)
     first = keep_start(command[: starts[0]].rstrip(), limit - len(tail) - 3)
-    return f"{first} {tail}" if len(later) == len(starts) or first.endswith(ELLIPSIS) else f"{first} {ELLIPSIS} {tail}"
+    if len(later) == len(starts) or first.endswith(ELLIPSIS):
+        return f"{first} {tail}"
+    return f"{first} {ELLIPSIS} {tail}"
 
 
 def _join(found: re.Match[str]) -> str:

@@ -1,55 +1,62 @@
 """Fold repeated calls, and task list calls, as the grid says."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 
+from projector.agents.events import TaskCall
 from projector.bundle.model import Action, Entry, Prompt, Task
-from projector.masking.gate import ELLIPSIS
-from projector.reading.events import TaskCall
-from projector.reading.tools import kind_of
+from projector.bundle.tools import kind_of
+from projector.text import ELLIPSIS
 from projector.triage.grid import GRID, Verdict
 
+Identity = tuple[object, ...]
 
-def identity(action: Action) -> tuple[object, ...]:
+
+def identity(action: Action) -> Identity:
     """Actions that have the same identity are one action, repeated."""
-    # Two commands that were cut to the same text may differ, so one's success must not hide the other's failure.
-    # A rejected one never ran, so it must not hide one that did.
-    by_status = GRID[kind_of(action.tool)].by_status or ELLIPSIS in action.target or action.status == "rejected"
+    # Two commands that were cut to the same text may differ, so one's success must not hide the
+    # other's failure. A rejected one never ran, so it must not hide one that did.
+    by_status = (
+        GRID[kind_of(action.tool)].by_status
+        or ELLIPSIS in action.target
+        or action.status == "rejected"
+    )
     return action.tool, action.target, action.status if by_status else "", action.rewound
 
 
 def fold(entries: Iterable[Entry]) -> list[Entry]:
-    """A repeated action stands where it last happened, so a test run after an edit still follows that edit."""
-    folded: list[Entry | None] = []
-    in_session: set[tuple[object, ...]] = set()
-    in_turn: dict[tuple[object, ...], tuple[int, int]] = {}
-    for entry in entries:
+    """A repeated action stands where it last happened, so a test still follows its edit."""
+    folded: dict[int, Entry] = {}
+    in_session: set[Identity] = set()
+    in_turn: dict[Identity, tuple[int, Action]] = {}
+    for position, entry in enumerate(entries):
         if isinstance(entry, Prompt):
             in_turn.clear()
         elif isinstance(entry, Action):
-            key = identity(entry)
-            if GRID[kind_of(entry.tool)].verdict is Verdict.ONCE_A_SESSION:
+            verdict, key = GRID[kind_of(entry.tool)].verdict, identity(entry)
+            if verdict is Verdict.ONCE_A_SESSION:
                 if key in in_session:
                     continue
                 in_session.add(key)
-            else:
+            elif verdict is Verdict.ONCE_A_TURN:
                 if key in in_turn:
-                    position, count = in_turn[key]
-                    folded[position] = None
-                    entry.count += count
-                in_turn[key] = len(folded), entry.count
-        folded.append(entry)
-    return [entry for entry in folded if entry]
+                    earlier_position, earlier = in_turn[key]
+                    del folded[earlier_position]
+                    entry.count += earlier.count
+                in_turn[key] = position, entry
+        folded[position] = entry
+    return list(folded.values())
 
 
-@dataclass(slots=True)
 class TaskEdit:
     """A task list call, and what became of it."""
 
-    call: TaskCall
-    status: str = "unfinished"
-    new_key: str = ""
-    rewound: bool = False
+    __slots__ = ("call", "new_key", "rewound", "status")
+
+    def __init__(self, call: TaskCall) -> None:
+        self.call = call
+        self.status = "unfinished"
+        self.new_key = ""
+        self.rewound = False
 
 
 def fold_tasks(edits: Iterable[TaskEdit]) -> list[Task]:
@@ -60,7 +67,7 @@ def fold_tasks(edits: Iterable[TaskEdit]) -> list[Task]:
         if edit.call.replaces:
             tasks.clear()
         for change in edit.call.changes:
-            key = change.key or edit.new_key or edit.call.id
-            task = tasks.setdefault(key, Task(status="pending")) if change.key else Task(status="pending")
-            tasks[key] = Task(task=change.text or task.task, status=change.status or task.status)
+            before = tasks.get(change.key) or Task(status="pending")
+            after = Task(task=change.text or before.task, status=change.status or before.status)
+            tasks[change.key or edit.new_key or edit.call.id] = after
     return [task for task in tasks.values() if task.task and task.status != "deleted"]

@@ -1,6 +1,7 @@
 """Join a new projection to the stored bundle, so that nothing is lost when a transcript shrinks.
 
-Turns are matched by their prompts. For a transcript that has only grown, the result is the new projection.
+Both are split into turns, which are paired by their prompts. For a transcript that has only grown,
+the result is the new projection.
 """
 
 import re
@@ -10,15 +11,16 @@ from dataclasses import dataclass, field, replace
 from itertools import islice, pairwise
 
 from projector.bundle.model import Action, Bundle, Compaction, Entry, Header, Prompt, Task
-from projector.masking.gate import ELLIPSIS, one_line
+from projector.bundle.paths import absolute, relative
+from projector.bundle.tools import Kind, kind_of
 from projector.masking.values import MASK
-from projector.reading.events import Kind
-from projector.reading.tools import kind_of
-from projector.triage.folding import fold, identity
-from projector.triage.paths import absolute, relative
+from projector.text import ELLIPSIS, one_line
+from projector.triage.folding import Identity, fold, identity
 from projector.triage.projection import Projection
 
 _MOST_CANDIDATES = 200
+# Where a prompt may stop being whole: a mask, our cut, or a shell hook's cut.
+_HIDDEN = rf"{re.escape(MASK)}|{ELLIPSIS}|\.\.\.$|(?<=^.{{200}})"
 
 Body = list[Action | Compaction]
 
@@ -28,50 +30,82 @@ class _Turn:
     prompt: Prompt
     body: Body = field(default_factory=list)
 
+    @property
+    def weight(self) -> int:
+        """How much is known to have happened. Unlike the texts, this depends on no setting."""
+        weight = 0
+        for entry in self.body:
+            if isinstance(entry, Compaction):
+                weight += 1
+            elif entry.status == "unfinished":
+                weight += entry.count - 1
+            else:
+                weight += entry.count
+        return weight
+
+    def mark_rewound(self) -> None:
+        for entry in (self.prompt, *self.body):
+            if not isinstance(entry, Compaction):
+                entry.rewound = True
+
+
+class _Pairing:
+    """The stored turns beside the new ones. A `lead` holds whatever comes before any prompt."""
+
+    def __init__(self, stored: Bundle, projection: Projection) -> None:
+        self.old_lead, *old = _turns(stored)
+        self.new_lead, *self.new = _turns(projection.bundle)
+        self.old = [t for t in old if (t.prompt.line, t.prompt.ts) not in projection.withdrawn]
+        # A shell hook stamped prompts by its own clock, and counted calls in its own way.
+        is_ours = stored.version > 0
+        self.twins = _twins(self.old, self.new, by_time=is_ours)
+        self.gone = set(self.old) - set(self.twins.values())
+        self.cut_short = [
+            turn for turn, twin in self.twins.items() if is_ours and twin.weight > turn.weight
+        ]
+
+    @property
+    def lost_its_start(self) -> bool:
+        return bool(self.old) and self.old[0] in self.gone
+
+    @property
+    def lost_its_end(self) -> bool:
+        incomplete = self.gone | {self.twins[turn] for turn in self.cut_short}
+        return bool(self.old) and self.old[-1] in incomplete
+
 
 def merge(stored: Bundle, projection: Projection) -> Bundle:
-    """Returns `stored` as it is if the transcript is an older copy. Otherwise both arguments are used up."""
-    new = projection.bundle
-    (old_lead, *old_turns), (new_lead, *new_turns) = _turns(stored), _turns(new)
-    old_turns = [turn for turn in old_turns if (turn.prompt.line, turn.prompt.ts) not in projection.withdrawn]
-    pairs = _pair(old_turns, new_turns, timed=stored.version > 0)
-    gone = set(old_turns) - set(pairs.values())
-    shorter = {turn for turn, old in pairs.items() if stored.version and _weight(old) > _weight(turn)}
-
-    adds_nothing = all(turn in pairs or turn.prompt.line in projection.unanswered for turn in new_turns)
-    ends_early = bool(old_turns) and (old_turns[-1] in gone or any(pairs[t] is old_turns[-1] for t in shorter))
-    later = new.header.end > stored.header.end or (new.header.end == stored.header.end and not ends_early)
-    if adds_nothing and not later and (pairs or new.header.end < stored.header.end):
+    """Returns `stored` itself if the transcript is an older copy. Otherwise both are used up."""
+    new, turns = projection.bundle, _Pairing(stored, projection)
+    if new.header.end == stored.header.end:
+        is_later = not turns.lost_its_end
+    else:
+        is_later = new.header.end > stored.header.end
+    if not is_later and _is_older_copy(stored, projection, turns):
         return stored
 
-    trimmed = bool(old_turns) and old_turns[0] in gone
-    header = _header(stored.header, new.header, trimmed) if gone else new.header
-    _repoint(stored, new, header.cwd)
-    for turn in shorter:
-        turn.body = _union(pairs[turn].body, turn.body, later=False)
-    for turn, old in pairs.items():
-        if gone and old.prompt.rewound:  # the sign of the rewind may be among what is gone
-            _mark_rewound(turn)
-    if trimmed:  # the transcript now starts inside a turn that it has lost
-        host = next((turn for turn, following in pairwise(old_turns) if following not in gone), old_turns[-1])
-        if host.prompt.rewound:
-            _mark_rewound(new_lead)
-        host.body, new_lead.body = _union(host.body, new_lead.body, later), old_lead.body
-    elif _weight(old_lead) > _weight(new_lead):
-        new_lead.body = _union(old_lead.body, new_lead.body, later)
-
-    entries: list[Entry] = list(new_lead.body)
-    for turn in _interleave(old_turns, new_turns, pairs, gone):
+    header = _header(stored.header, new.header, turns)
+    _forget_lines(stored, new)
+    _rebase_paths(stored, header.cwd)
+    _rebase_paths(new, header.cwd)
+    _restore_turns(turns)
+    _restore_lead(turns, is_later)
+    entries: list[Entry] = list(turns.new_lead.body)
+    for turn in _in_order(turns):
         entries += [turn.prompt, *turn.body]
-    tasks = new.tasks
-    if gone and not (later and projection.restates_tasks):
-        tasks = _all_tasks(stored.tasks, new.tasks) if later else _all_tasks(new.tasks, stored.tasks)
-    header = replace(header, title=header.title or stored.header.title, pr=header.pr or stored.header.pr)
+    tasks = _tasks(stored, projection, turns, is_later)
     return Bundle(header=header, entries=fold(entries), tasks=tasks)
 
 
+def _is_older_copy(stored: Bundle, projection: Projection, turns: _Pairing) -> bool:
+    """A prompt that is unanswered here may have been withdrawn since, so it is nothing new."""
+    for turn in turns.new:
+        if turn not in turns.twins and turn.prompt.line not in projection.unanswered:
+            return False
+    return bool(turns.twins) or projection.bundle.header.end < stored.header.end
+
+
 def _turns(bundle: Bundle) -> list[_Turn]:
-    """The first holds whatever comes before any prompt."""
     turns = [_Turn(Prompt())]
     for entry in bundle.entries:
         if isinstance(entry, Prompt):
@@ -81,100 +115,136 @@ def _turns(bundle: Bundle) -> list[_Turn]:
     return turns
 
 
-def _mark_rewound(turn: _Turn) -> None:
-    for entry in (turn.prompt, *turn.body):
-        if not isinstance(entry, Compaction):
-            entry.rewound = True
-
-
-def _pair(old_turns: list[_Turn], new_turns: list[_Turn], timed: bool) -> dict[_Turn, _Turn]:
-    """Each new turn's stored twin. A shell hook stamped prompts by its own clock, so there only the text counts."""
-    candidates: dict[str, deque[_Turn]] = {}
-    for turn in old_turns:
-        candidates.setdefault(turn.prompt.ts if timed else "", deque()).append(turn)
-    pairs = {}
-    for turn in new_turns:
-        waiting = candidates.get(turn.prompt.ts if timed else "", deque())
-        alike = [old for old in islice(waiting, _MOST_CANDIDATES) if _same_words(old.prompt, turn.prompt)]
+def _twins(old: list[_Turn], new: list[_Turn], by_time: bool) -> dict[_Turn, _Turn]:
+    """Each new turn's stored twin, where it has one."""
+    unpaired: dict[str, deque[_Turn]] = {}
+    for turn in old:
+        unpaired.setdefault(turn.prompt.ts if by_time else "", deque()).append(turn)
+    twins = {}
+    for turn in new:
+        candidates = unpaired.get(turn.prompt.ts if by_time else "", deque())
+        nearest = islice(candidates, _MOST_CANDIDATES)
+        alike = [each for each in nearest if _same_words(each.prompt.prompt, turn.prompt.prompt)]
         if alike:
-            pairs[turn] = next((old for old in alike if old.prompt.line == turn.prompt.line), alike[0])
-            waiting.remove(pairs[turn])
-    return pairs
+            on_same_line = [each for each in alike if each.prompt.line == turn.prompt.line]
+            twins[turn] = (on_same_line or alike)[0]
+            candidates.remove(twins[turn])
+    return twins
 
 
-def _same_words(one: Prompt, other: Prompt) -> bool:
+def _same_words(one: str, other: str) -> bool:
     """Allowing for another length limit, or other masking rules."""
-    if one.prompt == other.prompt:
+    if one == other:
         return True
-    hidden = f"{re.escape(MASK)}|{ELLIPSIS}|\\.\\.\\.$|(?<=^.{{200}})"
-    (start, *cut), (other_start, *other_cut) = (re.split(hidden, one_line(p.prompt), maxsplit=1) for p in (one, other))
-    return bool(
-        (cut and other_start.startswith(start.strip())) or (other_cut and start.startswith(other_start.strip()))
-    )
+    one_start, one_is_cut = _whole_start(one)
+    other_start, other_is_cut = _whole_start(other)
+    if one_is_cut and other_start.startswith(one_start.strip()):
+        return True
+    return other_is_cut and one_start.startswith(other_start.strip())
 
 
-def _weight(turn: _Turn) -> int:
-    """How much is known to have happened. Unlike the targets' text, this does not depend on the settings."""
-    return sum(each.count - (each.status == "unfinished") if isinstance(each, Action) else 1 for each in turn.body)
+def _whole_start(prompt: str) -> tuple[str, bool]:
+    """The text up to the first thing hidden, and whether anything is."""
+    start, *rest = re.split(_HIDDEN, one_line(prompt), maxsplit=1)
+    return start, bool(rest)
 
 
-def _union(old: Body, new: Body, later: bool) -> Body:
-    """What was stored, then what only the transcript has. With `later`, its outcomes are the newer ones."""
-    known = {_key(each): each for each in old}
+def _restore_turns(turns: _Pairing) -> None:
+    """Give each new turn what only its stored twin knows."""
+    for turn in turns.cut_short:
+        turn.body = _union(turns.twins[turn].body, turn.body, is_later=False)
+    for turn, twin in turns.twins.items():
+        if turns.gone and twin.prompt.rewound:  # the sign of the rewind may be among what is gone
+            turn.mark_rewound()
+
+
+def _restore_lead(turns: _Pairing, is_later: bool) -> None:
+    """A transcript that lost its start begins inside a turn, to which its first calls belong."""
+    old_lead, new_lead = turns.old_lead, turns.new_lead
+    if turns.lost_its_start:
+        last_gone = (turn for turn, after in pairwise(turns.old) if after not in turns.gone)
+        host = next(last_gone, turns.old[-1])
+        if host.prompt.rewound:
+            new_lead.mark_rewound()
+        host.body = _union(host.body, new_lead.body, is_later)
+        new_lead.body = old_lead.body
+    elif old_lead.weight > new_lead.weight:
+        new_lead.body = _union(old_lead.body, new_lead.body, is_later)
+
+
+def _union(old: Body, new: Body, is_later: bool) -> Body:
+    """What was stored, then what only the transcript has. A later transcript's outcomes win."""
+    known = {_key(entry): entry for entry in old}
     body = list(old)
-    for each in new:
-        twin = known.get(_key(each))
-        if isinstance(each, Action):
-            twin = twin or known.get(identity(replace(each, status="unfinished")))
-            if later and isinstance(twin, Action):
-                twin.status, twin.count = each.status, max(twin.count, each.count)
-            elif each.status == "unfinished" and not later:
+    for entry in new:
+        twin = known.get(_key(entry))
+        if isinstance(entry, Action):
+            twin = twin or known.get(identity(replace(entry, status="unfinished")))
+            if is_later and isinstance(twin, Action):
+                twin.status = entry.status
+                twin.count = max(twin.count, entry.count)
+            elif entry.status == "unfinished" and not is_later:
                 continue
         if twin is None:
-            body.append(each)
+            body.append(entry)
     return body
 
 
-def _key(entry: Action | Compaction) -> tuple[object, ...]:
+def _key(entry: Action | Compaction) -> Identity:
     return identity(entry) if isinstance(entry, Action) else (entry.ts,)
 
 
-def _repoint(stored: Bundle, new: Bundle, cwd: str) -> None:
-    """Stored lines no longer point anywhere, and every path must be relative to the one `cwd`."""
-    lines = {entry.ts: entry.line for entry in new.entries if isinstance(entry, Compaction)}
+def _forget_lines(stored: Bundle, new: Bundle) -> None:
+    """What only the bundle holds no longer points into the transcript."""
+    compactions = {each.ts: each.line for each in new.entries if isinstance(each, Compaction)}
     for entry in stored.entries:
-        if not isinstance(entry, Action):
-            entry.line = lines.get(entry.ts, 0) if isinstance(entry, Compaction) else 0
-    for bundle in (stored, new):
-        for action in bundle.actions if bundle.header.cwd != cwd or not bundle.version else ():
-            if kind_of(action.tool) in (Kind.READ, Kind.CHANGE):
-                action.target = relative(absolute(action.target, bundle.header.cwd), cwd)
+        if isinstance(entry, Prompt):
+            entry.line = 0
+        elif isinstance(entry, Compaction):
+            entry.line = compactions.get(entry.ts, 0)
 
 
-def _interleave(
-    old_turns: list[_Turn], new_turns: list[_Turn], pairs: dict[_Turn, _Turn], gone: set[_Turn]
-) -> Iterator[_Turn]:
-    """A turn that is gone keeps its place among the stored turns, and goes by its time among new ones."""
-    place = {turn: number for number, turn in enumerate(old_turns)}
-    waiting = deque(turn for turn in old_turns if turn in gone)
-    twins = deque(place[pairs[turn]] for turn in new_turns if turn in pairs)
-    for turn in new_turns:
-        before = twins[0] if twins else len(old_turns)
-        while waiting and place[waiting[0]] < before and (turn in pairs or waiting[0].prompt.ts <= turn.prompt.ts):
-            yield waiting.popleft()
-        if turn in pairs:
-            twins.popleft()
+def _rebase_paths(bundle: Bundle, cwd: str) -> None:
+    """Make every path relative to `cwd`. A shell hook wrote them whole."""
+    if bundle.header.cwd == cwd and bundle.version:
+        return
+    for action in bundle.actions:
+        if kind_of(action.tool) in (Kind.READ, Kind.CHANGE):
+            action.target = relative(absolute(action.target, bundle.header.cwd), cwd)
+
+
+def _in_order(turns: _Pairing) -> Iterator[_Turn]:
+    """A turn that is gone keeps its place among the stored turns, and goes by time among new."""
+    place = {turn: number for number, turn in enumerate(turns.old)}
+    gone = deque(turn for turn in turns.old if turn in turns.gone)
+    twin_places = deque(place[turns.twins[turn]] for turn in turns.new if turn in turns.twins)
+    for turn in turns.new:
+        has_twin = turn in turns.twins
+        next_twin = twin_places[0] if twin_places else len(turns.old)
+        while gone and place[gone[0]] < next_twin:
+            if not has_twin and gone[0].prompt.ts > turn.prompt.ts:
+                break
+            yield gone.popleft()
+        if has_twin:
+            twin_places.popleft()
         yield turn
-    yield from waiting
+    yield from gone
 
 
-def _all_tasks(earlier: list[Task], later: list[Task]) -> list[Task]:
-    return list({task.task: task for task in (*earlier, *later)}.values())
+def _tasks(stored: Bundle, projection: Projection, turns: _Pairing, is_later: bool) -> list[Task]:
+    new = projection.bundle.tasks
+    if not turns.gone or (is_later and projection.restates_tasks):
+        return new
+    in_order = [*stored.tasks, *new] if is_later else [*new, *stored.tasks]
+    return list({task.task: task for task in in_order}.values())
 
 
-def _header(old: Header, new: Header, trimmed: bool) -> Header:
-    """The start is told by whichever has the first turn, and the rest by the transcript where it can."""
-    first = old if trimmed else new
+def _header(old: Header, new: Header, turns: _Pairing) -> Header:
+    """The start is told by whichever has the first turn, and the rest by the transcript."""
+    new = replace(new, title=new.title or old.title, pr=new.pr or old.pr)
+    if not turns.gone:
+        return new
+    first = old if turns.lost_its_start else new
     planned = new if new.plan else old
     return replace(
         new,

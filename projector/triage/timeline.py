@@ -1,41 +1,47 @@
-"""Apply the grid to a stream of events. What is held is already masked and cut, so memory follows the bundle."""
+"""Apply the grid to a stream of events.
+
+What is held is already masked and cut, so memory follows the bundle.
+"""
 
 import sys
+from collections.abc import Set
 
-from projector.bundle.model import ANSWER_SIGN, Action, Compaction, Entry, Prompt, Task
-from projector.masking.gate import Gate
-from projector.reading.events import (
+from projector.agents.events import (
     Call,
     Compacted,
     Event,
-    Kind,
     Opened,
     Outcome,
     Rewound,
     TaskCall,
+    TaskChange,
     Typed,
     Withdrawn,
 )
-from projector.reading.tools import title_of
+from projector.bundle.model import ANSWER_SIGN, Action, Compaction, Entry, Prompt, Task
+from projector.bundle.paths import relative
+from projector.bundle.tools import Kind
+from projector.gate import Gate
+from projector.text import title_of
 from projector.triage import commands
 from projector.triage.folding import TaskEdit, fold, fold_tasks
-from projector.triage.grid import GRID, NAME_CHARS, PATH_CHARS, Verdict
-from projector.triage.paths import relative
+from projector.triage.grid import NAME_CHARS, PATH_CHARS, Grid
 
 _MOST_EARLY_OUTCOMES = 1000
 
 
 class Timeline:
-    def __init__(self, gate: Gate) -> None:
+    def __init__(self, gate: Gate, grid: Grid) -> None:
         self.cwd = ""
         self.withdrawn: set[tuple[int, str]] = set()  # each prompt's line and time
         self.restates_tasks = False
         self._gate = gate
+        self._grid = grid
         self._tidier = commands.Tidier("")
         self._items: list[Entry | TaskEdit] = []
         self._prompts: dict[int, list[int]] = {}  # a record's prompts, as positions in `_items`
         self._dropped: set[int] = set()
-        self._calls: dict[int, Action | TaskEdit] = {}  # by the hash of their id, which is smaller than the id
+        self._calls: dict[int, Action | TaskEdit] = {}  # by their id's hash, which is smaller
         self._early: dict[str, Outcome] = {}
         self._unpiped: dict[str, Action] = {}  # this turn's commands whose outcome is their own
         self._plans: list[tuple[Action | Prompt, str, str]] = []
@@ -58,9 +64,7 @@ class Timeline:
             case Withdrawn(place):
                 self._dropped.update(self._prompts.get(place, ()))
             case Rewound(place):
-                for item in self._items[self._prompts[place][0] :]:
-                    if not isinstance(item, Compaction):
-                        item.rewound = True
+                self._rewind(place)
             case Opened(cwd):
                 self.cwd, self._tidier = cwd, commands.Tidier(cwd)
 
@@ -72,8 +76,9 @@ class Timeline:
         kept = (item for position, item in enumerate(self._items) if position not in self._dropped)
         return fold(item for item in kept if not isinstance(item, TaskEdit))
 
-    def lines_at(self, places: set[int]) -> set[int]:
-        items = (self._items[position] for place in places for position in self._prompts.get(place, ()))
+    def lines_at(self, places: Set[int]) -> set[int]:
+        positions = [position for place in places for position in self._prompts.get(place, ())]
+        items = [self._items[position] for position in positions]
         return {item.line for item in items if isinstance(item, Prompt)}
 
     def tasks(self) -> list[Task]:
@@ -82,15 +87,25 @@ class Timeline:
     def plan(self) -> tuple[str, str]:
         """The title and the file of the last plan that was not turned down."""
         for item, title, file in reversed(self._plans):
-            if not item.rewound and (isinstance(item, Prompt) or item.status in ("", "unfinished")):
+            was_accepted = isinstance(item, Prompt) or item.status in ("", "unfinished")
+            if was_accepted and not item.rewound:
                 return title, file
         return "", ""
 
+    def _rewind(self, place: int) -> None:
+        for position in self._prompts.get(place, [])[:1]:
+            for item in self._items[position:]:
+                if not isinstance(item, Compaction):
+                    item.rewound = True
+
     def _add_prompt(self, typed: Typed) -> None:
-        gate, text = self._gate, typed.text
+        gate, row, text = self._gate, self._grid[typed.kind], typed.text
+        if row.verdict.drops:
+            return
         if typed.question:
-            text = gate.line(typed.question, gate.prompt_chars // 3) + ANSWER_SIGN + text
-        prompt = Prompt(ts=typed.ts, line=typed.line, via=typed.via, prompt=gate.text(text, gate.prompt_chars))
+            text = gate.line(typed.question, row.chars // 3) + ANSWER_SIGN + text
+        text = gate.text(text, row.chars)
+        prompt = Prompt(ts=typed.ts, line=typed.line, via=typed.via, prompt=text)
         self._prompts.setdefault(typed.place, []).append(len(self._items))
         if not prompt.prompt:
             self._dropped.add(len(self._items))
@@ -100,41 +115,58 @@ class Timeline:
             self._plans.append((prompt, gate.line(title_of(prompt.prompt), NAME_CHARS), ""))
 
     def _add_call(self, call: Call) -> None:
-        if GRID[call.kind].verdict is Verdict.DROP:
+        if self._grid[call.kind].verdict.drops:
             return
-        tool = call.tool if call.kind is not Kind.TOOL else self._gate.line(call.tool, NAME_CHARS)
-        action = Action(tool=sys.intern(tool), target=sys.intern(self._target(call)), status="unfinished")
-        earlier = self._calls.get(hash(call.id))
-        if isinstance(earlier, Action) and earlier.tool == action.tool and earlier.target.startswith(action.target):
-            return  # an old record, appended again
+        tool, target = self._gate.line(call.tool, NAME_CHARS), self._target(call)
+        if self._is_replay(call.id, tool, target):
+            return
+        action = Action(tool=sys.intern(tool), target=sys.intern(target), status="unfinished")
         if call.kind is Kind.COMMAND:
             self._guard_failure(call, action)
         self._items.append(action)
         self._await_outcome(call.id, action)
         if call.kind is Kind.PLAN:
-            self._plans.append((action, action.target, self._gate.line(relative(call.path, self.cwd), PATH_CHARS)))
+            file = self._gate.line(relative(call.path, self.cwd), PATH_CHARS)
+            self._plans.append((action, action.target, file))
+
+    def _is_replay(self, call_id: str, tool: str, target: str) -> bool:
+        """Whether this is an old record, appended again."""
+        earlier = self._calls.get(hash(call_id))
+        if not isinstance(earlier, Action):
+            return False
+        return earlier.tool == tool and earlier.target.startswith(target)
 
     def _guard_failure(self, call: Call, action: Action) -> None:
-        """`make | tail` succeeds whatever make does, so it must not fold into a `make` that failed."""
+        """`make | tail` succeeds whatever make does, so it must not fold into a failed `make`."""
         if not commands.ends_in_trimming(call.intent):
             self._unpiped[action.target] = action
-        elif (earlier := self._unpiped.get(action.target)) and earlier.status == "failed":
+            return
+        earlier = self._unpiped.get(action.target)
+        if earlier and earlier.status == "failed":
             action.target = self._target(call, keep_pipes=True)
 
     def _target(self, call: Call, keep_pipes: bool = False) -> str:
-        gate, limit = self._gate, GRID[call.kind].chars
+        gate, limit = self._gate, self._grid[call.kind].chars
         if call.kind is Kind.COMMAND:
-            return gate.text(self._tidier.tidy(call.intent, call.path, keep_pipes), gate.command_chars, commands.fit)
+            command = self._tidier.tidy(call.intent, call.path, keep_pipes)
+            return gate.text(command, limit, commands.fit)
         target = relative(call.intent, self.cwd)
         if call.kind in (Kind.READ, Kind.CHANGE):
             return gate.text(target.replace("\n", " "), limit)
-        if call.kind is Kind.TOOL and call.path and (place := relative(call.path, self.cwd)) != ".":
+        place = relative(call.path, self.cwd)
+        if call.kind is Kind.TOOL and place not in ("", "."):
             target = f"{target} in {place}"
         return gate.line(target, limit)
 
     def _add_task_call(self, call: TaskCall) -> None:
-        line, limit = self._gate.line, GRID[Kind.TASKS].chars
-        changes = (c._replace(text=line(c.text, limit), status=line(c.status, NAME_CHARS)) for c in call.changes)
+        gate, row = self._gate, self._grid[Kind.TASKS]
+        if row.verdict.drops:
+            return
+        changes = []
+        for key, text, status in call.changes:
+            changes.append(
+                TaskChange(key, gate.line(text, row.chars), gate.line(status, NAME_CHARS))
+            )
         edit = TaskEdit(call._replace(changes=tuple(changes)))
         self.restates_tasks |= call.replaces
         earlier = self._calls.get(hash(call.id))

@@ -12,7 +12,9 @@ def history(machine, sessions, commands=1):
     """Sessions of two projects in turn. Returns the second project's store."""
     (other := machine.root / "other").mkdir()
     for number in range(sessions):
-        t = Transcript(session_id(number), str((machine.project, other)[number % 2])).user(f"Task {number}")
+        t = Transcript(session_id(number), str((machine.project, other)[number % 2])).user(
+            f"Task {number}"
+        )
         for step in range(commands):
             t.bash(f"run {step}")
         machine.file(t)
@@ -27,7 +29,9 @@ def test_each_session_goes_to_its_own_project_and_a_second_run_writes_nothing(ma
     assert "120 unchanged" in machine.out("--all")
     assert {path: path.stat().st_mtime_ns for path in other.iterdir()} == written
     assert len(machine.json("list", "--all")) == 120
-    assert [hit["session"] for hit in machine.json("search", "task 119", "--all")] == [session_id(119)]
+    assert [hit["session"] for hit in machine.json("search", "task 119", "--all")] == [
+        session_id(119)
+    ]
 
 
 def test_a_bad_transcript_stops_no_other(machine):

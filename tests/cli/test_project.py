@@ -17,7 +17,13 @@ def test_the_summary_tells_where_how_much_and_the_ratio(machine):
     summary = machine.out(demo().write(machine.root))
     tokens = machine.rows()[0]["tokens"]
     where = os.path.join(".claude", "bundles", f"{SESSION}.jsonl")
-    for part in (where, "2 prompts, 6 actions", f"{tokens} tokens", "45,304 tokens", f"{45304 / tokens:.0f}:1"):
+    for part in (
+        where,
+        "2 prompts, 6 actions",
+        f"{tokens} tokens",
+        "45,304 tokens",
+        f"{45304 / tokens:.0f}:1",
+    ):
         assert part in summary
     assert "warning" not in summary
 
@@ -46,13 +52,18 @@ def test_a_large_bundle_gets_a_warning(machine):
     t = machine.session().user("Start")
     for number in range(800):
         t.bash(f"run step {number}")
-    assert "over 10,000 tokens" in machine.keep(t).stdout and "1 over 10,000" in machine.out("stats")
+    assert "over 10,000 tokens" in machine.keep(t).stdout and "1 over 10,000" in machine.out(
+        "stats"
+    )
 
 
 def test_an_unchanged_session_is_skipped_unless_forced_and_an_older_copy_changes_nothing(machine):
     t = machine.session().turn("Start")
     older, path = t.write(machine.root), machine.file(t.turn("More"))
-    runs = [machine.json(*arguments)[0] for arguments in ((path,), (path,), (path, "--force"), (older, "--force"))]
+    runs = [
+        machine.json(*arguments)[0]
+        for arguments in ((path,), (path,), (path, "--force"), (older, "--force"))
+    ]
     assert [(r["state"], r["prompts"]) for r in runs] == [
         ("written", 2),
         ("unchanged", None),
@@ -62,13 +73,19 @@ def test_an_unchanged_session_is_skipped_unless_forced_and_an_older_copy_changes
 
 
 def test_stdout_stores_nothing(machine):
-    assert json.loads(machine.out(demo().write(machine.root), "--stdout").splitlines()[0])["session"] == SESSION
+    assert (
+        json.loads(machine.out(demo().write(machine.root), "--stdout").splitlines()[0])["session"]
+        == SESSION
+    )
     assert list(machine.project.iterdir()) == []
 
 
 def test_standard_input_is_stored_too_and_named_in_warnings(machine):
     for options in ((), ("--stdout",)):
-        assert "standard input: passed over 1 damaged" in machine.run("-", *options, stdin=bytes(demo()) + b"{").stderr
+        assert (
+            "standard input: passed over 1 damaged"
+            in machine.run("-", *options, stdin=bytes(demo()) + b"{").stderr
+        )
     assert len(machine.rows()) == 1
 
 
@@ -76,7 +93,9 @@ def test_a_folder_is_searched_only_for_sessions(machine):
     folder = machine.root / "old"
     Transcript(session_id(1)).turn("One").write(folder / "a")
     Transcript(session_id(3)).turn("Inner").write(folder / "a" / session_id(1) / "subagents")
-    (folder / f"{session_id(2)}.jsonl.gz").write_bytes(gzip.compress(bytes(Transcript().turn("Two"))))
+    (folder / f"{session_id(2)}.jsonl.gz").write_bytes(
+        gzip.compress(bytes(Transcript().turn("Two")))
+    )
     (folder / "notes.txt").write_text("notes")
     (folder / "data.jsonl").write_text('{"x": 1}\n')
     assert machine.run(folder).stderr == ""
@@ -104,10 +123,15 @@ def test_a_bad_file_gets_one_line_and_the_others_still_go_through(machine, cause
 @posix_only
 def test_an_unreadable_file_is_named(machine):
     (path := demo().write(machine.root)).chmod(0)
-    assert machine.error(path, before=bound_by_permissions()) == f"project-transcript: {path}: Permission denied\n"
+    assert (
+        machine.error(path, before=bound_by_permissions())
+        == f"project-transcript: {path}: Permission denied\n"
+    )
 
 
-@pytest.mark.parametrize("transcript", [Transcript(), Transcript().slash("model", "opus")], ids=["empty", "idle"])
+@pytest.mark.parametrize(
+    "transcript", [Transcript(), Transcript().slash("model", "opus")], ids=["empty", "idle"]
+)
 def test_a_session_with_nothing_to_keep_writes_nothing_and_says_so(machine, transcript):
     assert "nothing to keep" in machine.out(transcript.write(machine.root))
     assert list(machine.project.iterdir()) == []
@@ -116,14 +140,23 @@ def test_a_session_with_nothing_to_keep_writes_nothing_and_says_so(machine, tran
 def test_output_is_utf8_whatever_the_locale(machine):
     env = {"LC_ALL": "C", "PYTHONUTF8": 0, "PYTHONCOERCECLOCALE": 0, "PYTHONIOENCODING": "ascii"}
     path = machine.file(machine.session().turn("Größe 😀"))
-    for command in ((path,), (path, "--stdout"), ("load",), ("list",), ("stats",), ("show", SESSION)):
+    for command in (
+        (path,),
+        (path, "--stdout"),
+        ("load",),
+        ("list",),
+        ("stats",),
+        ("show", SESSION),
+    ):
         assert "Größe 😀" in machine.out(*command, env=env)
 
 
 @posix_only
 @pytest.mark.parametrize("command", [(), ("list",), ("stats",), ("show", SESSION)])
 def test_at_a_terminal_a_transcripts_text_stays_text(machine, command):
-    path = machine.file(machine.session().turn("[red]a[/oops] :smile: \x1b]0;title\x07\x1b[2J\x9b2Jb"))
+    path = machine.file(
+        machine.session().turn("[red]a[/oops] :smile: \x1b]0;title\x07\x1b[2J\x9b2Jb")
+    )
     machine.run(path)
     screen, terminal = os.openpty()
     with machine.start(*(command or [path]), stdout=terminal, env={"COLUMNS": 200}) as process:

@@ -13,8 +13,13 @@ class MockApi(ThreadingHTTPServer):
         self.requests = []
 
     def conversation_with(self, text):
-        """The messages of the last request that holds this text. One without tools only asks for a title."""
-        sent = (json.dumps(each["messages"]) for each in reversed(self.requests) if each.get("tools"))
+        """The messages of the last request that holds this text.
+
+        One without tools only asks for a title.
+        """
+        sent = (
+            json.dumps(each["messages"]) for each in reversed(self.requests) if each.get("tools")
+        )
         return next((messages for messages in sent if text in messages), None)
 
 
@@ -26,7 +31,12 @@ class _Handler(BaseHTTPRequestHandler):
             return
         self.server.requests.append(request)
         usage = {"input_tokens": 1000, "output_tokens": 5}
-        message = {"id": f"msg_{uuid.uuid4().hex}", "type": "message", "role": "assistant", "content": []}
+        message = {
+            "id": f"msg_{uuid.uuid4().hex}",
+            "type": "message",
+            "role": "assistant",
+            "content": [],
+        }
         events = {
             "message_start": {"message": {**message, "model": request["model"], "usage": usage}},
             "content_block_start": {"index": 0, "content_block": {"type": "text", "text": ""}},
@@ -39,7 +49,9 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_header("Content-Type", "text/event-stream")
         self.end_headers()
         for name, data in events.items():
-            self.wfile.write(f"event: {name}\ndata: {json.dumps({'type': name, **data})}\n\n".encode())
+            self.wfile.write(
+                f"event: {name}\ndata: {json.dumps({'type': name, **data})}\n\n".encode()
+            )
 
     def log_message(self, *arguments):
         pass

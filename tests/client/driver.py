@@ -1,4 +1,6 @@
-"""Drive the real Claude Code client, with an empty environment, in a network that has only loopback."""
+"""Drive the real Claude Code client, with an empty environment, in a network that has only
+loopback.
+"""
 
 import json
 import os
@@ -13,12 +15,22 @@ KEY = "-".join(["made", "up"] * 5)
 
 class Client:
     def __init__(self, machine, api):
-        assert [name for _, name in socket.if_nameindex()] == ["lo"], "run this with `make test-client`"
+        assert [name for _, name in socket.if_nameindex()] == ["lo"], (
+            "run this with `make test-client`"
+        )
         subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
         self.machine, self.api = machine, api
-        self.program = next(Path(os.environ["CLIENT_FOLDER"]).glob("node_modules/@anthropic-ai/claude-code-*/claude"))
+        self.program = next(
+            Path(os.environ["CLIENT_FOLDER"]).glob(
+                "node_modules/@anthropic-ai/claude-code-*/claude"
+            )
+        )
         self.environment = {
-            **{name: str(value) for name, value in machine.environment.items() if name != "CLAUDE_PROJECT_DIR"},
+            **{
+                name: str(value)
+                for name, value in machine.environment.items()
+                if name != "CLAUDE_PROJECT_DIR"
+            },
             "PATH": os.defpath,
             "TERM": "xterm-256color",
             "LANG": "C.UTF-8",
@@ -32,15 +44,27 @@ class Client:
             "projects": {str(machine.project): {"hasTrustDialogAccepted": True}},
         }
         (machine.claude / ".claude.json").write_text(json.dumps(state))
-        (machine.claude / "settings.json").write_text(json.dumps({"permissions": {"defaultMode": "default"}}))
+        (machine.claude / "settings.json").write_text(
+            json.dumps({"permissions": {"defaultMode": "default"}})
+        )
 
     def _run(self, *command):
-        options = {"stdin": subprocess.DEVNULL, "capture_output": True, "text": True, "timeout": 60, "check": True}
-        return subprocess.run(command, env=self.environment, cwd=self.machine.project, **options).stdout
+        options = {
+            "stdin": subprocess.DEVNULL,
+            "capture_output": True,
+            "text": True,
+            "timeout": 60,
+            "check": True,
+        }
+        return subprocess.run(
+            command, env=self.environment, cwd=self.machine.project, **options
+        ).stdout
 
     def print_mode(self, prompt):
         """One prompt, then exit. Returns the session's id."""
-        return json.loads(self._run(self.program, "-p", prompt, "--output-format", "json"))["session_id"]
+        return json.loads(self._run(self.program, "-p", prompt, "--output-format", "json"))[
+            "session_id"
+        ]
 
     def _tmux(self, *arguments):
         return self._run("tmux", "-S", "../tmux", *arguments)

@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from projector.reading.injected import VIEW_OPENING
+from projector.agents.injected import VIEW_OPENING
 from tests.client.api import REPLY, MockApi
 from tests.client.driver import Client
 from tests.machine import PROGRAM
@@ -43,7 +43,10 @@ def test_compact_writes_the_bundle_while_the_session_goes_on(machine, client):
         client.ask(WORK)
         assert not stored_session(machine)
         compaction = client.ask("/compact", mark="create a detailed summary")
-        assert machine.prompts(session := stored_session(machine)) == [WORK] and VIEW_OPENING not in compaction
+        assert (
+            machine.prompts(session := stored_session(machine)) == [WORK]
+            and VIEW_OPENING not in compaction
+        )
         client.wait_for(lambda: "Remounted session" in client.screen())
         assert VIEW_OPENING + session in client.ask("What next?")
 

@@ -6,7 +6,7 @@ import time
 import pytest
 
 from fixtures.builder import SESSION
-from projector.store import log
+from projector.hook import log
 from tests.machine import snapshot
 
 
@@ -17,7 +17,9 @@ def path(machine):
 
 def patched(statement):
     """The real hook, after one statement."""
-    return ("-c", f"from projector.hook import handle, run\n{statement}\nrun.run([])"), {"program": sys.executable}
+    return ("-c", f"from projector.hook import handle, run\n{statement}\nrun.run([])"), {
+        "program": sys.executable
+    }
 
 
 def test_the_same_events_many_times_give_one_bundle_and_one_row(machine, path):
@@ -25,10 +27,16 @@ def test_the_same_events_many_times_give_one_bundle_and_one_row(machine, path):
     first = snapshot(machine.store)
     for name in ("SessionEnd", "PreCompact") * 4:
         machine.hook(path, name)
-    assert (snapshot(machine.store), len(machine.rows()), machine.prompts()) == (first, 1, ["Start"])
+    assert (snapshot(machine.store), len(machine.rows()), machine.prompts()) == (
+        first,
+        1,
+        ["Start"],
+    )
 
 
-@pytest.mark.parametrize("stdin", [b"", b"not json", b"[]", b"\xff\xfe\0", b"[" * 100_000], ids=range(5))
+@pytest.mark.parametrize(
+    "stdin", [b"", b"not json", b"[]", b"\xff\xfe\0", b"[" * 100_000], ids=range(5)
+)
 def test_a_bad_event_is_logged(machine, stdin):
     done = machine.run("hook", "--no-such-flag", stdin=stdin)
     assert (done.stdout, done.stderr) == ("", "") and "no JSON event" in machine.log()
@@ -62,7 +70,8 @@ def test_the_project_is_the_events_folder_unless_one_is_named(machine, path):
 
 @pytest.mark.parametrize("fields", [{"reason": "clear"}, {"name": "PreCompact"}])
 def test_records_that_land_after_it_started_are_caught(machine, path, fields):
-    arguments, options = patched("handle.SETTLE_SECONDS = 4")  # so that the test doesn't depend on the machine's speed
+    # So that the test doesn't depend on the machine's speed.
+    arguments, options = patched("handle.SETTLE_SECONDS = 4")
     with machine.start(*arguments, **options) as hook:
         hook.stdin.write(machine.event(path, **fields))
         hook.stdin.close()
@@ -74,15 +83,23 @@ def test_records_that_land_after_it_started_are_caught(machine, path, fields):
 
 def test_out_of_time_it_writes_a_partial_bundle_which_the_next_run_completes(machine):
     path = machine.file(machine.session().user("Start").user("More"))
-    arguments, options = patched("real = handle.refresh\nhandle.refresh = lambda *given: real(*given[:3], 0)")
+    arguments, options = patched(
+        "real = handle.refresh\nhandle.refresh = lambda *given: real(*given[:3], 0)"
+    )
     machine.run(*arguments, stdin=machine.event(path), **options)
-    assert machine.bundle()[0]["partial"] and machine.prompts() == ["Start"] and "partial" in machine.log()
+    assert (
+        machine.bundle()[0]["partial"]
+        and machine.prompts() == ["Start"]
+        and "partial" in machine.log()
+    )
     machine.hook(path)
     assert "partial" not in machine.bundle()[0] and machine.prompts() == ["Start", "More"]
 
 
 def test_it_gives_up_before_claude_code_would_kill_it(machine, path):
-    arguments, options = patched("import time\nrun.GIVE_UP_SECONDS = 0.1\nhandle.refresh = lambda *_: time.sleep(99)")
+    arguments, options = patched(
+        "import time\nrun.GIVE_UP_SECONDS = 0.1\nhandle.refresh = lambda *_: time.sleep(99)"
+    )
     machine.run(*arguments, stdin=machine.event(path), **options)
     assert "gave up" in machine.log()
 
@@ -94,9 +111,18 @@ def test_an_internal_error_is_logged_without_its_message(machine, path):
 
 
 def test_it_imports_no_command_line_and_no_network_library(machine, path):
-    report = machine.run("hook", stdin=machine.event(path), env={"PYTHONPROFILEIMPORTTIME": 1}).stderr
+    report = machine.run(
+        "hook", stdin=machine.event(path), env={"PYTHONPROFILEIMPORTTIME": 1}
+    ).stderr
     imported = {line.rpartition("|")[2].strip() for line in report.splitlines()}
-    assert "ijson" in imported and not imported & {"typer", "rich", "click", "requests", "socket", "urllib.request"}
+    assert "ijson" in imported and not imported & {
+        "typer",
+        "rich",
+        "click",
+        "requests",
+        "socket",
+        "urllib.request",
+    }
 
 
 def test_the_log_stays_small_and_keeps_the_latest(machine):

@@ -3,7 +3,7 @@
 import pytest
 
 from fixtures.builder import session_id
-from projector.recall.view import utf16_length
+from projector.text import utf16_length
 
 
 def start(machine, number, terminal, source="clear", **fields):
@@ -40,18 +40,26 @@ def test_after_a_compaction_it_is_the_current_session_within_the_limit(machine):
     assert "Step 299" in view and "Newer work" not in view and utf16_length(view) <= 10_000
     assert output["hookSpecificOutput"]["hookEventName"] == "SessionStart"
     assert (
-        output["systemMessage"].startswith(f"Remounted session {t.session[:8]}") and "\n" not in output["systemMessage"]
+        output["systemMessage"].startswith(f"Remounted session {t.session[:8]}")
+        and "\n" not in output["systemMessage"]
     )
 
 
-@pytest.mark.parametrize("fields", [{"source": "startup"}, {"source": "resume"}, {"agent_id": "a1"}])
+@pytest.mark.parametrize(
+    "fields", [{"source": "startup"}, {"source": "resume"}, {"agent_id": "a1"}]
+)
 def test_it_is_silent_on_other_starts_and_for_subagents(machine, fields):
     clear(machine, machine.session(1).turn("Work on carts"), 101)
     assert start(machine, 2, 101, **fields) is None
 
 
 def test_after_five_clears_the_view_names_the_first_objective_and_no_bundle_holds_another(machine):
-    t = machine.session(0).user("Build the checkout").edit("checkout.py").todos(Take_payments="pending")
+    t = (
+        machine.session(0)
+        .user("Build the checkout")
+        .edit("checkout.py")
+        .todos(Take_payments="pending")
+    )
     for number in range(1, 6):
         clear(machine, t, 101)
         view = start(machine, number, 101)
@@ -59,11 +67,19 @@ def test_after_five_clears_the_view_names_the_first_objective_and_no_bundle_hold
         if number % 3 == 1:
             t.attach("hook_additional_context", content=[view])
         elif number % 3 == 2:
-            t.slash("loadbundle").user([{"type": "text", "text": f"Base directory\n\n{view}\nMore"}], isMeta=True)
+            t.slash("loadbundle").user(
+                [{"type": "text", "text": f"Base directory\n\n{view}\nMore"}], isMeta=True
+            )
         t.turn(f"{view * (number % 3 == 0)}Step {number}")
     clear(machine, t, 101)
     view = start(machine, 6, 101)
-    for expected in ("Original objective: Build the checkout", "checkout.py", "Take payments", "Step 1", "Step 5"):
+    for expected in (
+        "Original objective: Build the checkout",
+        "checkout.py",
+        "Take payments",
+        "Step 1",
+        "Step 5",
+    ):
         assert expected in view
     for number in range(1, 6):
         assert machine.prompts(session_id(number)) == [f"Step {number}"]

@@ -10,12 +10,34 @@ LEAK = f"token={SECRET}"
 
 
 def test_a_secret_in_any_field_reaches_no_file_and_no_output(machine):
-    t = Transcript(gitBranch=LEAK, permissionMode=LEAK, cwd=f"/srv/{LEAK}").user(LEAK).bash(f"run {LEAK}", LEAK)
-    t.read(LEAK).start_edit(LEAK).reject(LEAK).call("WebFetch", url=f"https://example.com/?{LEAK}").call(LEAK)
-    t.call("Agent", description=LEAK).call("ExitPlanMode", plan=LEAK, planFilePath=LEAK).call("Grep", path=LEAK)
-    t.call("TodoWrite", todos=[{"content": LEAK, "status": LEAK}]).say(f"{LEAK} ok?").turn("yes", LEAK)
-    path = t.note("custom-title", customTitle=LEAK).note("pr-link", prUrl=LEAK).write(machine.root / "in")
-    commands = [(path,), (path, "--stdout"), (path, "--json"), ("list",), ("load",), ("stats",), ("search", "token")]
+    t = (
+        Transcript(gitBranch=LEAK, permissionMode=LEAK, cwd=f"/srv/{LEAK}")
+        .user(LEAK)
+        .bash(f"run {LEAK}", LEAK)
+    )
+    t.read(LEAK).start_edit(LEAK).reject(LEAK).call(
+        "WebFetch", url=f"https://example.com/?{LEAK}"
+    ).call(LEAK)
+    t.call("Agent", description=LEAK).call("ExitPlanMode", plan=LEAK, planFilePath=LEAK).call(
+        "Grep", path=LEAK
+    )
+    t.call("TodoWrite", todos=[{"content": LEAK, "status": LEAK}]).say(f"{LEAK} ok?").turn(
+        "yes", LEAK
+    )
+    path = (
+        t.note("custom-title", customTitle=LEAK)
+        .note("pr-link", prUrl=LEAK)
+        .write(machine.root / "in")
+    )
+    commands = [
+        (path,),
+        (path, "--stdout"),
+        (path, "--json"),
+        ("list",),
+        ("load",),
+        ("stats",),
+        ("search", "token"),
+    ]
     commands += [("show", SESSION), *(("show", SESSION, "--line", line) for line in (1, 2, 3, 7))]
     printed = [machine.out(*command) for command in commands]
     assert all("token=***" in text for text in printed[:2] + printed[3:])
@@ -25,7 +47,10 @@ def test_a_secret_in_any_field_reaches_no_file_and_no_output(machine):
     printed += [machine.error(broken), machine.log()]
     assert "not a transcript" in machine.log()
     assert SECRET not in "".join(printed)
-    assert not any(SECRET.encode() in data for data in (snapshot(machine.project) | snapshot(machine.home)).values())
+    assert not any(
+        SECRET.encode() in data
+        for data in (snapshot(machine.project) | snapshot(machine.home)).values()
+    )
 
 
 def test_the_users_and_the_projects_settings_add_up(machine):
@@ -35,7 +60,11 @@ def test_the_users_and_the_projects_settings_add_up(machine):
     machine.configure("patterns = ['badge (?P<secret>\\w+)']\nprompt_chars = 40")
     machine.keep(machine.session().user("ACME-17 badge blue").user("y" * 99).bash("z" * 99))
     _, first, second, command = machine.bundle()
-    assert (first["prompt"], len(second["prompt"]), len(command["target"])) == ("*** badge ***", 40, 20)
+    assert (first["prompt"], len(second["prompt"]), len(command["target"])) == (
+        "*** badge ***",
+        40,
+        20,
+    )
 
 
 @pytest.mark.parametrize(
@@ -59,7 +88,9 @@ def test_broken_settings_are_reported_and_nothing_is_written(machine, text, caus
 
 
 def test_scrub_removes_a_missed_secret_without_the_transcript(machine):
-    path = machine.file(machine.session().turn("Open the door with swordfish").todos(say_swordfish="pending"))
+    path = machine.file(
+        machine.session().turn("Open the door with swordfish").todos(say_swordfish="pending")
+    )
     machine.keep(machine.session(1).turn("Other work"))
     machine.run(path)
     path.unlink()
@@ -74,7 +105,9 @@ def test_a_new_pattern_holds_for_what_is_shown_and_merged_before_any_scrub(machi
     t = machine.session().turn("Use swordfish").turn("More")
     machine.keep(t)
     machine.configure("patterns = ['swordfish']")
-    assert "swordfish" not in machine.out("list") + machine.out("show", SESSION) + machine.out("search", "use")
+    assert "swordfish" not in machine.out("list") + machine.out("show", SESSION) + machine.out(
+        "search", "use"
+    )
     del t.records[:2]
     machine.keep(t.turn("Last"))
     assert machine.prompts() == ["Use ***", "More", "Last"]

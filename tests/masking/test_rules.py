@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from projector.masking.gate import Gate
+from projector.gate import Gate
 from projector.masking.mask import RULES, triggered
 from tests.projecting import SECRET
 
@@ -83,7 +83,9 @@ def test_ordinary_text_triggers_no_rule():
 )
 def test_only_the_value_is_replaced(template):
     for seed in range(10):
-        assert mask(template.replace("«»", drawn(seed, length=20) + "7")) == template.replace("«»", "***")
+        assert mask(template.replace("«»", drawn(seed, length=20) + "7")) == template.replace(
+            "«»", "***"
+        )
 
 
 @pytest.mark.parametrize(
@@ -123,7 +125,9 @@ def test_harmless_text_stays_intact(text):
 @pytest.mark.parametrize("padding", range(0, 60, 3))
 def test_a_secret_across_a_cut_leaves_no_piece(padding):
     text = f"{'x' * padding} API_KEY={SECRET} {'y' * (60 - padding)}"
-    assert not any(piece in Gate().text(text, 50) + Gate().line(text, 50) for piece in ("Zq7", "K2m"))
+    assert not any(
+        piece in Gate().text(text, 50) + Gate().line(text, 50) for piece in ("Zq7", "K2m")
+    )
 
 
 def test_an_escape_sequence_neither_stays_nor_hides_a_secret():
@@ -133,14 +137,19 @@ def test_an_escape_sequence_neither_stays_nor_hides_a_secret():
 PIECES = [word for rule in RULES for word in rule.example.replace("«»", f" {SECRET} ").split(" ")]
 
 
-@given(st.lists(st.sampled_from([*PIECES, " ", " ", "\n", "'"]) | st.text(max_size=3), max_size=25).map("".join))
+@given(
+    st.lists(
+        st.sampled_from([*PIECES, " ", " ", "\n", "'"]) | st.text(max_size=3), max_size=25
+    ).map("".join)
+)
 def test_what_has_passed_the_gate_passes_unchanged(text):
     for passed in (mask(text), Gate().text(text, 60), Gate().line(text, 60)):
         assert mask(passed) == passed
 
 
 @pytest.mark.parametrize(
-    "found", ["mysql password -passsql password -pasword -passs \tplxm2Z", "the key" + f": {SECRET}" * 12]
+    "found",
+    ["mysql password -passsql password -pasword -passs \tplxm2Z", "the key" + f": {SECRET}" * 12],
 )
 def test_what_fuzzing_found_passes_unchanged_the_second_time(found):
     for passed in (mask(found), Gate().text(found, 60), Gate().line(found, 60)):

@@ -51,7 +51,11 @@ def test_the_note_of_a_clear_is_opaque_and_expires(machine, monkeypatch):
 
 
 def test_a_session_is_an_id_a_prefix_or_a_title_and_any_doubt_lists_the_candidates(machine):
-    first = Transcript("abc-1", str(machine.project)).turn("Fix carts").note("custom-title", customTitle="Cart Work")
+    first = (
+        Transcript("abc-1", str(machine.project))
+        .turn("Fix carts")
+        .note("custom-title", customTitle="Cart Work")
+    )
     machine.keep(first, Transcript("abc-22", str(machine.project)).turn("Fix taxes"))
     assert (loaded(machine, "abc-2"), loaded(machine, "cart work")) == ("abc-22", "abc-1")
     for name, cause in (("abc", "fits 2 sessions"), ("zzz", "no session is called 'zzz'")):

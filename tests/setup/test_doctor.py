@@ -14,7 +14,9 @@ def installed(machine):
 
 
 def troubles(machine, code=1):
-    found = [check for check in machine.json("doctor", code=code)["checks"] if check["level"] != "ok"]
+    found = [
+        check for check in machine.json("doctor", code=code)["checks"] if check["level"] != "ok"
+    ]
     assert all(check["fix"] for check in found)
     return " | ".join(check["detail"] for check in found)
 
@@ -24,7 +26,8 @@ def test_a_sound_set_up_has_no_trouble(machine):
 
 
 @pytest.mark.parametrize(
-    ("command", "trouble"), [(("uninstall",), "not registered"), (("install", "--user"), "more than once")]
+    ("command", "trouble"),
+    [(("uninstall",), "not registered"), (("install", "--user"), "more than once")],
 )
 def test_the_hook_must_be_registered_once(machine, command, trouble):
     machine.run(*command)
@@ -37,7 +40,9 @@ def test_a_hook_that_cannot_do_its_work_is_found(machine):
     (machine.project / ".claude" / "settings.local.json").write_text(json.dumps(settings))
     (machine.claude / "settings.json").write_text("{,}")
     found = troubles(machine)
-    assert all(each in found for each in ("does not run", "no timeout", "disableAllHooks", "invalid JSON"))
+    assert all(
+        each in found for each in ("does not run", "no timeout", "disableAllHooks", "invalid JSON")
+    )
 
 
 def test_the_last_failure_is_shown(machine):

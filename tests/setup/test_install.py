@@ -11,7 +11,10 @@ from projector.setup.launcher import hook_entry, in_shell, program_in
 from tests.machine import PROGRAM, posix_only, snapshot
 
 THEIRS = {"type": "command", "command": "notify done"}
-OTHERS = json.dumps({"model": "ö", "hooks": {"SessionEnd": [{"hooks": [THEIRS]}], "Stop": []}}, separators=(",", ":"))
+OTHERS = json.dumps(
+    {"model": "ö", "hooks": {"SessionEnd": [{"hooks": [THEIRS]}], "Stop": []}},
+    separators=(",", ":"),
+)
 
 
 @pytest.fixture
@@ -22,7 +25,10 @@ def settings(machine):
 
 def entries(path):
     hooks = json.loads(path.read_bytes())["hooks"]
-    return {event: [entry for group in groups for entry in group["hooks"]] for event, groups in hooks.items()}
+    return {
+        event: [entry for group in groups for entry in group["hooks"]]
+        for event, groups in hooks.items()
+    }
 
 
 @posix_only
@@ -52,13 +58,17 @@ def test_user_scope_leaves_the_project_alone(machine):
     assert list(machine.claude.iterdir()) == list(machine.project.iterdir()) == []
 
 
-def test_other_hooks_survive_and_uninstall_restores_the_very_bytes_and_keeps_bundles(machine, settings):
+def test_other_hooks_survive_and_uninstall_restores_the_very_bytes_and_keeps_bundles(
+    machine, settings
+):
     machine.repository()
     settings.write_text(OTHERS, "utf-8")
     machine.keep(machine.session().turn("Start"))
     before = snapshot(machine.project)
     machine.run("install", "--remount")
-    assert entries(settings)["SessionEnd"][0] == THEIRS and machine.git("status", "--porcelain") == ""
+    assert (
+        entries(settings)["SessionEnd"][0] == THEIRS and machine.git("status", "--porcelain") == ""
+    )
     machine.run("uninstall")
     assert snapshot(machine.project) == before
 
@@ -75,7 +85,9 @@ def test_uninstall_keeps_what_was_added_since(machine, settings):
 @posix_only
 def test_an_entry_written_by_hand_is_updated_unless_it_names_its_own_store(machine, settings):
     def write(command):
-        settings.write_text(json.dumps({"hooks": {"SessionEnd": [{"hooks": [{"command": command}]}]}}))
+        settings.write_text(
+            json.dumps({"hooks": {"SessionEnd": [{"hooks": [{"command": command}]}]}})
+        )
 
     write("/old/project-transcript hook")
     machine.run("install")
@@ -84,7 +96,9 @@ def test_an_entry_written_by_hand_is_updated_unless_it_names_its_own_store(machi
     assert "its own --store" in machine.error("install") and "~/bundles" in settings.read_text()
 
 
-@pytest.mark.parametrize("text", ['{"a": 1,}', "// note\n{}", "[]", '{"hooks": []}', '{"hooks": {"PreCompact": {}}}'])
+@pytest.mark.parametrize(
+    "text", ['{"a": 1,}', "// note\n{}", "[]", '{"hooks": []}', '{"hooks": {"PreCompact": {}}}']
+)
 def test_invalid_settings_are_refused_untouched(machine, settings, text):
     settings.write_text(text)
     for command in ("install", "uninstall"):
@@ -98,7 +112,11 @@ def test_a_link_stays_a_link(machine, settings):
     target.chmod(0o640)
     settings.symlink_to(target)
     machine.run("install")
-    assert settings.is_symlink() and "PreCompact" in entries(target) and target.stat().st_mode & 0o777 == 0o640
+    assert (
+        settings.is_symlink()
+        and "PreCompact" in entries(target)
+        and target.stat().st_mode & 0o777 == 0o640
+    )
 
 
 def test_someone_elses_skill_is_not_overwritten(machine, settings):
@@ -113,7 +131,9 @@ def test_the_hook_and_the_skill_run_from_an_awkward_path(machine, settings):
     (folder := machine.root / "it's my \\tools").mkdir()
     machine.run("install", program=shutil.copy(PROGRAM, folder))
     event = machine.event(machine.file(machine.session().turn("Start")))
-    subprocess.run(["sh", "-c", entries(settings)["SessionEnd"][0]["command"]], input=event, check=True)
+    subprocess.run(
+        ["sh", "-c", entries(settings)["SessionEnd"][0]["command"]], input=event, check=True
+    )
     assert machine.prompts() == ["Start"]
     skill = (settings.parent / "skills" / "loadbundle" / "SKILL.md").read_text()
     (line,) = (line[2:-1] for line in skill.splitlines() if line.startswith("!`"))
@@ -121,7 +141,9 @@ def test_the_hook_and_the_skill_run_from_an_awkward_path(machine, settings):
 
 
 @posix_only
-@pytest.mark.parametrize("cache", [".cache/uv/archive-v0/abc/bin", ".cache/pipx/abc/bin", ".local/pipx/.cache/abc/bin"])
+@pytest.mark.parametrize(
+    "cache", [".cache/uv/archive-v0/abc/bin", ".cache/pipx/abc/bin", ".local/pipx/.cache/abc/bin"]
+)
 def test_a_copy_in_a_runners_cache_is_refused(machine, cache):
     (folder := machine.home / cache).mkdir(parents=True)
     assert "won't last" in machine.error("install", program=shutil.copy(PROGRAM, folder))
@@ -131,4 +153,7 @@ def test_on_windows_no_shell_sees_a_backslash():
     program = "C:\\My Tools\\project-transcript.exe"
     entry = hook_entry(program, windows=True)
     assert entry == {"type": "command", "command": program, "args": ["hook"], "timeout": 30}
-    assert program_in(entry) == program and in_shell(program, windows=True) == "'C:/My Tools/project-transcript.exe'"
+    assert (
+        program_in(entry) == program
+        and in_shell(program, windows=True) == "'C:/My Tools/project-transcript.exe'"
+    )

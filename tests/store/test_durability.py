@@ -7,7 +7,7 @@ import pytest
 from fixtures.builder import SESSION, session_id
 from projector.errors import ProjectorError
 from projector.system.files import locked
-from projector.tokens.count import Counter
+from projector.tokens.count import TokenCounter
 from tests.machine import bound_by_permissions, posix_only, snapshot
 
 # The real hook, which kills itself before the nth thing that it does to a file in the store.
@@ -16,7 +16,8 @@ import os, sys
 left = int(sys.argv.pop())
 def step(event, arguments):
     global left
-    on_store = event in ("open", "os.rename", "os.remove", "os.mkdir") and "bundles" in str(arguments[0])
+    on_file = event in ("open", "os.rename", "os.remove", "os.mkdir")
+    on_store = on_file and "bundles" in str(arguments[0])
     if on_store or event == "fcntl.flock" or (event == "open" and type(arguments[0]) is int):
         left -= 1
         if not left:
@@ -32,14 +33,20 @@ def at_once(machine, paths):
     for hook, path in zip(hooks, paths, strict=True):
         hook.stdin.write(machine.event(path))
         hook.stdin.flush()
-    assert [(*hook.communicate(), hook.returncode) for hook in hooks] == [(b"", b"", 0)] * len(paths)
+    assert [(*hook.communicate(), hook.returncode) for hook in hooks] == [(b"", b"", 0)] * len(
+        paths
+    )
     assert machine.log() == ""
 
 
 def assert_index_is_true(machine):
-    counter = Counter()
-    counts = {path.stem: counter.text(path.read_text("utf-8")) for path in machine.store.glob("*-*.jsonl")}
-    assert sorted((row["session"], row["tokens"]) for row in machine.rows()) == sorted(counts.items())
+    counter = TokenCounter()
+    counts = {
+        path.stem: counter.text(path.read_text("utf-8")) for path in machine.store.glob("*-*.jsonl")
+    }
+    assert sorted((row["session"], row["tokens"]) for row in machine.rows()) == sorted(
+        counts.items()
+    )
 
 
 def test_twenty_hooks_at_once_lose_no_row(machine):
@@ -68,15 +75,22 @@ def test_sigkill_at_every_step_leaves_whole_files_and_no_lock(machine):
         if not hook.returncode:
             break
         kills += 1
-        assert machine.prompts() in (before, [*before, f"Step {kills - 1}"]) and len(machine.rows()) == 2
+        assert (
+            machine.prompts() in (before, [*before, f"Step {kills - 1}"])
+            and len(machine.rows()) == 2
+        )
         machine.hook(path)
-        assert machine.prompts()[-1] == f"Step {kills - 1}" and not list(machine.store.glob(".tmp-*"))
+        assert machine.prompts()[-1] == f"Step {kills - 1}" and not list(
+            machine.store.glob(".tmp-*")
+        )
         assert_index_is_true(machine)
     assert kills > 15 and machine.log() == ""
 
 
 @posix_only
-@pytest.mark.parametrize(("fault", "cause"), [("full", "File too large"), ("read-only", "Permission denied")])
+@pytest.mark.parametrize(
+    ("fault", "cause"), [("full", "File too large"), ("read-only", "Permission denied")]
+)
 def test_a_failing_disk_leaves_the_old_files_whole(machine, fault, cause):
     t = machine.session().turn("Start")
     machine.keep(t)
@@ -84,7 +98,11 @@ def test_a_failing_disk_leaves_the_old_files_whole(machine, fault, cause):
     for number in range(100):
         t.turn(f"Step {number}")
     path = machine.file(t)
-    prefix = ("sh", "-c", 'ulimit -f 2 && exec "$@"', "sh") if fault == "full" else bound_by_permissions()
+    prefix = (
+        ("sh", "-c", 'ulimit -f 2 && exec "$@"', "sh")
+        if fault == "full"
+        else bound_by_permissions()
+    )
     options = {"before": prefix, "env": {"PYTHONDONTWRITEBYTECODE": 1}}
     machine.store.chmod(0o700 if fault == "full" else 0o500)
     machine.hook(path, options=options)
@@ -129,7 +147,9 @@ def test_a_transcript_that_yields_nothing_replaces_nothing(machine):
     before = snapshot(machine.store)
     drifted = machine.file(machine.session().add(type="human-turn", words="Start").say("Done."))
     machine.hook(drifted)
-    assert "format may have changed" in machine.error(drifted, "--force") and "format" in machine.log()
+    assert (
+        "format may have changed" in machine.error(drifted, "--force") and "format" in machine.log()
+    )
     assert snapshot(machine.store) == before
 
 
@@ -137,5 +157,7 @@ def test_a_bundle_of_a_newer_version_is_not_overwritten(machine):
     machine.store.mkdir(parents=True)
     file = machine.store / f"{SESSION}.jsonl"
     file.write_text('{"type":"session","v":99}\n')
-    assert "newer bundle format" in machine.error(machine.file(machine.session().turn("Start")), "--force")
+    assert "newer bundle format" in machine.error(
+        machine.file(machine.session().turn("Start")), "--force"
+    )
     assert file.read_text() == '{"type":"session","v":99}\n'

@@ -19,13 +19,17 @@ def test_the_store_is_private_and_ignores_itself(machine):
     machine.repository()
     machine.keep(machine.session().turn("Start"))
     assert machine.git("status", "--porcelain") == ""
-    assert {path.stat().st_mode & 0o077 for path in (machine.store, *machine.store.iterdir())} == {0}
+    assert {path.stat().st_mode & 0o077 for path in (machine.store, *machine.store.iterdir())} == {
+        0
+    }
 
 
 def test_someone_elses_index_is_left_alone(machine):
     (machine.project / "index.jsonl").write_text('{"mine": 1}')
     before = snapshot(machine.project)
-    assert "not our index" in machine.error(Transcript().turn("Start").write(machine.root), "--store", ".")
+    assert "not our index" in machine.error(
+        Transcript().turn("Start").write(machine.root), "--store", "."
+    )
     machine.run("list", "--store", ".")
     assert snapshot(machine.project) == before
 
@@ -34,7 +38,9 @@ def test_someone_elses_index_is_left_alone(machine):
 def test_a_folder_with_other_files_given_as_the_store_is_not_hidden_from_git(machine, name):
     (machine.project / name).write_text("{}")
     machine.run(Transcript().turn("Start").write(machine.root), "--store", ".")
-    assert (machine.project / "index.jsonl").exists() and not (machine.project / ".gitignore").exists()
+    assert (machine.project / "index.jsonl").exists() and not (
+        machine.project / ".gitignore"
+    ).exists()
 
 
 def test_at_a_terminal_the_nearest_bundles_win_then_the_git_root_then_the_current_folder(machine):
@@ -61,7 +67,8 @@ def test_a_worktree_counts_as_its_main_checkout(machine, deleted):
     if deleted:
         machine.git("worktree", "remove", worktree)
     machine.hook(
-        machine.file(Transcript(cwd=str(worktree)).turn("Start")), options={"env": {"CLAUDE_PROJECT_DIR": worktree}}
+        machine.file(Transcript(cwd=str(worktree)).turn("Start")),
+        options={"env": {"CLAUDE_PROJECT_DIR": worktree}},
     )
     assert stored_in(machine.root) == [machine.store] and worktree.exists() != deleted
 
@@ -74,7 +81,10 @@ def test_a_transcript_in_claude_codes_folder_goes_to_its_own_project(machine):
 
 def test_the_sessions_of_a_project_that_is_gone_go_to_the_users_store(machine):
     machine.keep(Transcript(cwd=str(machine.root / "gone")).turn("Start"))
-    assert stored_in(machine.root) == [machine.data / "bundles"] and not (machine.root / "gone").exists()
+    assert (
+        stored_in(machine.root) == [machine.data / "bundles"]
+        and not (machine.root / "gone").exists()
+    )
     assert "Start" in machine.out("list", "--all")
 
 
@@ -84,7 +94,9 @@ def test_a_transcript_from_elsewhere_never_chooses(machine):
     assert stored_in(machine.root) == [machine.store]
 
 
-@pytest.mark.parametrize("session", ["../../escape", "/tmp/escape", "a\\b", "index", "NUL", ".", "x" * 300])
+@pytest.mark.parametrize(
+    "session", ["../../escape", "/tmp/escape", "a\\b", "index", "NUL", ".", "x" * 300]
+)
 def test_an_unsafe_session_id_names_no_file(machine, session):
     (path := machine.root / "copy.jsonl").write_bytes(bytes(Transcript(session).turn("Start")))
     assert "unsafe" in machine.error(path)
@@ -92,7 +104,9 @@ def test_an_unsafe_session_id_names_no_file(machine, session):
 
 
 @posix_only
-@pytest.mark.parametrize("name", [f"{SESSION}.jsonl", "index.jsonl", ".lock", ".gitignore", ".stamps"])
+@pytest.mark.parametrize(
+    "name", [f"{SESSION}.jsonl", "index.jsonl", ".lock", ".gitignore", ".stamps"]
+)
 def test_a_planted_link_is_not_followed(machine, name):
     (victim := machine.root / "victim").write_text("mine")
     machine.store.mkdir(parents=True)

@@ -18,7 +18,10 @@ CACHE_KEY = hashlib.sha1(vocabulary.URL.encode()).hexdigest()
 
 @contextmanager
 def publisher(body):
-    """A server on loopback: its address, and the requests that it got. Without a body it never answers."""
+    """A server on loopback: its address, and the requests that it got.
+
+    Without a body it never answers.
+    """
     requests, closing = [], threading.Event()
 
     class Handler(BaseHTTPRequestHandler):
@@ -35,7 +38,10 @@ def publisher(body):
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         try:
             yield (
-                {"PROJECT_TRANSCRIPT_VOCABULARY_URL": f"http://127.0.0.1:{server.server_port}/", "no_proxy": "*"},
+                {
+                    "PROJECT_TRANSCRIPT_VOCABULARY_URL": f"http://127.0.0.1:{server.server_port}/",
+                    "no_proxy": "*",
+                },
                 requests,
             )
         finally:
@@ -45,13 +51,20 @@ def publisher(body):
 
 @pytest.fixture
 def transcript(machine):
-    return machine.file(machine.session().turn("Größe <|endoftext|> 😀 isn't 12345").bash("make  test"))
+    return machine.file(
+        machine.session().turn("Größe <|endoftext|> 😀 isn't 12345").bash("make  test")
+    )
 
 
 def test_our_pins_are_tiktokens(monkeypatch):
-    monkeypatch.setattr(openai_public, "load_tiktoken_bpe", lambda url, expected_hash: (url, expected_hash))
+    monkeypatch.setattr(
+        openai_public, "load_tiktoken_bpe", lambda url, expected_hash: (url, expected_hash)
+    )
     stock = openai_public.cl100k_base()
-    assert (stock["mergeable_ranks"], stock["pat_str"]) == ((vocabulary.URL, vocabulary.SHA256), count.SPLIT)
+    assert (stock["mergeable_ranks"], stock["pat_str"]) == (
+        (vocabulary.URL, vocabulary.SHA256),
+        count.SPLIT,
+    )
 
 
 def test_the_index_holds_the_count_of_stock_tiktoken(machine, transcript, monkeypatch):

@@ -25,8 +25,14 @@ def opened(**options):
         ("echo 'a # b | head' 2>/dev/null", "echo 'a # b | head'"),
         ("make \\\n  all\nmake test", "make all; make test"),
         ("for f in *; do\n  rm $f\ndone", "for f in *; do rm $f; done"),
-        ("python - <<EOF\nimport os\nprint(1)\nEOF\ngit push", "python - <<EOF import os …; git push"),
-        ("python - <<EOF\n# don't | head\nimport os\nEOF\nls # all", "python - <<EOF # don't | head …; ls"),
+        (
+            "python - <<EOF\nimport os\nprint(1)\nEOF\ngit push",
+            "python - <<EOF import os …; git push",
+        ),
+        (
+            "python - <<EOF\n# don't | head\nimport os\nEOF\nls # all",
+            "python - <<EOF # don't | head …; ls",
+        ),
         ("cat > a <<EOF\none\nnever closed", "cat > a <<EOF one …"),
         ('grep "<<EOF" *.sh\nmake\ngit push', 'grep "<<EOF" *.sh; make; git push'),
         ("echo $((1 << bits))\nmake\ngit push", "echo $((1 << bits)); make; git push"),
@@ -57,7 +63,10 @@ def test_a_path_stays_absolute_where_a_relative_one_would_mean_something_else(co
 def test_a_path_stays_absolute_while_the_shell_is_in_another_folder():
     t = opened()
     t.envelope["cwd"] = "/srv"
-    assert did(t.bash(f"cp {CWD}/a .").bash(f"cd {CWD} && rm {CWD}/a")) == [f"Bash cp {CWD}/a .", "Bash rm a"]
+    assert did(t.bash(f"cp {CWD}/a .").bash(f"cd {CWD} && rm {CWD}/a")) == [
+        f"Bash cp {CWD}/a .",
+        "Bash rm a",
+    ]
 
 
 def test_a_rejected_command_does_not_hide_the_one_that_ran():
@@ -66,7 +75,10 @@ def test_a_rejected_command_does_not_hide_the_one_that_ran():
 
 
 def notice(status):
-    return f"<task-notification>\n<task-id>b1</task-id>\n<status>{status}</status>\n</task-notification>"
+    return (
+        f"<task-notification>\n<task-id>b1</task-id>\n<status>{status}</status>\n"
+        "</task-notification>"
+    )
 
 
 def looked_at(t, **detail):
@@ -79,9 +91,17 @@ def looked_at(t, **detail):
         (lambda t: t, "unfinished"),
         (lambda t: t.user(notice("completed")), ""),
         (lambda t: t.queue("enqueue", notice("failed")), "failed"),
-        (lambda t: t.attach("queued_command", prompt=notice("killed"), commandMode="task-notification"), "interrupted"),
+        (
+            lambda t: t.attach(
+                "queued_command", prompt=notice("killed"), commandMode="task-notification"
+            ),
+            "interrupted",
+        ),
         (lambda t: looked_at(t, shellId="b1", status="running"), "unfinished"),
-        (lambda t: looked_at(t, task={"task_id": "b1", "status": "completed", "exitCode": 1}), "failed"),
+        (
+            lambda t: looked_at(t, task={"task_id": "b1", "status": "completed", "exitCode": 1}),
+            "failed",
+        ),
         (lambda t: looked_at(t, shell_id="b1", message="Successfully killed shell"), "interrupted"),
     ],
 )
@@ -91,7 +111,9 @@ def test_a_background_command_has_the_outcome_that_comes_later(ending, status):
 
 
 def test_a_long_chain_keeps_the_opening_of_its_last_command():
-    (action,) = bundle(opened().bash(f"git commit -m '{'words ' * 80}' && git push origin main")).actions
+    (action,) = bundle(
+        opened().bash(f"git commit -m '{'words ' * 80}' && git push origin main")
+    ).actions
     assert len(action.target) <= 200 and action.target.endswith("&& git push origin main")
 
 
@@ -106,7 +128,10 @@ def test_a_repeated_command_stands_where_it_last_ran_with_its_last_outcome():
 
 
 def test_a_pipe_that_hides_the_status_does_not_turn_a_failure_into_a_success():
-    assert did(opened().bash("make", error=True).bash("make | tail")) == ["Bash make failed", "Bash make | tail"]
+    assert did(opened().bash("make", error=True).bash("make | tail")) == [
+        "Bash make failed",
+        "Bash make | tail",
+    ]
 
 
 def test_commands_that_were_cut_to_the_same_text_keep_their_own_outcomes():
@@ -125,16 +150,32 @@ def test_an_outcome_may_come_before_its_call():
 
 
 def test_a_task_call_that_failed_changes_nothing():
-    t = opened().todos(ship="pending").start("TodoWrite", todos=[{"content": "other"}]).result(error=True)
+    t = (
+        opened()
+        .todos(ship="pending")
+        .start("TodoWrite", todos=[{"content": "other"}])
+        .result(error=True)
+    )
     assert [task.task for task in bundle(t).tasks] == ["ship"]
 
 
 def test_a_rejected_plan_is_not_the_plan():
-    t = opened().call("ExitPlanMode", plan="# First").start("ExitPlanMode", plan="# Second").reject()
+    t = (
+        opened()
+        .call("ExitPlanMode", plan="# First")
+        .start("ExitPlanMode", plan="# Second")
+        .reject()
+    )
     assert bundle(t).header.plan == "First"
 
 
 def test_the_objective_is_the_first_prompt_that_states_work():
-    t = Transcript().slash("model").turn("Hi there!").user("<bash-input>ls</bash-input>").turn("Fix\nit " + "x" * 200)
+    t = (
+        Transcript()
+        .slash("model")
+        .turn("Hi there!")
+        .user("<bash-input>ls</bash-input>")
+        .turn("Fix\nit " + "x" * 200)
+    )
     objective = bundle(t).header.objective
     assert objective.startswith("Fix it x") and len(objective) == 120

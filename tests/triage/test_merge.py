@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from fixtures.builder import Transcript
 from projector.bundle.codec import decode, encode
-from projector.masking.gate import Gate
+from projector.gate import Gate
 from projector.triage.merge import merge
 from tests.projecting import FIXTURES, bundle, described, projection
 from tests.strategies import sessions
@@ -42,7 +42,9 @@ def test_an_older_copy_changes_nothing(session, end):
 def test_a_trimmed_transcript_loses_nothing_and_invents_nothing(session, start):
     grown = part(session.turn("Last words").bash("make last"), min(start, len(session.records) - 4))
     found, whole = stored_after(part(session, end=-4), grown), bundle(session)
-    assert [(p.prompt, p.rewound) for p in found.prompts] == [(p.prompt, p.rewound) for p in whole.prompts]
+    assert [(p.prompt, p.rewound) for p in found.prompts] == [
+        (p.prompt, p.rewound) for p in whole.prompts
+    ]
     assert sorted(map(described, found.actions)) == sorted(map(described, whole.actions))
     assert (found.tasks, found.header.objective) == (whole.tasks, whole.header.objective)
     assert stored_after(part(session, end=-4), grown, grown) == found
@@ -55,7 +57,10 @@ def test_turns_from_before_a_trim_lose_their_pointers():
 
 
 def test_a_replaced_transcript_adds_to_the_bundle():
-    found = stored_after(Transcript().user("one").edit("a.py"), Transcript(cwd="/srv", day=1).user("two").edit("b.py"))
+    found = stored_after(
+        Transcript().user("one").edit("a.py"),
+        Transcript(cwd="/srv", day=1).user("two").edit("b.py"),
+    )
     assert [p.prompt for p in found.prompts] == ["one", "two"]
     assert [a.target for a in found.actions] == ["a.py", "/srv/b.py"]
 
@@ -69,5 +74,13 @@ def test_a_bundle_from_a_shell_hook_is_upgraded_without_repeats():
     (sample,) = (FIXTURES / "stored" / "shell-hook").iterdir()
     t = Transcript(day=1).user("and the tests").bash("pytest").turn("Push it")
     found = merge(decode(sample.read_bytes().splitlines(), Gate().mask), projection(t))
-    assert [p.prompt for p in found.prompts] == ["Round prices to cents", "and the tests", "Push it"]
-    assert list(map(described, found.actions)) == ["Read shop/price.py", "Edit shop/price.py", "Bash pytest"]
+    assert [p.prompt for p in found.prompts] == [
+        "Round prices to cents",
+        "and the tests",
+        "Push it",
+    ]
+    assert list(map(described, found.actions)) == [
+        "Read shop/price.py",
+        "Edit shop/price.py",
+        "Bash pytest",
+    ]

@@ -1,0 +1,94 @@
+"""Claude Code's tools: where each states its intent."""
+
+from projector.agents.events import Call, TaskCall, TaskChange
+from projector.bundle.tools import Kind, kind_of
+from projector.jsonl.fields import first_string, mapping, mappings, string, unpacked
+from projector.jsonl.parse import Record
+from projector.text import joined, title_of
+
+# The fields that may state a tool's intent. The first one present is used.
+_INTENTS = {
+    "Read": ("file_path", "path"),
+    "NotebookRead": ("notebook_path",),
+    "Edit": ("file_path", "path"),
+    "MultiEdit": ("file_path", "path"),
+    "Write": ("file_path", "path"),
+    "NotebookEdit": ("notebook_path", "file_path"),
+    "Bash": ("command",),
+    "PowerShell": ("command",),
+    "Monitor": ("command", "description"),
+    "Agent": ("description",),
+    "Task": ("description",),
+    "ExitPlanMode": ("plan",),
+    "exit_plan_mode": ("plan",),
+    "Grep": ("pattern",),
+    "Glob": ("pattern",),
+    "LS": ("path",),
+    "WebFetch": ("url",),
+    "WebSearch": ("query",),
+    "Skill": ("skill", "command"),
+    "SlashCommand": ("command",),
+    "Workflow": ("name", "scriptPath"),
+    "AskUserQuestion": ("question",),
+}
+_TASK_TOOLS = ("TodoWrite", "TaskCreate", "TaskUpdate")
+_HOUSEKEEPING = (
+    "ToolSearch", "TaskOutput", "AgentOutputTool", "BashOutput", "TaskList", "TaskGet", "TodoRead",
+)  # fmt: skip
+
+# For MCP and unknown tools. Fields such as "content" and "body" are payload, as is a long value.
+_LIKELY_INTENTS = (
+    "title", "summary", "subject", "query", "url", "uri", "file_path", "path", "pattern", "name",
+    "command", "id", "task_id", "shell_id", "description", "action",
+)  # fmt: skip
+_LONGEST_LIKELY_INTENT = 300
+
+
+def read_call(block: Record, cwd: str = "") -> Call | TaskCall:
+    call_id, tool = string(block.get("id")), string(block.get("name"))
+    given = mapping(unpacked(block.get("input")))
+    if tool in _TASK_TOOLS:
+        return _task_call(call_id, tool, given)
+    if tool in _HOUSEKEEPING:
+        return Call(call_id, tool, "", is_housekeeping=True)
+    if tool not in _INTENTS:
+        return Call(call_id, tool, _likely_intent(given))
+    kind, intent, path = kind_of(tool), first_string(given, *_INTENTS[tool]), ""
+    if kind is Kind.COMMAND:
+        path = cwd
+    elif kind is Kind.AGENT:
+        intent = joined(": ", string(given.get("subagent_type")), intent)
+    elif kind is Kind.PLAN:
+        intent, path = title_of(intent), string(given.get("planFilePath"))
+    elif tool in ("Grep", "Glob"):
+        path = string(given.get("path"))
+    elif tool == "Skill":
+        intent = f"{intent} {string(given.get('args'))}"
+    elif tool == "AskUserQuestion":
+        intent = " ".join(questions_in(given)) or intent
+    return Call(call_id, tool, intent, path)
+
+
+def questions_in(fields: Record) -> list[str]:
+    return [string(each.get("question")) for each in mappings(fields.get("questions"))]
+
+
+def _likely_intent(given: Record) -> str:
+    for name in _LIKELY_INTENTS:
+        value = string(given.get(name)).strip()
+        if 0 < len(value) <= _LONGEST_LIKELY_INTENT and "\n" not in value:
+            return value
+    return ""
+
+
+def _task_call(call_id: str, tool: str, given: Record) -> TaskCall:
+    if tool == "TodoWrite":
+        todos = unpacked(given.get("todos"))
+        changes = tuple(
+            TaskChange(f"todo {number}", string(todo.get("content")), string(todo.get("status")))
+            for number, todo in enumerate(mappings(todos))
+        )
+        return TaskCall(call_id, changes, replaces=bool(changes) or todos == [])
+    key = string(given.get("taskId")) if tool == "TaskUpdate" else ""
+    change = TaskChange(key, string(given.get("subject")), string(given.get("status")))
+    return TaskCall(call_id, (change,))

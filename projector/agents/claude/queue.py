@@ -1,0 +1,77 @@
+"""Count a queued prompt once, whichever way it leaves the queue.
+
+It is reported when it is queued, since that may be its only copy, and withdrawn if it arrives again
+or is taken back. Entries are matched by their text: most `remove` records don't say what they
+removed.
+"""
+
+from collections import deque
+
+_MOST_WAITING = 100
+
+
+class _Entry:
+    def __init__(self, place: int, text: str) -> None:
+        self.place = place
+        self.text = text
+        self.removed = False
+
+
+class Queue:
+    def __init__(self) -> None:
+        self._waiting: deque[_Entry] = deque(maxlen=_MOST_WAITING)
+        self._dequeued = 0  # user records that are still to come from the queue
+
+    @property
+    def places(self) -> list[int]:
+        return [entry.place for entry in self._waiting]
+
+    def enqueue(self, place: int, text: str) -> None:
+        self._waiting.append(_Entry(place, _plain(text)))
+
+    def dequeue(self) -> None:
+        self._dequeued += 1
+
+    def remove(self, text: str | None) -> None:
+        """It went to the agent mid-turn. An attachment may follow, but a user record won't."""
+        for entry in self._waiting:
+            if text is None or entry.text == _plain(text):
+                entry.removed = True
+
+    def take_back(self, text: str | None) -> list[int]:
+        if text is None:
+            return self._take([entry for entry in self._waiting if not entry.removed])
+        return self._take(self._holding(text, list(self._waiting)))
+
+    def arrived_mid_turn(self, text: str) -> list[int]:
+        return self._take(self._holding(text, list(self._waiting)))
+
+    def arrived_as_turn(self, text: str) -> list[int]:
+        """The places that this user record repeats. Machine text shares the queue too."""
+        candidates = [entry for entry in self._waiting if self._dequeued or not entry.removed]
+        self._dequeued = max(0, self._dequeued - 1)
+        repeated = self._take(self._holding(text, candidates))
+        if not self._dequeued:
+            self._take([entry for entry in self._waiting if entry.removed])
+        return repeated
+
+    @staticmethod
+    def _holding(text: str, entries: list[_Entry]) -> list[_Entry]:
+        """The entry with this text, or else those that were joined, line after line, to make it."""
+        if not entries:
+            return []
+        whole = _plain(text)
+        if same := [entry for entry in entries if entry.text == whole]:
+            return same[-1:]
+        joined = [entry for entry in entries if f" {entry.text} " in f" {whole} "]
+        opens_with_one = any(whole.startswith(entry.text) for entry in joined)
+        return joined if "\n" in text and opens_with_one else []
+
+    def _take(self, entries: list[_Entry]) -> list[int]:
+        for entry in entries:
+            self._waiting.remove(entry)
+        return [entry.place for entry in entries]
+
+
+def _plain(text: str) -> str:
+    return " ".join(text[:16_000].lstrip("!").split())

@@ -1,0 +1,290 @@
+"""Read Claude Code's records, in file order, into events."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from projector.agents.claude import results, shortcut
+from projector.agents.claude.calls import read_call
+from projector.agents.claude.messages import blocks_of, is_notice, texts
+from projector.agents.claude.prompts import Words, typed_in, words_in
+from projector.agents.claude.queue import Queue
+from projector.agents.claude.rewinds import Rewinds
+from projector.agents.claude.signs import SUBAGENT, Signs
+from projector.agents.events import Compacted, Event, Opened, Session, Typed, Withdrawn
+from projector.agents.files import is_uuid, stem
+from projector.agents.injected import injected_sessions
+from projector.bundle.tools import Kind
+from projector.errors import NotASession
+from projector.jsonl.fields import flag, mapping, string, timestamp, to_seconds, whole
+from projector.jsonl.parse import Record
+
+# Known to hold nothing that we keep. Some repeat a prompt or an input, and would count twice.
+_PASSED_OVER = frozenset({
+    "progress", "summary", "last-prompt", "file-history-snapshot", "file-history-delta",
+    "api-request", "api-request-blob", "api-request-route", "api-request-shape", "call-started",
+    "declined-call", "session-owner", "mode", "bridge-session", "atis-latch", "tools-used",
+    "cost-state", "agent-name", "agent-color", "agent-setting", "worktree-state", "relocated",
+    "tag", "attribution-snapshot",
+})  # fmt: skip
+_WINDOW = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
+
+
+class ClaudeReader:
+    slim = staticmethod(shortcut.slim)
+
+    def __init__(self, path: Path | None) -> None:
+        self._path = path
+        self._session = Session()
+        self._signs = Signs()
+        self._queue = Queue()
+        self._rewinds = Rewinds()
+        self._seen: set[str] = set()  # records that gave words or a compaction may come again
+        self._unanswered: set[int] = set()
+        self._is_opened = False
+        self._is_named = False  # by the person, which wins over a generated title
+        self._time = ""
+        self._line = 0
+        self._place = 0
+        self._handlers: dict[str, Callable[[Record], Iterable[Event]]] = {
+            "user": self._user,
+            "assistant": self._assistant,
+            "attachment": self._attachment,
+            "system": self._system,
+            "queue-operation": self._queue_operation,
+            "custom-title": self._setting,
+            "ai-title": self._setting,
+            "pr-link": self._setting,
+            "permission-mode": self._setting,
+        }
+
+    def read(self, line: int, record: Record) -> Iterable[Event]:
+        self._line = line
+        self._place += 1
+        if flag(record.get("isSidechain")):
+            self._signs.subagent = True
+            return ()
+        record_type = string(record.get("type"))
+        handler = self._handlers.get(record_type)
+        if handler is None and record_type not in _PASSED_OVER:
+            self._session.unknown += 1
+            self._signs.note_unknown(record)
+            return ()
+        events = handler(record) if handler else ()
+        self._signs.known = True
+        self._rewinds.recent.append(record.get("uuid"))
+        return events
+
+    def finish(self, is_empty: bool) -> Session:
+        session = self._session
+        session.unanswered = self._unanswered | set(self._queue.places)
+        if is_empty:
+            self._signs.explain_emptiness(session)
+        elif self._path:
+            name = stem(self._path)
+            in_subagents = self._path.parent.name == "subagents"
+            if name.startswith("agent-") and name != session.id and in_subagents:
+                raise NotASession(SUBAGENT)  # its records carry the parent's id
+            if is_uuid(name) or not session.id:
+                session.id = name
+        return session
+
+    def _envelope(self, record: Record) -> list[Event]:
+        """Take what the conversation's records say about the session."""
+        session = self._session
+        time = self._note_time(record)
+        session.start = session.start or time
+        owner = string(record.get("sessionId"))
+        if owner and owner != session.id:
+            session.id = owner  # the last one: records copied from another session come first
+            self._rewinds.forget()
+        session.branch = string(record.get("gitBranch")) or session.branch
+        if "forkedFrom" in record:
+            session.source = "fork"
+        if self._is_opened or not string(record.get("cwd")):
+            return []
+        self._is_opened = True
+        return [Opened(string(record["cwd"]))]
+
+    def _note_time(self, record: Record) -> str:
+        time = timestamp(record.get("timestamp"))
+        if time:
+            self._time = time
+            self._session.end = max(self._session.end, time)
+        return time
+
+    def _is_replay(self, key: object) -> bool:
+        key = string(key)
+        if key in self._seen:
+            return True
+        if key:
+            self._seen.add(key)
+        return False
+
+    def _typed(self, words: Words, usual_via: str = "", question: str = "") -> Typed:
+        self._unanswered.add(self._place)
+        time, via = to_seconds(self._time), words.via or usual_via
+        return Typed(self._place, self._line, time, words.text, via, question, words.kind)
+
+    def _note_loaded(self, written: Iterable[str]) -> None:
+        for text in written:
+            for earlier in injected_sessions(text):
+                self._session.note_loaded(earlier)
+
+    def _note_misshapen(self) -> None:
+        self._session.misshapen += 1
+        self._signs.unread_conversation = True
+
+    def _assistant(self, record: Record) -> list[Event]:
+        events, blocks = self._envelope(record), blocks_of(record)
+        if blocks is None:
+            self._note_misshapen()
+            return events
+        if not is_notice(record):
+            self._signs.replies += 1
+            self._unanswered.clear()
+            self._session.window = max(self._session.window, _window(record))
+        for block in blocks:
+            if block.get("type") == "tool_use" and string(block.get("name")):
+                events.append(read_call(block, string(record.get("cwd"))))
+            elif block.get("type") in ("tool_use", None):
+                self._note_misshapen()
+        return events
+
+    def _user(self, record: Record) -> list[Event]:
+        events, blocks = self._envelope(record), blocks_of(record)
+        if blocks is None:
+            self._note_misshapen()
+            return events
+        result_blocks = [block for block in blocks if block.get("type") == "tool_result"]
+        if result_blocks:
+            return events + self._results(record, result_blocks, blocks)
+        written = texts(blocks)
+        if blocks and not any(written) and not any("source" in block for block in blocks):
+            self._note_misshapen()
+        self._note_loaded(written)
+        events += results.jobs_notified(written)
+        if flag(record.get("isCompactSummary")):
+            self._note_opening_summary(record)
+        elif not flag(record.get("isMeta")) and not self._is_replay(record.get("uuid")):
+            events += self._turn(record, typed_in(record, written))
+        return events
+
+    def _note_opening_summary(self, record: Record) -> None:
+        if self._signs.typed or self._signs.replies:
+            return
+        self._signs.opens_with_summary = True
+        # `--fork-session` copies from the last compaction on. The copies name their first writer.
+        is_copy = record.get("session_id", self._session.id) != self._session.id
+        self._session.source = "fork" if is_copy or "forkedFrom" in record else "compact"
+
+    def _turn(self, record: Record, words: Words | None) -> list[Event]:
+        repeated = self._queue.arrived_as_turn(words.text if words else "")
+        events: list[Event] = [Withdrawn(earlier) for earlier in repeated]
+        if not words:
+            return events
+        if words.text.split()[0] == "/clear" and not self._signs.replies:
+            self._session.source = "clear"
+        self._signs.typed = True
+        if words.kind is Kind.PROMPT:
+            self._note_permission_mode(record)
+            # In 1.0.x, slash commands and `!` input share a parent without any rewind.
+            if words.via in ("", "plan") or (words.via == "command" and "turnPosition" in record):
+                events += self._rewinds.begin_turn(self._place, record, self._signs.replies)
+        was_queued = record.get("promptSource") == "queued"
+        events.append(self._typed(words, "queued" if was_queued else ""))
+        return events
+
+    def _results(
+        self, record: Record, result_blocks: list[Record], blocks: list[Record]
+    ) -> list[Event]:
+        events: list[Event] = [*results.jobs_reported(record)]
+        typed = [(Words(answer, "answer"), asked) for asked, answer in results.answers(record)]
+        for block in result_blocks:
+            outcome = results.read_outcome(block, record)
+            events.append(outcome)
+            if outcome.status != "rejected":
+                text = results.result_text(block)
+                if text.startswith("# "):
+                    self._note_loaded([text.partition("\n")[0]])
+            elif words := words_in([results.rejection_words(block, record)]):
+                typed.append((Words(words.text, "rejection"), ""))
+        if len(blocks) > len(result_blocks) and (words := typed_in(record, texts(blocks))):
+            typed.append((Words(words.text, "comment"), ""))
+        if typed and not self._is_replay(record.get("uuid")):
+            events += [self._typed(words, question=asked) for words, asked in typed]
+        return events
+
+    def _attachment(self, record: Record) -> Iterable[Event]:
+        attachment = mapping(record.get("attachment"))
+        if attachment.get("type") == "hook_additional_context":
+            self._note_loaded(texts(attachment.get("content")))
+        if attachment.get("type") != "queued_command":
+            return ()
+        written = texts(attachment.get("prompt"))
+        if attachment.get("commandMode", "prompt") != "prompt":
+            return results.jobs_notified(written)
+        if self._is_replay(record.get("uuid")):
+            return ()
+        words = typed_in(attachment, written)
+        repeated = self._queue.arrived_mid_turn(words.text if words else "\n".join(written))
+        events = self._envelope(record) + [Withdrawn(earlier) for earlier in repeated]
+        if words:
+            events.append(self._typed(words, "queued"))
+        return events
+
+    def _queue_operation(self, record: Record) -> Iterable[Event]:
+        operation, written = record.get("operation"), texts(record.get("content"))
+        words = typed_in(record, written)
+        text: str | None = words.text if words else ""
+        if record.get("content") is None:
+            text = None
+        if operation == "enqueue" and words and words.kind is Kind.PROMPT:
+            if not self._is_replay(f"{record.get('timestamp', self._place)} {hash(words.text)}"):
+                self._note_time(record)
+                self._queue.enqueue(self._place, words.text)
+                return [self._typed(words, "queued")]
+        elif operation == "dequeue":
+            self._queue.dequeue()
+        elif operation == "remove":
+            self._queue.remove(text)
+        elif operation == "popAll":
+            self._note_time(record)
+            return [Withdrawn(earlier) for earlier in self._queue.take_back(text)]
+        return results.jobs_notified(written)
+
+    def _system(self, record: Record) -> list[Event]:
+        subtype = record.get("subtype")
+        if subtype == "compact_boundary" and not self._is_replay(record.get("uuid")):
+            self._rewinds.forget()
+            return [*self._envelope(record), Compacted(self._line, to_seconds(self._time))]
+        if subtype != "local_command":
+            return []
+        words = words_in(texts(record.get("content")))
+        if not words or words.via != "command" or self._is_replay(record.get("uuid")):
+            return []
+        # Filed here, it ran in the client. Without arguments it cannot have asked for work.
+        if " " not in words.text:
+            words = words._replace(kind=Kind.HOUSEKEEPING)
+        return self._envelope(record) + self._turn(record, words)
+
+    def _setting(self, record: Record) -> list[Event]:
+        session = self._session
+        if title := string(record.get("customTitle")):
+            session.title, self._is_named = title, True
+        elif not self._is_named:
+            session.title = string(record.get("aiTitle")) or session.title
+        if url := string(record.get("prUrl")):
+            session.pull_request = url
+        elif number := whole(record.get("prNumber")):
+            session.pull_request = f"#{number}"
+        self._note_permission_mode(record)
+        return []
+
+    def _note_permission_mode(self, record: Record) -> None:
+        if mode := string(record.get("permissionMode")):
+            self._session.permission_mode = mode
+
+
+def _window(record: Record) -> int:
+    usage = mapping(mapping(record.get("message")).get("usage"))
+    return sum([whole(usage.get(name, 0)) for name in _WINDOW])

@@ -1,0 +1,121 @@
+"""How a call ended, and what the person said with its result.
+
+A call that goes on in the background only names a job. Its outcome comes later, under that name.
+"""
+
+import re
+
+from projector.agents.claude.calls import questions_in
+from projector.agents.claude.messages import texts
+from projector.agents.claude.prompts import INTERRUPTION
+from projector.agents.events import Outcome
+from projector.jsonl.fields import first_string, flag, mapping, string, whole
+from projector.jsonl.parse import Record
+
+_REJECTED = ("The user doesn't want to", "User rejected")
+_FEEDBACK = r"""(?sx)
+    (?: the\ user\ said: | reason\ for\ the\ rejection: )
+    (.*?)
+    (?: \nNote:\ The\ user's\ next\ message | \Z )
+"""
+_NOTICES = ("<task-notification>", "<agent-notification>", "<bash-notification>")
+# As in: <task-notification> <task-id>b12</task-id> … <status>failed</status>
+_NOTICE = r"(?s)-notification>\s*<\w+-id>([\w-]+)<.{0,1000}?<status>(\w+)<"
+_JOB_STATUSES = {
+    "completed": "",
+    "failed": "failed",
+    "killed": "interrupted",
+    "stopped": "interrupted",
+}
+
+
+def result_text(block: Record) -> str:
+    return "\n".join(texts(block.get("content")))
+
+
+def read_outcome(block: Record, record: Record) -> Outcome:
+    call_id, detail = string(block.get("tool_use_id")), mapping(record.get("toolUseResult"))
+    if record.get("toolCallEnded") == "stopped_during_run" or flag(detail.get("interrupted")):
+        return Outcome(call_id, "interrupted")
+    text = result_text(block)
+    if flag(block.get("is_error")):
+        return Outcome(call_id, _error_status(text, record))
+    if job := _job_started(detail):
+        return Outcome(call_id, "unfinished", job=job)
+    return Outcome(call_id, task_key=_task_created(text, detail))
+
+
+def _error_status(text: str, record: Record) -> str:
+    if text.startswith(INTERRUPTION):
+        return "interrupted"
+    if text.startswith(_REJECTED) or record.get("toolDenialKind") == "user-rejected":
+        return "rejected"
+    return "failed"
+
+
+def _task_created(text: str, detail: Record) -> str:
+    if text.startswith("Task #") and (created := re.match(r"Task #(\w+) created", text)):
+        return created[1]
+    return string(mapping(detail.get("task")).get("id"))
+
+
+def _job_started(detail: Record) -> str:
+    if detail.get("status") == "async_launched":
+        return first_string(detail, "agentId", "taskId")
+    return string(detail.get("backgroundTaskId"))
+
+
+def jobs_notified(written: list[str]) -> list[Outcome]:
+    outcomes = []
+    for text in written:
+        if text.startswith(_NOTICES):
+            for job, status in re.findall(_NOTICE, text):
+                if status in _JOB_STATUSES:
+                    outcomes.append(Outcome(job, _JOB_STATUSES[status]))
+    return outcomes
+
+
+def jobs_reported(record: Record) -> list[Outcome]:
+    """From the result of a call that looked at a job, or stopped it."""
+    detail = mapping(record.get("toolUseResult"))
+    about = mapping(detail.get("task")) or detail
+    job = string(about.get("task_id") or about.get("shellId") or about.get("shell_id"))
+    if not job:
+        return []
+    if string(about.get("message")).startswith(("Successfully killed", "Successfully stopped")):
+        return [Outcome(job, "interrupted")]
+    status = _JOB_STATUSES.get(string(about.get("status")))
+    if status is None:
+        return []
+    if not status and whole(about.get("exitCode")):
+        status = "failed"
+    return [Outcome(job, status)]
+
+
+def rejection_words(block: Record, record: Record) -> str:
+    """What the person said when they rejected the call. Empty for any other result."""
+    if read_outcome(block, record).status != "rejected":
+        return ""
+    if typed := string(record.get("userFeedback")):
+        return typed
+    feedback = re.search(_FEEDBACK, result_text(block))
+    return feedback[1] if feedback else ""
+
+
+def answers(record: Record) -> list[tuple[str, str]]:
+    """Each question with what the person chose or wrote, notes included."""
+    detail = mapping(record.get("toolUseResult"))
+    chosen, notes = mapping(detail.get("answers")), mapping(detail.get("annotations"))
+    if not chosen and not notes:
+        return []
+    # In the order asked, which survives a tool that sorts keys.
+    asked = {question: number for number, question in enumerate(questions_in(detail))}
+    found = []
+    for question in sorted(chosen or notes, key=lambda each: (asked.get(each, len(asked)), each)):
+        answer = chosen.get(question)
+        choice = ", ".join(map(string, answer)) if isinstance(answer, list) else string(answer)
+        note = string(mapping(notes.get(question)).get("notes"))
+        words = [each for each in dict.fromkeys((choice, note)) if each]
+        if words:
+            found.append((question, "; ".join(words)))
+    return found

@@ -1,0 +1,42 @@
+"""Name the cause when a file yields nothing."""
+
+from projector.agents.events import Session
+from projector.errors import NotASession, ProjectorError
+from projector.jsonl.parse import Record
+
+SUBAGENT = "a subagent's file, not a session; project the session that started it"
+
+
+class Signs:
+    """What the reader met, beyond the events."""
+
+    def __init__(self) -> None:
+        self.known = False
+        self.typed = False
+        self.replies = 0
+        self.subagent = False
+        self.opens_with_summary = False
+        self.unread_conversation = False
+        self.bundle = False
+
+    def note_unknown(self, record: Record) -> None:
+        if record.get("type") == "session" and "session" in record:
+            self.bundle = True
+        if "sessionId" in record and "parentUuid" in record:
+            self.unread_conversation = True
+
+    def explain_emptiness(self, session: Session) -> None:
+        """Raise, unless this is a sound session in which nothing happened."""
+        if self.subagent and not self.replies and not self.typed:
+            raise NotASession(SUBAGENT)
+        if self.bundle:
+            raise NotASession("a bundle, not a transcript; read it with `project-transcript show`")
+        replies_to_nobody = self.replies and not self.typed and not self.opens_with_summary
+        is_unread = self.unread_conversation or replies_to_nobody
+        if is_unread and (session.id or not self.known):
+            raise ProjectorError(
+                "it has a conversation, but no prompt or action could be read; "
+                "the transcript format may have changed, so upgrade project-transcript"
+            )
+        if is_unread or (session.unknown and not self.known):
+            raise NotASession("JSON, but not a Claude Code transcript (another agent's log?)")

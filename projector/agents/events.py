@@ -1,0 +1,109 @@
+"""What a reader reports about a session. No event has room for a payload."""
+
+from collections.abc import Set
+from typing import NamedTuple
+
+from projector.bundle.tools import Kind, kind_of
+
+_MOST_LOADED = 20
+
+
+class Opened(NamedTuple):
+    """The first working folder on record."""
+
+    cwd: str
+
+
+class Typed(NamedTuple):
+    """Words from the person. An answer comes with its question."""
+
+    place: int  # which record has them; after damage, several records may share a line
+    line: int
+    ts: str
+    text: str
+    via: str = ""
+    question: str = ""
+    kind: Kind = Kind.PROMPT  # or housekeeping
+
+
+class Withdrawn(NamedTuple):
+    """The words at this place were taken back, or arrive again at a later one."""
+
+    place: int
+
+
+class Rewound(NamedTuple):
+    """The person went back to before the prompt at this place."""
+
+    place: int
+
+
+class Call(NamedTuple):
+    """A tool's intent, with the tool named as the bundle names it."""
+
+    id: str
+    tool: str
+    intent: str
+    path: str = ""  # where a search looks or a command runs, or the file of a plan
+    is_housekeeping: bool = False
+
+    @property
+    def kind(self) -> Kind:
+        return Kind.HOUSEKEEPING if self.is_housekeeping else kind_of(self.tool)
+
+
+class TaskChange(NamedTuple):
+    """An empty field is left as it was. A new task has no key until its outcome gives one."""
+
+    key: str
+    text: str
+    status: str
+
+
+class TaskCall(NamedTuple):
+    id: str
+    changes: tuple[TaskChange, ...]
+    replaces: bool = False
+
+
+class Outcome(NamedTuple):
+    """How a call ended; it may come before the call. Success has no status.
+
+    A call that goes on in the background names a `job`, which is the id of a later outcome.
+    """
+
+    id: str
+    status: str = ""
+    task_key: str = ""
+    job: str = ""
+
+
+class Compacted(NamedTuple):
+    line: int
+    ts: str
+
+
+Event = Opened | Typed | Withdrawn | Rewound | Call | TaskCall | Outcome | Compacted
+
+
+class Session:
+    """What a reader knows of the whole session once its records have run out."""
+
+    def __init__(self) -> None:
+        self.id = ""
+        self.start = ""
+        self.end = ""
+        self.source = "startup"
+        self.branch = ""
+        self.permission_mode = ""
+        self.title = ""
+        self.pull_request = ""
+        self.window = 0
+        self.loaded: list[str] = []
+        self.unanswered: Set[int] = set()  # the places of prompts that may yet be withdrawn
+        self.misshapen = 0  # records of a known type that could not be read
+        self.unknown = 0
+
+    def note_loaded(self, earlier: str) -> None:
+        others = [each for each in self.loaded if each != earlier]
+        self.loaded = [*others, earlier][-_MOST_LOADED:]

@@ -1,0 +1,40 @@
+"""How transcripts are named, and which files under a folder may be some."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+UUID = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
+
+
+def is_uuid(name: str) -> bool:
+    return len(name) == 36 and re.fullmatch(UUID, name) is not None
+
+
+def stem(path: Path) -> str:
+    return path.name.removesuffix(".gz").removesuffix(".jsonl")
+
+
+def is_session_name(name: str) -> bool:
+    is_set_aside = ".orphaned-" in name or ".superseded-" in name
+    if is_set_aside or name.startswith(("agent-", ".")):
+        return False
+    return name.endswith((".jsonl", ".jsonl.gz"))
+
+
+def sessions_under(folder: Path) -> Iterator[Path]:
+    """A session's own folder holds only its subagents and their like, so it is passed by."""
+    for parent, folders, names in os.walk(folder):
+        sessions = [Path(parent, name) for name in sorted(names) if is_session_name(name)]
+        passed_by = {"subagents", ".git", *map(stem, sessions)}
+        folders[:] = [
+            name
+            for name in sorted(folders)
+            if name not in passed_by and not _outlived_its_transcript(Path(parent, name))
+        ]
+        yield from sessions
+
+
+def _outlived_its_transcript(folder: Path) -> bool:
+    return is_uuid(folder.name) and (folder / "subagents").is_dir()

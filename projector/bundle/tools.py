@@ -1,0 +1,41 @@
+"""The vocabulary of tools. Every agent's reader translates its calls into these names."""
+
+from enum import Enum, auto
+
+
+class Kind(Enum):
+    """Everything a transcript holds is of one kind. Each kind is a row of the triage grid."""
+
+    PROMPT = auto()
+    READ = auto()
+    CHANGE = auto()
+    COMMAND = auto()
+    AGENT = auto()
+    PLAN = auto()
+    TOOL = auto()
+    TASKS = auto()
+    RESULT = auto()
+    CONTENT = auto()
+    REPLY = auto()
+    SUMMARY = auto()
+    SUBAGENT = auto()
+    MACHINE = auto()
+    HOUSEKEEPING = auto()
+
+
+# The first name of each kind is the one to translate into. Stored bundles hold the others too.
+_TOOLS = {
+    Kind.READ: ("Read", "NotebookRead"),
+    Kind.CHANGE: ("Edit", "Write", "MultiEdit", "NotebookEdit"),
+    Kind.COMMAND: ("Bash", "PowerShell", "Monitor"),
+    Kind.AGENT: ("Agent", "Task"),
+    Kind.PLAN: ("ExitPlanMode", "exit_plan_mode"),
+}
+_KINDS = {tool: kind for kind, tools in _TOOLS.items() for tool in tools}
+
+# Tools that only look around, or whose result is kept as a prompt.
+LOOKUPS = ("Grep", "Glob", "LS", "AskUserQuestion", "EnterPlanMode")
+
+
+def kind_of(tool: str) -> Kind:
+    return _KINDS.get(tool, Kind.TOOL)

@@ -1,0 +1,38 @@
+"""The one gate for every string that is stored or shown: masked first, and only then cut."""
+
+import re
+from typing import NamedTuple
+
+from projector.masking.mask import MOST_PASSES, mask
+from projector.text import ELLIPSIS, Cut, keep_ends, keep_start, one_line
+
+LONGEST_LIMIT = 4000
+# Characters at each end of a long text: what a cut can keep, and the context around that.
+_CONTEXT = 2 * LONGEST_LIMIT
+
+
+class Gate(NamedTuple):
+    """The built-in rules, with the user's own patterns."""
+
+    patterns: tuple[re.Pattern[str], ...] = ()
+
+    def mask(self, text: str) -> str:
+        """A text that has passed once passes unchanged, so stored text can be masked again."""
+        return mask(text, self.patterns)
+
+    def line(self, text: str, limit: int, cut: Cut = keep_start) -> str:
+        return self.text(text, limit, lambda masked, room: cut(one_line(masked), room))
+
+    def text(self, text: str, limit: int, cut: Cut = keep_ends) -> str:
+        if len(text) > 2 * _CONTEXT:
+            text = f"{text[:_CONTEXT]} {ELLIPSIS} {text[-_CONTEXT:]}"
+        masked = self.mask(text)
+        for _ in range(MOST_PASSES):
+            short = cut(masked.strip(), limit)
+            if short == masked:
+                break
+            # A cut or a joined line can put a word beside a name, which makes it a secret.
+            masked = self.mask(short)
+            if masked == short:
+                break
+        return short

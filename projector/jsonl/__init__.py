@@ -1,0 +1,1 @@
+"""Bytes to records, for any agent: framing, ijson, and the salvage of damaged or giant lines."""

@@ -1,0 +1,117 @@
+"""Frame a file into numbered UTF-8 lines, so that a bad line costs only itself."""
+
+import codecs
+import io
+import json
+import re
+import time
+import zlib
+from collections.abc import Iterator
+from typing import Any, BinaryIO, cast
+
+from projector.jsonl.parse import Torn
+
+WHOLE_LINE_BYTES = 16 << 20  # a longer line is never in memory at once
+MAX_LINE_BYTES = 2 << 30
+NO_DEADLINE = float("inf")
+_BUFFER = 1 << 20
+_GZIP = b"\x1f\x8b"
+# A crash can leave NULs at the start of a file. They are damage, and say nothing of its encoding.
+_LEADING_NULS = rb"\A\0++(?=[^\0]{2}|\Z)"
+_OUT_OF_TIME = "it ran out of time"
+
+Line = tuple[int, bytes | Torn]
+
+
+class _Stop(Exception):
+    """A limit was reached."""
+
+
+class Lines:
+    """A file's lines as UTF-8, whether it came gzipped or in a wider encoding."""
+
+    def __init__(self, source: BinaryIO, deadline: float = NO_DEADLINE) -> None:
+        self.stopped = ""  # why reading ended before the file did
+        self._deadline = deadline
+        self._archive: _Converted | None = None
+        self._stream = io.BufferedReader(cast(Any, source), _BUFFER)
+        if self.head.startswith(_GZIP):
+            import gzip
+
+            self._archive = _Converted(gzip.GzipFile(fileobj=self._stream))
+            self._stream = io.BufferedReader(self._archive, _BUFFER)
+        encoding = json.detect_encoding(re.sub(_LEADING_NULS, b"", self.head, count=1))
+        if encoding != "utf-8":
+            self._stream = io.BufferedReader(_Converted(self._stream, encoding), _BUFFER)
+
+    @property
+    def head(self) -> bytes:
+        """The next bytes, which stay unread."""
+        return self._stream.peek(1)
+
+    @property
+    def broke_off(self) -> bool:
+        return self._archive is not None and self._archive.broke_off
+
+    def __iter__(self) -> Iterator[Line]:
+        """A giant line comes condensed, in a piece for each record that it holds."""
+        number, stream = 0, self._stream
+        try:
+            while line := stream.readline(WHOLE_LINE_BYTES):
+                number += 1
+                if len(line) < WHOLE_LINE_BYTES:
+                    yield number, line
+                else:
+                    from projector.jsonl.condense import condense
+
+                    for piece in condense(self._rest_of_line(line)):
+                        yield number, piece
+                if time.monotonic() > self._deadline and self.head:
+                    raise _Stop(_OUT_OF_TIME)
+        except _Stop as stop:
+            self.stopped = f"reading stopped at line {number}: {stop}"
+
+    def _rest_of_line(self, chunk: bytes) -> Iterator[bytes]:
+        size = 0
+        while chunk:
+            yield chunk
+            size += len(chunk)
+            if chunk.endswith(b"\n"):
+                return
+            if size > MAX_LINE_BYTES:
+                raise _Stop(f"it is over the limit of {MAX_LINE_BYTES:,} bytes")
+            if time.monotonic() > self._deadline:
+                raise _Stop(_OUT_OF_TIME)
+            chunk = self._stream.readline(_BUFFER)
+
+
+class _Converted(io.RawIOBase):
+    """Another stream, recoded to UTF-8 if an encoding is given. It ends where an archive breaks."""
+
+    def __init__(self, source: io.BufferedIOBase, encoding: str = "") -> None:
+        self.broke_off = False
+        self._source = source
+        self._decoder = codecs.getincrementaldecoder(encoding)("replace") if encoding else None
+        self._ready = b""
+        self._has_ended = False
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        while not self._ready and not self._has_ended:
+            self._ready = self._next_chunk()
+        size = min(len(buffer), len(self._ready))
+        buffer[:size] = self._ready[:size]
+        self._ready = self._ready[size:]
+        return size
+
+    def _next_chunk(self) -> bytes:
+        try:
+            data = self._source.read1(_BUFFER // 4)
+        except (EOFError, zlib.error, OSError):
+            data, self.broke_off = b"", True
+        self._has_ended = not data
+        if self._decoder is None:
+            return data
+        return self._decoder.decode(data, self._has_ended).encode()

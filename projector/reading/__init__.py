@@ -1,1 +1,0 @@
-"""Bytes to lines, lines to records, records to typed events."""
