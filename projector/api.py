@@ -24,7 +24,7 @@ def project(transcript: str | os.PathLike[str]) -> Bundle:
 
 def read_bundle(path: str | os.PathLike[str]) -> Bundle:
     """Read a stored bundle, masked by today's rules."""
-    return store.read_bundle(Path(path), _settings().gate.mask)
+    return store.read_bundle(Path(path), _settings().gate)
 
 
 def render_view(bundle: Bundle, *, budget: int = BUDGET, max_chars: int | None = None) -> str:

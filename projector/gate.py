@@ -1,8 +1,10 @@
 """The one gate for every string that is stored or shown: masked first, and only then cut."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
+from projector.masking.known import KnownSecrets
 from projector.masking.mask import MOST_PASSES, mask
 from projector.text import ELLIPSIS, Cut, keep_ends, keep_start, one_line
 
@@ -15,10 +17,26 @@ class Gate(NamedTuple):
     """The built-in rules, with the user's own patterns."""
 
     patterns: tuple[re.Pattern[str], ...] = ()
+    known: KnownSecrets | None = None
+
+    def for_session(self) -> "Gate":
+        """A gate that remembers each secret that passes it, and hides it from then on."""
+        return self._replace(known=KnownSecrets())
+
+    def learn(self, secrets: Iterable[str]) -> None:
+        if self.known is not None:
+            self.known.learn(secrets)
+
+    def hide_known(self, text: str) -> str:
+        """For a text that passed before all of the session's secrets were known."""
+        return self.known.hide_with_remnants(text) if self.known else text
 
     def mask(self, text: str) -> str:
         """A text that has passed once passes unchanged, so stored text can be masked again."""
-        return mask(text, self.patterns)
+        masked, secrets = mask(text, self.patterns)
+        if secrets:
+            self.learn(secrets)
+        return self.known.hide(masked) if self.known else masked
 
     def line(self, text: str, limit: int, cut: Cut = keep_start) -> str:
         return self.text(text, limit, lambda masked, room: cut(one_line(masked), room))

@@ -18,6 +18,10 @@ class Settings(NamedTuple):
     prompt_chars: int | None = None  # None leaves the limit as the grid has it
     command_chars: int | None = None
 
+    def for_session(self) -> "Settings":
+        """With a gate that learns one session's secrets."""
+        return self._replace(gate=self.gate.for_session())
+
 
 def load_settings(project: Path) -> Settings:
     """Patterns add up, and a project's limits win over the user's."""

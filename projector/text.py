@@ -12,7 +12,11 @@ _ESCAPE_SEQUENCE = r"""(?x)
 """
 _LINE_BREAK = r"\r\n?|[\x0b\x0c\x85\u2028\u2029]"
 # Controls, surrogates, and the invisible characters that hide text or reorder it.
-_UNPRINTABLE = r"[\x00-\x08\x0e-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff]"
+_UNPRINTABLE = (
+    r"[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff"
+    r"\u200b\u202a-\u202e\u2060-\u2064\u2066-\u2069\ufeff\U000e0000-\U000e007f]"
+)
+_LONG_BLOCK = 100
 
 Cut = Callable[[str, int], str]
 
@@ -51,6 +55,21 @@ def keep_ends(text: str, limit: int) -> str:
         return text
     end = limit * 2 // 5
     return f"{text[: limit - end - 3].rstrip()} {ELLIPSIS} {text[-end:].lstrip()}"
+
+
+def split_preamble(prompt: str) -> tuple[str, str]:
+    """The long tagged blocks that open a prompt, and the words after them, if it has both."""
+    end = 0
+    while opening := re.compile(r"\s*<([\w:-]+)(?: [^<>]*)?>").match(prompt, end):
+        closing = prompt.find(f"</{opening[1]}>", opening.end())
+        if closing < 0:
+            break
+        end = closing + len(f"</{opening[1]}>")
+    preamble, words = prompt[:end], prompt[end:].strip()
+    is_long = len(preamble) >= _LONG_BLOCK or ELLIPSIS in preamble
+    if is_long and words and not words.startswith("</"):
+        return preamble, words
+    return "", prompt
 
 
 def joined(separator: str, *parts: str) -> str:

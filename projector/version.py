@@ -1,3 +1,3 @@
-"""The release number, read by the build and by `--version`."""
+"""The release number. Raising it has every stored session read again, so corrections reach it."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

@@ -10,8 +10,8 @@ import projector
 PACKAGE = Path(projector.__file__).parent
 # Each may import only what stands before it.
 STAGES = """
-    errors version text system jsonl masking gate settings bundle agents triage tokens store view
-    capture recall hook setup cli api __init__ __main__
+    errors version text system jsonl masking gate settings bundle shell agents triage tokens
+    store view capture recall hook setup cli api __init__ __main__
 """.split()  # noqa: SIM905
 AGENT_FOLDERS = {path.parent.name for path in PACKAGE.glob("agents/*/__init__.py")}
 
@@ -43,6 +43,7 @@ def test_no_stage_imports_a_later_one():
         ("tiktoken", "tokens"),
         ("urllib", "tokens"),
         ("ijson", "jsonl"),
+        ("tree_sitter", "shell"),
     ],
 )
 def test_a_library_is_imported_by_one_stage(library, home):

@@ -1,11 +1,14 @@
 """What a reader reports about a session. No event has room for a payload."""
 
-from collections.abc import Set
+import re
+from collections.abc import Sequence, Set
 from typing import NamedTuple
 
 from projector.bundle.tools import Kind, kind_of
 
 _MOST_LOADED = 20
+# As in: [main (root-commit) 12c48f6] Stop stacking
+_COMMITTED = r"(?m)^\[[^\]\n]{1,300} ([0-9a-f]{7,40})\] "
 
 
 class Opened(NamedTuple):
@@ -24,6 +27,7 @@ class Typed(NamedTuple):
     via: str = ""
     question: str = ""
     kind: Kind = Kind.PROMPT  # or housekeeping
+    secrets: Sequence[str] = ()  # the text is only these, given because they were asked for
 
 
 class Withdrawn(NamedTuple):
@@ -64,6 +68,7 @@ class TaskCall(NamedTuple):
     id: str
     changes: tuple[TaskChange, ...]
     replaces: bool = False
+    only_shows: bool = False  # the tasks as they stand, which may be from an earlier session
 
 
 class Outcome(NamedTuple):
@@ -76,6 +81,19 @@ class Outcome(NamedTuple):
     status: str = ""
     task_key: str = ""
     job: str = ""
+    commit: str = ""  # the id that git printed
+
+
+def commit_in(output: str) -> str:
+    """The last commit that a command's output reports."""
+    commits = re.findall(_COMMITTED, output) if "] " in output else []
+    return str(commits[-1]) if commits else ""
+
+
+class Exposed(NamedTuple):
+    """Secrets that the next texts may hold with no label. They are only ever hidden."""
+
+    secrets: Sequence[str]
 
 
 class Compacted(NamedTuple):
@@ -83,7 +101,7 @@ class Compacted(NamedTuple):
     ts: str
 
 
-Event = Opened | Typed | Withdrawn | Rewound | Call | TaskCall | Outcome | Compacted
+Event = Opened | Typed | Withdrawn | Rewound | Call | TaskCall | Outcome | Exposed | Compacted
 
 
 class Session:
@@ -101,6 +119,7 @@ class Session:
         self.window = 0
         self.loaded: list[str] = []
         self.unanswered: Set[int] = set()  # the places of prompts that may yet be withdrawn
+        self.dismissed: set[tuple[int, str]] = set()  # the line and time of texts that nobody typed
         self.misshapen = 0  # records of a known type that could not be read
         self.unknown = 0
 

@@ -6,13 +6,24 @@ VIEW_OPENING = "# Record of Claude Code session "
 VIEW_CLOSING = "End of record."
 ASKED_FOR = "The person asked for: "  # in the skill, after the view that it always inlines
 
-_BUNDLE_OPENING = '{"type":"session",'
+# How each block of a view starts, after its blank line, in this release and in earlier ones. This
+# is what tells a view that was pasted in part from the person's own list or heading after it.
+_BLOCK_STARTS = (
+    "- Objective:", "- Original objective:", "- Title:", "- Folder:", "- Branch:", "- Dates:",
+    "## Where it stopped", "## Open tasks", "## Since the session", "## Files changed",
+    "## Files worth", "## Edits that did", "## Last commands", "## Commands ", "## Subagents and",
+    "## Earlier sessions", "## What the person said", "> Files changed by", "> Left out:",
+    "> Shortened:", "> `project-transcript show",
+)  # fmt: skip
 _VIEW = rf"(?m)^{VIEW_OPENING}([\w-]{{1,128}})\r?$"
+_MARKED_LINES = r"(?:\n[ ]*(?:\#+|-|>)[ ].*)*+"
+_BLOCK = rf"\n\r?\n(?:{'|'.join(map(re.escape, _BLOCK_STARTS))}).*{_MARKED_LINES}"
+_WHOLE_VIEW = rf"{_VIEW}{_MARKED_LINES}(?:{_BLOCK})*+(?:\s*\n{re.escape(VIEW_CLOSING)})?"
+_BUNDLE_OPENING = '{"type":"session",'
 _BUNDLE = (
     rf'(?m)^\{_BUNDLE_OPENING}[^\n]{{0,80}}?"session":"([\w-]{{1,128}})".*'
     r'(?:\n\{"type":"(?:prompt|action|compact|tasks)".*)*'
 )
-_VIEW_LINES = r"(?:\n(?:(?:#+|-|>) .*|\r?$))*+"  # each is blank, or starts with a mark
 
 
 def injected_sessions(text: str) -> list[str]:
@@ -30,7 +41,17 @@ def injected_sessions(text: str) -> list[str]:
 def without_injected(text: str) -> str:
     """What the person wrote around a view or a bundle that they pasted."""
     if VIEW_OPENING in text:
-        text = re.sub(rf"{_VIEW}{_VIEW_LINES}(?:\n{re.escape(VIEW_CLOSING)})?", "", text)
+        text = re.sub(_WHOLE_VIEW, "", text)
     if _BUNDLE_OPENING in text:
         text = re.sub(_BUNDLE, "", text)
     return text
+
+
+def is_load(command: str) -> bool:
+    """Whether a shell command runs `load`. Any other only shows a view, as `cat` may."""
+    if "load" not in command or "project-transcript" not in command:
+        return False
+    from projector.shell.effects import parts_of
+
+    runs = (part.words for part in parts_of(command))
+    return any(words[0] == "project-transcript" and "load" in words[1:4] for words in runs)

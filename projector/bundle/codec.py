@@ -19,9 +19,17 @@ _DEFAULTS: dict[type, dict[str, Any]] = {
     cls: {f.name: f.default for f in fields(cls)}
     for cls in (Header, Prompt, Action, Compaction, Task)
 }
+KEYS = {
+    "session": {"type", "v", *_DEFAULTS[Header]},
+    "tasks": {"type", "items"},
+    "task": set(_DEFAULTS[Task]),
+    **{name: {"type", *_DEFAULTS[cls]} for cls, name in _TYPES.items()},
+}
 _ALWAYS_WRITTEN = ("target", "prompt", "objective")
 # Ours or checked, so they hold no secret, and a pattern that matched one would break the bundle.
-_STRUCTURAL = frozenset({"type", "session", "loaded", "ts", "end", "via", "source", "encoding"})
+_STRUCTURAL = frozenset(
+    {"type", "session", "loaded", "ts", "end", "via", "source", "encoding", "commit"}
+)
 
 Part = TypeVar("Part", bound=Header | Entry | Task)
 Mask = Callable[[str], str]
@@ -90,7 +98,8 @@ def decode(lines: Iterable[bytes], mask: Mask, headless: bool = False) -> Bundle
             bundle.tasks = [_part(Task, item, mask) for item in items]
         else:
             has_foreign = True
-    if not has_header and (has_foreign or not headless):
+    is_ours = bool(bundle.entries or bundle.tasks) or not has_foreign
+    if not has_header and not (headless and is_ours):
         raise NotABundle("not a bundle: it has no session header")
     bundle.header.damaged += damaged
     return bundle
@@ -98,7 +107,9 @@ def decode(lines: Iterable[bytes], mask: Mask, headless: bool = False) -> Bundle
 
 def checked_version(header: dict[str, Any]) -> int:
     version = header.get("v", 0)
-    if type(version) is not int or version > VERSION:
+    if type(version) is not int:
+        return VERSION  # damaged: a later release would write a number
+    if version > VERSION:
         raise ProjectorError(
             f"written in a newer bundle format than version {VERSION}; upgrade project-transcript"
         )
@@ -124,6 +135,14 @@ def _part(cls: type[Part], record: dict[str, Any], mask: Mask) -> Part:
     return cls(**known)
 
 
+def change_texts(bundle: Bundle, change: Mask) -> None:
+    """Put every text of the bundle through `change`."""
+    for part in (bundle.header, *bundle.entries, *bundle.tasks):
+        for name, default in _DEFAULTS[type(part)].items():
+            if default == "" and name not in _STRUCTURAL:
+                setattr(part, name, change(getattr(part, name)))
+
+
 def masked_again(stored: bytes, mask: Mask) -> bytes:
     """Mask every string of a stored file, also where `decode` would pass over it."""
     lines = []
@@ -134,18 +153,19 @@ def masked_again(stored: bytes, mask: Mask) -> bytes:
             continue
         if record.get("type") == "session":
             checked_version(record)
-        masked = _masked(record, mask)
+        masked = masked_value(record, mask)
         if masked != record:
             line = to_json(masked).encode("utf-8", "replace")
         lines.append(line)
     return b"\n".join(lines)
 
 
-def _masked(value: Any, mask: Mask) -> Any:
+def masked_value(value: Any, mask: Mask) -> Any:
     if isinstance(value, dict):
         return {
-            key: each if key in _STRUCTURAL else _masked(each, mask) for key, each in value.items()
+            key: each if key in _STRUCTURAL else masked_value(each, mask)
+            for key, each in value.items()
         }
     if isinstance(value, list):
-        return [_masked(each, mask) for each in value]
+        return [masked_value(each, mask) for each in value]
     return mask(value) if isinstance(value, str) else value

@@ -49,6 +49,7 @@ class Action:
     target: str = ""
     count: int = 1
     status: str = ""
+    commit: str = ""
     rewound: bool = False
 
 
@@ -66,6 +67,7 @@ class Task:
 
 Entry = Prompt | Action | Compaction
 
+DONE_ELSEWHERE = "completed elsewhere"  # a task of this session's that it did not close itself
 ANSWER_SIGN = " → "  # between a question and its answer
 
 

@@ -37,5 +37,16 @@ _KINDS = {tool: kind for kind, tools in _TOOLS.items() for tool in tools}
 LOOKUPS = ("Grep", "Glob", "LS", "AskUserQuestion", "EnterPlanMode")
 
 
+# The tools of well-known MCP servers that change a local file: filesystem, Serena, Desktop
+# Commander, JetBrains, and the editors that speak ACP.
+_MCP_CHANGES = frozenset("""
+    write_file edit_file move_file create_text_file replace_symbol_body insert_after_symbol
+    insert_before_symbol rename_symbol replace_regex replace_content replace_lines delete_lines
+    insert_at_line edit_block create_new_file replace_text_in_file Edit Write
+""".split())  # fmt: skip  # noqa: SIM905
+
+
 def kind_of(tool: str) -> Kind:
+    if tool.startswith("mcp__") and tool.rpartition("__")[2] in _MCP_CHANGES:
+        return Kind.CHANGE
     return _KINDS.get(tool, Kind.TOOL)

@@ -1,17 +1,19 @@
 """Where a transcript's tokens went, by row of the triage grid."""
 
+import io
 from collections import Counter
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from projector.agents import passages_in
+from projector.agents.protocol import Agent
 from projector.bundle.codec import encode, to_json, to_records
 from projector.bundle.model import Bundle
 from projector.bundle.tools import Kind, kind_of
 from projector.errors import naming
+from projector.jsonl.parse import Record
 from projector.settings import Settings
 from projector.tokens.count import TokenCounter
-from projector.triage.projection import project_file
+from projector.triage.projection import Options, project_stream
 
 
 class Measure(NamedTuple):
@@ -23,17 +25,32 @@ class Measure(NamedTuple):
     kept: Counter[Kind]  # tokens of the bundle's records, with their keys
 
 
+class _Metered(io.FileIO):
+    """A file that knows how much was read from it, since a pipe has no size."""
+
+    size = 0
+
+    def readinto(self, buffer: Any) -> int:
+        count = super().readinto(buffer) or 0
+        self.size += count
+        return count
+
+
 def measure(transcript: Path, settings: Settings, counter: TokenCounter) -> Measure:
-    """Streams the transcript twice: once as the hook does, and once to count what that drops."""
-    projection = project_file(transcript, settings)
+    """Read the transcript once, as the hook does, and count on the way what that drops."""
     found: Counter[Kind] = Counter()
-    with naming(transcript):
-        for _, passage in passages_in(transcript):
+
+    def count(agent: Agent, record: Record) -> None:
+        for passage in agent.passages(record):
             if passage.in_window:
                 found[passage.kind] += counter.text(passage.in_window)
+
+    with naming(transcript), _Metered(transcript) as source:
+        options = Options(on_record=count)
+        projection = project_stream(source, settings, transcript, options)
     bundle = projection.bundle
     data = b"" if projection.is_empty else encode(bundle)
-    size, kept = transcript.stat().st_size, _kept(bundle, counter)
+    size, kept = source.size, _kept(bundle, counter)
     return Measure(bundle, size, len(data), counter.bundle(data), found, kept)
 
 

@@ -16,7 +16,7 @@ from projector.store.location import remember
 from projector.store.store import Store
 from projector.system.files import read_if_plain, write_atomically
 from projector.tokens.count import TokenCounter
-from projector.triage.projection import Projection, project_file
+from projector.triage.projection import Options, Projection, project_file
 
 State = Literal["written", "unchanged", "older", "empty", "forgotten", "skipped", "failed"]
 
@@ -45,12 +45,27 @@ def capture(
     """Write the bundle. The index is left to `commit`, which a batch calls once."""
     # Before reading, so that what lands meanwhile is read next time.
     stamp = stamps.stamp_of(transcript, store.settings)
-    projection = project_file(transcript, store.settings, deadline)
-    result = save(projection, store, counter, revive)
+    store = store._replace(settings=store.settings.for_session())
+    result = save(read_for(store, transcript, deadline), store, counter, revive)
     result.transcript = transcript
-    if not projection.stopped:
+    if not result.problem:
         result.stamp = stamp
     return result
+
+
+def read_for(store: Store, transcript: Path, deadline: float = NO_DEADLINE) -> Projection:
+    """A transcript that lost its start may begin in another folder than its stored bundle does."""
+    projection = project_file(transcript, store.settings, Options(deadline))
+    new = projection.bundle.header
+    if projection.is_empty or not transcript.is_file():
+        return projection
+    try:
+        old = store.read(new.session, header_only=True).header
+    except ProjectorError:
+        return projection
+    if old.cwd in ("", new.cwd) or old.ts >= new.ts:
+        return projection
+    return project_file(transcript, store.settings, Options(deadline, old.cwd))
 
 
 def save(
@@ -71,12 +86,9 @@ def save(
             store.set_forgotten(forgotten - {session})
         stored = read_if_plain(path)
         if stored and stored != data:
-            from projector.triage.merge import merge
-
-            earlier = _stored_bundle(path, stored, store.gate, bundle)
-            bundle = merge(earlier, projection)
-            state = "older" if bundle is earlier else "written"
-            merged = encode(bundle)
+            bundle, merged = merged_with(stored, projection, store)
+            if merged is stored:
+                state = "older"
             if merged != data:
                 data, tokens = merged, counter.bundle(merged)
         if stored != data:
@@ -90,6 +102,21 @@ def save(
     )
 
 
+def merged_with(stored: bytes, projection: Projection, store: Store) -> tuple[Bundle, bytes]:
+    """The bundle to keep, and its bytes, which for an older copy are `stored` itself."""
+    from projector.bundle.unknown import with_unknown
+    from projector.triage.merge import merge
+
+    path = store.path(projection.bundle.header.session)
+    earlier = _stored_bundle(path, stored, store.gate, projection.bundle)
+    bundle = merge(earlier, projection)
+    if bundle is earlier and earlier.header.session:
+        return bundle, stored
+    if bundle is earlier:  # which has lost its header
+        bundle.header = projection.bundle.header
+    return bundle, with_unknown(stored, encode(bundle), store.gate.mask)
+
+
 def _stored_bundle(path: Path, stored: bytes, gate: Gate, new: Bundle) -> Bundle:
     # Most stored texts have just passed the gate in the new bundle, and would pass unchanged.
     passed = {prompt.prompt for prompt in new.prompts}
@@ -97,13 +124,15 @@ def _stored_bundle(path: Path, stored: bytes, gate: Gate, new: Bundle) -> Bundle
         passed.update((action.tool, action.target, action.status))
 
     def mask(text: str) -> str:
-        return text if text in passed else gate.mask(text)
+        return text if text in passed else gate.hide_known(gate.mask(text))
 
     try:
         with naming(path):
             return decode(io.BytesIO(stored), mask, headless=True)
     except NotABundle:
-        problem = f"{path} is not a bundle, so it is left alone; choose another --store"
+        problem = (
+            f"{path} is not a bundle, so it is left alone; move it away, or choose another --store"
+        )
         raise ProjectorError(problem) from None
 
 

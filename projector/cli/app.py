@@ -31,6 +31,7 @@ def run_command(arguments: list[str]) -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")
+    _check_surroundings()
     name, arguments = _split(arguments)
     meant = _meant(arguments[0]) if arguments and not name else ""
     if meant:
@@ -54,6 +55,17 @@ def run_command(arguments: list[str]) -> None:
     except (ProjectorError, OSError) as error:
         complain(explain(error))
         sys.exit(1)
+
+
+def _check_surroundings() -> None:
+    if sys.stderr is None:
+        sys.stderr = open(os.devnull, "w")  # noqa: SIM115 (for the life of the process)
+    if sys.stdout is None:
+        sys.exit(f"{PROGRAM}: standard output is closed")
+    try:
+        os.getcwd()
+    except FileNotFoundError:
+        sys.exit(f"{PROGRAM}: the current folder was deleted; go to another one")
 
 
 def _split(arguments: list[str]) -> tuple[str, list[str]]:

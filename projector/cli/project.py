@@ -76,6 +76,8 @@ def _read(path: Path, settings: Settings) -> Projection:
     if path != STANDARD_INPUT:
         return project_file(path, settings)
     with naming("standard input"):
+        if sys.stdin is None:
+            raise ProjectorError("it is closed")
         return project_stream(sys.stdin.buffer, settings)
 
 

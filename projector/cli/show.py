@@ -6,14 +6,15 @@ from typing import Annotated
 import typer
 
 from projector.bundle.codec import to_records
-from projector.bundle.model import Action, Bundle, Compaction, Entry, Prompt
+from projector.bundle.model import ANSWER_SIGN, Action, Bundle, Compaction, Entry, Prompt
 from projector.cli.options import SESSION_HELP, JsonOption, StoreOption
 from projector.cli.output import Styled, say, say_json
 from projector.errors import ProjectorError
-from projector.gate import Gate
+from projector.masking.values import MASK
 from projector.recall.choose import named
 from projector.recall.excerpts import read_detail
-from projector.recall.gather import transcript_of
+from projector.recall.gather import session_gate, transcript_of
+from projector.settings import Settings
 from projector.store.location import chosen_store
 from projector.text import joined
 
@@ -33,7 +34,7 @@ def command(
     store = chosen_store(named_store)
     bundle = store.read(named(store, session))
     if line:
-        parts = _detail(bundle, line, store.gate)
+        parts = _detail(bundle, line, store.settings)
         if as_json:
             say_json(
                 {"line": line, "parts": [{"label": label, "text": text} for label, text in parts]}
@@ -47,7 +48,7 @@ def command(
         say(*_whole(bundle))
 
 
-def _detail(bundle: Bundle, line: int, gate: Gate) -> list[tuple[str, str]]:
+def _detail(bundle: Bundle, line: int, settings: Settings) -> list[tuple[str, str]]:
     pointed = [
         entry for entry in bundle.entries if not isinstance(entry, Action) and entry.line == line
     ]
@@ -55,13 +56,18 @@ def _detail(bundle: Bundle, line: int, gate: Gate) -> list[tuple[str, str]]:
     time = pointed[0].ts if pointed else ""
     is_compaction = any(isinstance(entry, Compaction) for entry in pointed)
     parts = read_detail(transcript, line, time, is_compaction) if transcript else None
-    if parts is not None:
+    prompts = [entry.prompt for entry in pointed if isinstance(entry, Prompt)]
+    if any(prompt.rpartition(ANSWER_SIGN)[2] == MASK for prompt in prompts):
+        # A lone secret, perhaps too short to spread.
+        return [("person", prompt) for prompt in prompts]
+    if transcript and parts is not None:
+        gate = session_gate(transcript, settings)
         return [(gate.line(label, 100), gate.mask(text.strip())) for label, text in parts] or [
             ("no text", "")
         ]
     cause = "has changed, or has no such line" if transcript else "is gone"
-    if kept := [entry.prompt for entry in pointed if isinstance(entry, Prompt)]:
-        return [(f"as the bundle has it (the transcript {cause})", text) for text in kept]
+    if prompts:
+        return [(f"as the bundle has it (the transcript {cause})", text) for text in prompts]
     raise ProjectorError(f"line {line} can't be shown: the transcript {cause}")
 
 
@@ -85,7 +91,12 @@ def _whole(bundle: Bundle) -> list[Styled]:
 
 def _entry(entry: Entry) -> list[Styled]:
     if isinstance(entry, Action):
-        return [(f"    {entry.tool} ", "cyan"), entry.target, (_notes(entry), "yellow"), "\n"]
+        return [
+            (f"    {entry.tool} ", "cyan"),
+            entry.target.replace("\n", " "),
+            (_notes(entry), "yellow"),
+            "\n",
+        ]
     heading = joined(" ", entry.ts, f"L{entry.line}" if entry.line else "")
     if not isinstance(entry, Prompt):
         return [(f"\n{heading} compaction", "dim"), "\n"]
@@ -100,6 +111,8 @@ def _notes(action: Action) -> str:
         notes += f" (×{action.count})"
     if action.status:
         notes += f" ({action.status})"
+    if action.commit:
+        notes += f" (commit {action.commit})"
     if action.rewound:
         notes += " (rewound)"
     return notes

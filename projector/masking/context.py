@@ -4,7 +4,7 @@ import re
 
 from projector.masking.names import STEMS, assigned, flagged, unmistakable
 from projector.masking.rule import Rule, always, literal, odd, random, words
-from projector.masking.values import Value, is_literal, is_odd
+from projector.masking.values import Value, is_jargon, is_literal, is_odd, is_random
 
 _NAME = r"(?<![\w.-])(?P<name>[\w.-]{2,200}+)"
 _QUOTE = r"""(?:\\?["'])?"""
@@ -26,6 +26,18 @@ def _credentials(lead: re.Match[str], value: Value) -> bool:
 
 def _sql_password(lead: re.Match[str], value: Value) -> bool:
     return value.quoted and is_literal(value.text)
+
+
+def _beside_a_variable(lead: re.Match[str], value: Value) -> bool:
+    is_another_variable = re.match(r"[A-Z][A-Z\d_]*(?:=|$)|-", value.text)
+    if is_another_variable or is_jargon(value.text) or len(value.text) < 8:
+        return False
+    looks_the_part = is_odd(value.text) and not re.search(r"[ /(]", value.text)
+    return (looks_the_part or is_random(value.text)) and assigned(lead, value)
+
+
+def _filled(lead: re.Match[str], value: Value) -> bool:
+    return is_odd(value.text) and not is_jargon(value.text) and "=" not in value.text
 
 
 RULES = (
@@ -72,6 +84,30 @@ RULES = (
         "api_key: >-\n  «»",
         lambda lead, value: is_odd(value.text) and assigned(lead, value),
         also=(":\n", ": \n", ": |", ": >"),
+    ),
+    Rule(
+        "variable and value, side by side",
+        STEMS,
+        r"(?<![\w.$-])(?P<name>[A-Z][A-Z\d]*+(?:_[A-Z\d]++)++)(?:[ \t]++(?:(?:is|to) )?|[=:]?\n)",
+        "STRIPE_WEBHOOK_SECRET «»",
+        _beside_a_variable,
+        also=("_",),
+    ),
+    Rule(
+        "filled into a password field",
+        ("pass", "pwd"),
+        r"(?i)\b(?:fill|type|send_?keys)[( ]{1,2}[^\n, ]{0,60}?(?:password|passwd|pwd)"
+        r"[^\n, ]{0,20}+(?:, ?| )",
+        "page.fill('#password', '«»')",
+        _filled,
+        also=("fill", "type", "send"),
+    ),
+    Rule(
+        "a password field is filled",
+        ("pass",),
+        r"(?i)password[^\n()]{0,60}\)\.(?:fill|type|send_?keys|pressSequentially)\((?=[\"'])",
+        "page.getByRole('textbox', { name: 'Password' }).fill('«»')",
+        also=(").",),
     ),
     Rule(
         "table cell",

@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from typing import NamedTuple
 
 from projector.masking import context, programs, prose, providers
 from projector.masking.rule import Rule
@@ -32,27 +33,38 @@ _ASCII_FRAGMENTS = [fragment for fragment in _FRAGMENTS if fragment.isascii()]
 _ONLY_LETTERS = bytes(code if "a" <= chr(code) <= "z" else ord(" ") for code in range(256))
 
 
-def mask(text: str, patterns: Patterns = ()) -> str:
+class Masked(NamedTuple):
+    text: str
+    secrets: tuple[str, ...]
+
+
+def mask(text: str, patterns: Patterns = ()) -> Masked:
     """The text made inert, with `***` in place of each secret."""
     if len(text) <= _WORTH_REMEMBERING:
         return _remembered(text, patterns)
     return _mask_until_settled(text, patterns)
 
 
-def _mask_until_settled(text: str, patterns: Patterns) -> str:
+def secrets_in(text: str) -> tuple[str, ...]:
+    return mask(text).secrets
+
+
+def _mask_until_settled(text: str, patterns: Patterns) -> Masked:
     text = inert(text)
+    secrets: list[str] = []
     for _ in range(MOST_PASSES):
         masked = _mask_once(text, patterns)
-        if masked == text:
+        if masked.text == text:
             break
-        text = masked
-    return text
+        text = masked.text
+        secrets += masked.secrets
+    return Masked(text, tuple(secrets))
 
 
 _remembered = lru_cache(4096)(_mask_until_settled)
 
 
-def _mask_once(text: str, patterns: Patterns) -> str:
+def _mask_once(text: str, patterns: Patterns) -> Masked:
     """Rules all read the same text, so that one's mask can't hide another's context."""
     spans = [span for rule in triggered(text.lower()) for span in rule.spans(text)]
     for pattern in patterns:
@@ -64,7 +76,8 @@ def _mask_once(text: str, patterns: Patterns) -> str:
         if start > at or not pieces:
             pieces += [text[at:start], MASK]
         at = max(at, end)
-    return "".join(pieces) + text[at:]
+    secrets = tuple(text[start:end] for start, end in sorted(spans))
+    return Masked("".join(pieces) + text[at:], secrets)
 
 
 def triggered(lowered: str) -> list[Rule]:

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 
-from projector.masking.values import Value, is_code, is_literal, is_odd, is_random
+from projector.masking.values import Value, is_code, is_jargon, is_literal, is_odd, is_random
 
 # A name that means anything below holds one of these.
 STEMS = (
@@ -115,6 +116,8 @@ def assigned(lead: re.Match[str], value: Value) -> bool:
         return False
     # "all checks pass: lint".
     if lead["name"].lower() == "pass" and ":" in sign and not is_odd(value.text):
+        return False  # as in "all checks pass: lint"
+    if ":" in sign and not value.quoted and lead["name"].isalpha() and _is_talk(lead, value):
         return False
     if value.quoted:
         return password or " " not in value.text or is_odd(value.text.split()[-1])
@@ -127,6 +130,12 @@ def assigned(lead: re.Match[str], value: Value) -> bool:
     ends_line = not lead.string[value.end : value.end + 2].partition("\n")[0].strip()
     in_config = password or lead["name"].isupper() or len(value.text) >= 16
     return ends_line and in_config and not is_code(value.text) and not re.match(_TYPES, value.text)
+
+
+def _is_talk(lead: re.Match[str], value: Value) -> bool:
+    """As in "tests pass: 42/42" and "forgot password: SHOP-12"."""
+    in_a_sentence = re.search(r"\w $", lead.string[max(0, lead.start() - 2) : lead.start()])
+    return bool(in_a_sentence or lead["name"].lower() == "pass") and is_jargon(value.text)
 
 
 def flagged(lead: re.Match[str], value: Value) -> bool:
@@ -172,6 +181,7 @@ def _is_password(lead: re.Match[str]) -> bool:
     return re.search(_PASSWORD, _words(lead["name"])) is not None
 
 
+@lru_cache(1024)
 def _words(name: str) -> str:
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z\d])|(?<=[A-Z])(?=[A-Z][a-z]|\d)|[\W_]+", " ", name[-80:])
     return re.sub(_QUALIFIERS, "", spaced.lower().strip())

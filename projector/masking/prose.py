@@ -3,9 +3,9 @@
 import re
 
 from projector.masking.rule import Rule, words
-from projector.masking.values import Value, is_literal, is_odd, is_random
+from projector.masking.values import Value, is_jargon, is_literal, is_odd, is_random
 
-_PASSWORDS = (
+PASSWORD_WORDS = (
     *("password", "passwd", "passphrase", "passcode", "pass phrase"),
     *("pwd is", "pw is", "pass is", "credentials", "creds"),
     *(
@@ -41,7 +41,7 @@ _PASSWORDS = (
         "كلمة المرور",
     ),
 )
-_TOKENS = (
+TOKEN_WORDS = (
     *(
         "token",
         "secret",
@@ -85,13 +85,7 @@ _PREDICATE = (
     r"|broken|set|bad"
 )
 _EXCLAIMED = rf"(?:{_PREDICATE})[!?]+"
-# Odd words that talk about passwords is full of: algorithms, versions, counts, addresses and paths.
-_JARGON = (
-    r"(?i)(?:(?:sha|md|aes|rsa|utf|base|argon|pbkdf|oauth|x)-?\d{1,4}(?:id)?|v?\d+(?:\.\d+)+"
-    r"|#\d+|\d{1,3}[+-]?[a-z-]*"
-    r"|\S+@\S+\.[a-z]+|\w+(?:-[a-z]+)+|[\w.-]+(?:/[\w.-]+){2,}|[a-z-]*\d+/\d+"
-    r"|\d{4}-\d\d-\d\d\S*|\\u\w{4}|\*+\w+\**)\W?"
-)
+_HYPHENATED = r"(?i)\w+(?:-[a-z]+)+\W?"
 
 
 def _after(phrases: tuple[str, ...]) -> str:
@@ -106,10 +100,8 @@ def _triggers(phrases: tuple[str, ...]) -> tuple[str, ...]:
 
 def _password(lead: re.Match[str], value: Value) -> bool:
     if not value.quoted:
-        harmless = (_EXCLAIMED, _JARGON)
-        return is_odd(value.text) and not any(
-            re.fullmatch(pattern, value.text) for pattern in harmless
-        )
+        is_talk = re.fullmatch(_EXCLAIMED, value.text) or re.fullmatch(_HYPHENATED, value.text)
+        return is_odd(value.text) and not is_talk and not is_jargon(value.text)
     if " " in value.text:  # a passphrase, unless it is a message about one
         direct = re.search(r"(?i)pass\w*(?: is|:)? *$|passe(?: est| :) $", lead[0])
         return (
@@ -132,6 +124,33 @@ def _token(lead: re.Match[str], value: Value) -> bool:
     return not public and not between and is_random(value.text)
 
 
+def _unmistakable_password(lead: re.Match[str], value: Value) -> bool:
+    """After a word as common as "pass", it takes letters, digits or signs, and no count."""
+    has_letters = re.search(r"[A-Za-z]{3}", value.text) or is_random(value.text)
+    is_name = re.fullmatch(r"[a-z\d]+(?:[_-][a-z\d]+)+|--?.*|.*[=(/].*", value.text)
+    bare = value._replace(quoted=False)
+    if len(value.text) < 7 or " " in value.text or is_name:
+        return False
+    return bool(has_letters) and _password(lead, bare)
+
+
+def _changed(lead: re.Match[str], value: Value) -> bool:
+    if re.search(r"(?i)pass|pw", lead.string[max(0, lead.start() - 120) : lead.end()]):
+        return _unmistakable_password(lead, value)
+    return _token(lead, value)
+
+
+def _after_pass(lead: re.Match[str], value: Value) -> bool:
+    """As a verb, "pass" takes identifiers and hashes."""
+    is_hash = re.fullmatch(r"[\da-f]{7,40}", value.text)
+    is_identifier = re.fullmatch(r"[a-z][A-Za-z]*\d{0,2}|[A-Z\d_]+", value.text)
+    before = lead.string[max(0, lead.start() - 80) : lead.start()]
+    after_a_user = re.search(r"(?i)\b(?:user(?:name)?|login|email|ssh|admin|db|wifi)\b", before)
+    if is_hash or (is_identifier and not after_a_user):
+        return False
+    return _unmistakable_password(lead, value)
+
+
 def _plain_word(lead: re.Match[str], value: Value) -> bool:
     return not re.fullmatch(_PREDICATE, value.text, re.IGNORECASE)
 
@@ -141,6 +160,13 @@ _SAID_TO_BE = (
     r"""(?i)(?<!\S)["'`]?(?P<secret>[^\s"'`]{5,400}+)["'`]? (?:as|is|for) (?:the|my|your"""
     r"""|an?) (?:\w{1,20} )?"""
 )
+_NEXT_LINE = r"\n\s{0,8}(?:```\w*\n)?(?=\S++[ \t]*+(?:\n|$))"
+_CHANGED = ("password", "passwd", "passphrase", "pw", "pwd", "secret", "token", "key")
+_ACCOUNT = r"""(?x:
+    (?<![\w.+/:@-]) (?!git@) [\w.+-]{1,60}+ @ [\w-]{1,60}+ (?:\.[a-z]{2,20})++   # ana@example.com
+  | (?<![\w./:-]) (?:admin|root)
+  | \b(?:log\ ?in|sign\ in|account|user(?:name)?) \b [^\n/.]{0,40}? \ [\w.+-]{2,40}+ (?=\ /)
+)"""
 _LINKS = tuple(
     f" {verb} {article}" for verb in ("as", "is", "for") for article in ("the", "my", "your", "a")
 )
@@ -148,17 +174,64 @@ _LINKS = tuple(
 RULES = (
     Rule(
         "a password is given",
-        _triggers(_PASSWORDS),
-        rf"{_after(_PASSWORDS)}{_CLAUSE}{_IS}{_ODD_AHEAD}",
+        _triggers(PASSWORD_WORDS),
+        rf"{_after(PASSWORD_WORDS)}{_CLAUSE}{_IS}{_ODD_AHEAD}",
         "The password for the staging database is «».",
         _password,
     ),
     Rule(
         "a password follows",
-        _triggers(_PASSWORDS),
-        rf"{_after(_PASSWORDS)}(?:(?:['’]s)? |\n(?=\S++(?:\n|$))|(?<=[^\x00-\x7f]))(?![:=])",
+        _triggers(PASSWORD_WORDS),
+        rf"{_after(PASSWORD_WORDS)}(?:(?:['’]s)? |\n(?=\S++(?:\n|$))|(?<=[^\x00-\x7f]))(?![:=])",
         "log in with password «»",
         _password,
+    ),
+    Rule(
+        "a password in short",
+        words("pw pwd"),
+        r"(?i)(?<![\w./$-])pwd?(?: (?:is|was|to|for \S{1,40}(?: is)?))?(?::| -| =)?\s{1,4}",
+        "staging pw «»",
+        _unmistakable_password,
+    ),
+    Rule(
+        "pass, as a noun",
+        words("pass"),
+        r"(?<![\w./$-])[Pp]ass(?: (?:is|was|for \S{1,40}(?: is)?))?(?::| -| =)?\s{1,4}",
+        "user ana pass «»",
+        _after_pass,
+    ),
+    Rule(
+        "a password on the next line",
+        _triggers(PASSWORD_WORDS),
+        rf"{_after(PASSWORD_WORDS)}[^\n.]{{0,80}}{_NEXT_LINE}",
+        "Here is the password for staging:\n\n«»",
+        _unmistakable_password,
+        also=("\n",),
+    ),
+    Rule(
+        "a token on the next line",
+        _triggers(TOKEN_WORDS),
+        rf"{_after(TOKEN_WORDS)}[^\n.]{{0,80}}{_NEXT_LINE}",
+        "this is my API key\n```\n«»\n```",
+        _token,
+        also=("\n",),
+    ),
+    Rule(
+        "a password is changed",
+        _triggers(_CHANGED),
+        rf"{_after(_CHANGED)}{_CLAUSE} from ",
+        "change the password from «» to «»",
+        _changed,
+        also=(" from ",),
+        again=r"[\"'`]? to ",
+    ),
+    Rule(
+        "an account and its password",
+        ("@", *words("admin root login log sign account user username")),
+        rf"(?i){_ACCOUNT}(?: / |:(?![/\d ])|(?<=admin)/)",
+        "use ana@example.com / «» on staging",
+        _unmistakable_password,
+        also=("/", ":"),
     ),
     Rule(
         "a password comes first",
@@ -202,15 +275,15 @@ RULES = (
     ),
     Rule(
         "a token is given",
-        _triggers(_TOKENS),
-        rf"{_after(_TOKENS)}{_CLAUSE}{_IS}(?=\S{{12}})",
+        _triggers(TOKEN_WORDS),
+        rf"{_after(TOKEN_WORDS)}{_CLAUSE}{_IS}(?=\S{{12}})",
         "Voici la clé API : «»",
         _token,
     ),
     Rule(
         "a token follows",
-        _triggers(_TOKENS),
-        rf"{_after(_TOKENS)},? ",
+        _triggers(TOKEN_WORDS),
+        rf"{_after(TOKEN_WORDS)},? ",
         "try the token «» instead",
         _token,
     ),

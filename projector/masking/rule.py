@@ -53,6 +53,7 @@ class Rule(NamedTuple):
         pattern = re.compile(self.pattern)
         has_secret, has_name = "secret" in pattern.groupindex, "name" in pattern.groupindex
         at = 0
+        cleared = set()  # long values that were no secret: a run of `key=` repeats one endlessly
         while lead := self._next_lead(pattern, text, at):
             at = max(lead.end(), lead.start() + 1)
             if has_name and not is_telling(lead["name"]):
@@ -61,7 +62,12 @@ class Rule(NamedTuple):
                 value = Value(lead["secret"], lead.start("secret"))
             else:
                 value = value_at(text, at, SAMPLE)
-            if not value.text or not self.judge(lead, value._replace(text=value.text[:SAMPLE])):
+            sample = value._replace(text=value.text[:SAMPLE])
+            if not value.text or (lead[0], sample.text) in cleared:
+                continue
+            if not self.judge(lead, sample):
+                if len(sample.text) > SAMPLE // 2:
+                    cleared.add((lead[0], sample.text))
                 continue
             if not has_secret:
                 value = value_at(text, at, len(text))

@@ -1,7 +1,6 @@
 """Read the value that follows a name or a flag, and judge whether it could be a secret."""
 
 import re
-from itertools import pairwise
 from typing import NamedTuple
 
 MASK = "***"
@@ -42,6 +41,18 @@ _CODE = (
     r"[&*!]?[A-Za-z_]+(?:\??\.[A-Za-z_]+\d{0,2})*"
     r"(?:[(\[{](?![^\W\d]*\d)|(?:\.|::|->)(?:[A-Za-z_]+|[A-Z\d]+_[A-Z\d_]+)!?$)"
 )
+# Odd words that talk about passwords is full of.
+_JARGON = r"""(?x)
+    (?: (?i: (?:sha|md|aes|rsa|utf|base|argon|pbkdf|oauth|python|x) -?\d{1,4} (?:id)? )  # sha256
+      | v?\d+(?:\.\d+)+ | \d{4}-\d\d-\d\d\S*       # a version, a date
+      | \#\d+ | [A-Z][A-Z\d]{1,9}-\d{1,6}          # a ticket
+      | (?i: \d{1,3}[+-]?[a-z-]* | [a-z-]*\d+/\d+ )  # 12-character, 42/42
+      | \S+@\S+\.[a-z]+                            # an address
+      | [\w.-]+(?:/[\w.-]+){2,}                    # a path
+      | [\w./-]+\.(?:[a-z]{1,4}|svelte|swift)(?::\d+)*  # a file
+      | \\u\w{4} | \*+\w+\**                       # an escape, Markdown
+    ) \W?
+"""
 
 
 class Value(NamedTuple):
@@ -88,6 +99,10 @@ def is_literal(text: str) -> bool:
     return not re.match(_STAND_IN, text) and not re.match(_PATH, text)
 
 
+def is_jargon(text: str) -> bool:
+    return re.fullmatch(_JARGON, text) is not None
+
+
 def is_code(text: str) -> bool:
     """An expression such as `settings.token` or `getenv(`."""
     return re.match(_CODE, text) is not None and not _flips_case(text.partition("(")[0])
@@ -104,8 +119,7 @@ def is_random(text: str) -> bool:
     """Long, and drawn by a machine."""
     if len(text) < 12 or not text.isascii() or " " in text or not is_literal(text) or is_code(text):
         return False
-    runs = re.findall(r"[A-Za-z\d]+", text)
-    changes = sum(a.isdigit() != b.isdigit() for run in runs for a, b in pairwise(run))
+    changes = len(re.findall(r"\d(?=[A-Za-z])|[A-Za-z](?=\d)", text))
     return (
         changes >= 4
         or _flips_case(text)
@@ -115,6 +129,7 @@ def is_random(text: str) -> bool:
 
 def _flips_case(text: str) -> bool:
     """More often than camelCase does, whose words are longer than three letters."""
+    if len(text) < 10 or text.islower() or len(re.findall(r"[a-z][A-Z]", text)) < 2:
+        return False
     words = re.findall(r"[A-Z]?[a-z]+|[A-Z]{1,3}(?![a-z])", text)
-    mixed = len(re.findall(r"[a-z][A-Z]", text)) >= 2
-    return mixed and len(text) >= 10 and sum(map(len, words)) < 3.3 * len(words)
+    return sum(map(len, words)) < 3.3 * len(words)

@@ -7,22 +7,19 @@ from itertools import pairwise
 
 from projector.bundle.model import Header
 from projector.errors import ProjectorError
-from projector.store.store import Store, read_bundle
+from projector.store.store import Store
 from projector.text import joined, keep_start, one_line
 
 _SHORT_ID = 8
 _LABEL_CHARS = 70
 
 
-def headers(store: Store, masked: bool = True) -> list[Header]:
-    """The newest first; unmasked only to be compared. An unreadable file is left to `doctor`."""
-    mask = store.gate.mask if masked else str
+def headers(store: Store) -> list[Header]:
+    """The newest first. An unreadable file is left to `doctor`."""
     found = []
     for session in store.files():
         with suppress(ProjectorError):
-            header = read_bundle(store.path(session), mask, header_only=True).header
-            header.session = session
-            found.append(header)
+            found.append(store.read(session, header_only=True).header)
     return sorted(found, key=recency, reverse=True)
 
 

@@ -75,7 +75,7 @@ def latest(store: Store, counter: TokenCounter, discover: bool) -> str | None:
             store, counter, (path for path in own_transcripts(store) if stem(path) != current)
         )
     return next(
-        (header.session for header in headers(store, masked=False) if header.session != current),
+        (header.session for header in headers(store) if header.session != current),
         None,
     )
 

@@ -12,7 +12,7 @@ from projector.jsonl.fields import timestamp, to_seconds
 from projector.jsonl.parse import Record
 from projector.jsonl.records import Records, records_on
 from projector.text import keep_end
-from projector.triage.projection import slimmed
+from projector.triage.projection import sifted
 from projector.view.facts import Replies, Reply
 
 _LONGEST_REPLY = 2500
@@ -23,7 +23,7 @@ def read_replies(transcript: Path, prompts: dict[int, str], gate: Gate) -> Repli
     """The agent's last message, and the one before each of `prompts`, given as line and time."""
     last, before, interrupted = None, {}, 0
     with agents.opened(transcript) as (agent, lines):
-        for line, record in Records(slimmed(lines, agent.reader(transcript))):
+        for line, record in Records(sifted(lines, agent.reader(transcript), gate)):
             if last and line in prompts and _is_at([record], prompts[line]):
                 before[line] = _masked(last, gate)
             for passage in agent.passages(record):

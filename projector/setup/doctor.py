@@ -13,6 +13,7 @@ from typing import Literal, NamedTuple
 
 from projector import agents
 from projector.agents.files import stem
+from projector.bundle.codec import NotABundle, decode
 from projector.errors import ProjectorError
 from projector.hook import log
 from projector.recall.catalog import headers
@@ -205,17 +206,23 @@ def _has_content(transcript: Path, store: Store) -> bool:
         return True
 
 
+def _how_to_mend(bundle: Path) -> str:
+    try:
+        decode(read_if_plain(bundle).splitlines(), str, headless=True)
+    except NotABundle:
+        return "it is not a bundle: move it away, then run `project-transcript --all`"
+    except ProjectorError:
+        return "upgrade project-transcript"
+    return "its header is damaged: run `project-transcript --all --force`"
+
+
 def check_format(store: Store) -> Iterator[Finding]:
     known = headers(store)
-    if unreadable := sorted(set(store.files()) - {header.session for header in known}):
+    unreadable = sorted(set(store.files()) - {header.session for header in known})
+    if unreadable:
         example = store.path(unreadable[0])
         detail = f"{plural(len(unreadable), 'file')} can't be read, such as {example}"
-        yield Finding(
-            "bundles",
-            "problem",
-            detail,
-            "upgrade project-transcript, or project the session with --force",
-        )
+        yield Finding("bundles", "problem", detail, _how_to_mend(example))
     if partial := [header.session[:8] for header in known if header.partial]:
         yield Finding(
             "bundles", "warning", f"partial: {', '.join(partial)}", "run `project-transcript --all`"

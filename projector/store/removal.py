@@ -28,23 +28,33 @@ def scrub(store: Store, counter: TokenCounter) -> Scrubbed:
 
     A bundle that can't be scrubbed is reported, and the others still are.
     """
-    sessions, changed, failures, rows = sorted(store.files()), [], [], []
+    sessions, failures, rows = sorted(store.files()), [], []
     for session in sessions:
         try:
-            with store.changing():  # bundle by bundle, so that a hook never waits long
-                header = store.read(session, header_only=True).header
-                stored = read_if_plain(store.path(session))
-                masked = masked_again(stored, store.gate.mask)
-                if masked != stored:
-                    write_atomically(store.path(session), masked)
-                    changed.append(session)
-                    file = store.path(session).stat()
-                    rows.append(index.counted(header, counter.bundle(masked), counter, file))
+            with store.changing(tidy=False):  # bundle by bundle, so that a hook never waits long
+                row = _scrub_bundle(store, session, counter)
         except NotABundle as error:
             failures.append(f"{error}; if it is a damaged one, project it again or delete it")
         except ProjectorError as error:
             failures.append(str(error))
+        else:
+            rows += [row] if row else []
     if store.folder.is_dir():
         with store.changing():
             index.rewrite(store, counter, rows)
-    return Scrubbed(len(sessions), changed, failures)
+    return Scrubbed(len(sessions), [each.row.session for each in rows], failures)
+
+
+def _scrub_bundle(store: Store, session: str, counter: TokenCounter) -> index.Counted | None:
+    """Its new row, if it changed."""
+    store.read(session, header_only=True)  # which refuses what is not a bundle
+    path, gate = store.path(session), store.gate.for_session()
+    stored = read_if_plain(path)
+    masked = masked_again(stored, gate.mask)
+    if gate.known:
+        masked = masked_again(masked, gate.hide_known)
+    if masked == stored:
+        return None
+    write_atomically(path, masked)
+    header = store.read(session, header_only=True).header
+    return index.counted(header, counter.bundle(masked), counter, path.stat())

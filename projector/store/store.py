@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from projector.bundle.codec import Mask, decode
+from projector.bundle.codec import change_texts, decode
 from projector.bundle.model import Bundle, is_safe_id
 from projector.errors import ProjectorError, naming
 from projector.gate import Gate
@@ -53,18 +53,22 @@ class Store(NamedTuple):
         return found
 
     def read(self, session: str, header_only: bool = False) -> Bundle:
-        bundle = read_bundle(self.path(session), self.gate.mask, header_only)
+        bundle = read_bundle(self.path(session), self.gate, header_only)
         bundle.header.session = session  # the file's name has been checked, and its content hasn't
         return bundle
 
     @contextmanager
-    def changing(self) -> Iterator[None]:
-        """Create the folder if need be, and hold its lock."""
+    def changing(self, tidy: bool = True) -> Iterator[None]:
+        """Create the folder if need be, and hold its lock.
+
+        Tidying it takes a look at every file.
+        """
         try:
             self._refuse_foreign_index()
             make_private_folder(self.folder)
             with locked(self.folder / ".lock"):
-                self._prepare()
+                if tidy:
+                    self._tidy()
                 yield
         except OSError as error:
             raise ProjectorError(f"cannot write to {self.folder}: {error.strerror}") from error
@@ -75,7 +79,7 @@ class Store(NamedTuple):
             problem = f"{self.folder / INDEX} is not our index, so it is left alone"
             raise ProjectorError(f"{problem}; choose another --store")
 
-    def _prepare(self) -> None:
+    def _tidy(self) -> None:
         names = os.listdir(self.folder)
         for name in names:
             if name.startswith(TEMPORARY) and len(name) == len(TEMPORARY) + 16:
@@ -104,13 +108,17 @@ class Store(NamedTuple):
         write_atomically(self.folder / ".forgotten", lines.encode())
 
 
-def read_bundle(path: Path, mask: Mask, header_only: bool = False) -> Bundle:
+def read_bundle(path: Path, gate: Gate, header_only: bool = False) -> Bundle:
     """With `header_only`, a bundle whose header says enough is not read any further."""
     with naming(path), open(path, "rb") as file:
         if header_only:
             with suppress(ProjectorError):
-                bundle = decode([file.readline()], mask)
+                bundle = decode([file.readline()], gate.mask)
                 if bundle.version:
                     return bundle
             file.seek(0)
-        return decode(file, mask)
+        gate = gate.for_session()
+        bundle = decode(file, gate.mask)
+    if gate.known:
+        change_texts(bundle, gate.hide_known)
+    return bundle

@@ -1,5 +1,6 @@
 """Count tokens with tiktoken, or estimate them and say so."""
 
+import re
 from binascii import a2b_base64
 from collections.abc import Iterator
 from functools import cached_property
@@ -21,6 +22,8 @@ SPLIT = (
 _BYTES_A_TOKEN = 3.4  # in bundles
 _SAFETY = 1.6
 _CHUNK = 256 << 10
+_MOST_SPACES = 20_000
+_MANY_SPACES = rf"(?<!\s)\s{{{_MOST_SPACES}}}"
 
 
 class TokenCounter:
@@ -49,7 +52,11 @@ class TokenCounter:
     def text(self, text: str) -> int:
         if not self.is_exact:
             return round(len(text.encode()) / _BYTES_A_TOKEN)
-        return len(self._encoder.encode_ordinary(text))
+        # tiktoken's splitter overflows its stack on a very long run of spaces.
+        pieces = [text]
+        if len(text) > _MOST_SPACES and re.search(_MANY_SPACES, text):
+            pieces = [text[at : at + _MOST_SPACES] for at in range(0, len(text), _MOST_SPACES)]
+        return sum(len(self._encoder.encode_ordinary(piece)) for piece in pieces)
 
     def at_most(self, text: str, budget: int) -> bool:
         """An estimate errs on the safe side here."""

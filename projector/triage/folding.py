@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from projector.agents.events import TaskCall
-from projector.bundle.model import Action, Entry, Prompt, Task
+from projector.agents.events import TaskCall, TaskChange
+from projector.bundle.model import DONE_ELSEWHERE, Action, Entry, Prompt, Task
 from projector.bundle.tools import kind_of
 from projector.text import ELLIPSIS
 from projector.triage.grid import GRID, Verdict
@@ -20,7 +20,13 @@ def identity(action: Action) -> Identity:
         or ELLIPSIS in action.target
         or action.status == "rejected"
     )
-    return action.tool, action.target, action.status if by_status else "", action.rewound
+    return (
+        action.tool,
+        action.target,
+        action.status if by_status else "",
+        action.commit,
+        action.rewound,
+    )
 
 
 def fold(entries: Iterable[Entry]) -> list[Entry]:
@@ -67,7 +73,21 @@ def fold_tasks(edits: Iterable[TaskEdit]) -> list[Task]:
         if edit.call.replaces:
             tasks.clear()
         for change in edit.call.changes:
-            before = tasks.get(change.key) or Task(status="pending")
-            after = Task(task=change.text or before.task, status=change.status or before.status)
-            tasks[change.key or edit.new_key or edit.call.id] = after
-    return [task for task in tasks.values() if task.task and task.status != "deleted"]
+            key = change.key or edit.new_key or edit.call.id
+            if key in tasks and _is_another(tasks[key], change, edit.call):
+                # Ids start again from 1 when a list is replaced. The earlier task keeps its place.
+                aside = f"{key} before {edit.call.id}"
+                tasks = {aside if name == key else name: task for name, task in tasks.items()}
+            before = tasks.get(key) or Task(status="pending")
+            status = change.status or before.status
+            was_open = key in tasks and before.task and before.status != "completed"
+            if edit.call.only_shows and was_open and status == "completed":
+                status = DONE_ELSEWHERE
+            tasks[key] = Task(task=change.text or before.task, status=status)
+    latest = {task.task: task for task in tasks.values()}
+    return [task for task in latest.values() if task.task and task.status != "deleted"]
+
+
+def _is_another(task: Task, change: TaskChange, call: TaskCall) -> bool:
+    is_created = not change.key
+    return is_created or (call.only_shows and task.task not in ("", change.text))

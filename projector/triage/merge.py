@@ -13,6 +13,7 @@ from itertools import islice, pairwise
 from projector.bundle.model import Action, Bundle, Compaction, Entry, Header, Prompt, Task
 from projector.bundle.paths import absolute, relative
 from projector.bundle.tools import Kind, kind_of
+from projector.jsonl.fields import to_seconds
 from projector.masking.values import MASK
 from projector.text import ELLIPSIS, one_line
 from projector.triage.folding import Identity, fold, identity
@@ -55,14 +56,42 @@ class _Pairing:
     def __init__(self, stored: Bundle, projection: Projection) -> None:
         self.old_lead, *old = _turns(stored)
         self.new_lead, *self.new = _turns(projection.bundle)
-        self.old = [t for t in old if (t.prompt.line, t.prompt.ts) not in projection.withdrawn]
+        self.lead_is_short = self.old_lead.weight > self.new_lead.weight
+        self._stored_end = to_seconds(stored.header.end)
         # A shell hook stamped prompts by its own clock, and counted calls in its own way.
         is_ours = stored.version > 0
-        self.twins = _twins(self.old, self.new, by_time=is_ours)
+        self.twins = _twins(old, self.new, by_time=is_ours)
+        self.old = self._without_false_prompts(old, projection.dismissed)
         self.gone = set(self.old) - set(self.twins.values())
-        self.cut_short = [
-            turn for turn, twin in self.twins.items() if is_ours and twin.weight > turn.weight
-        ]
+        self.cut_short = self._cut_short() if is_ours else []
+
+    def _without_false_prompts(
+        self, old: list[_Turn], dismissed: set[tuple[int, str]]
+    ) -> list[_Turn]:
+        """The new reading wins where it has the very record, and found no prompt in it."""
+        paired = set(self.twins.values())
+        shifts = {twin.prompt.line - turn.prompt.line for turn, twin in self.twins.items()}
+        kept: list[_Turn] = []
+        for turn in old:
+            places = {(turn.prompt.line - shift, turn.prompt.ts) for shift in (0, *shifts)}
+            if turn in paired or dismissed.isdisjoint(places):
+                kept.append(turn)
+            else:
+                (kept[-1] if kept else self.old_lead).body += turn.body
+        return kept
+
+    def _cut_short(self) -> list[_Turn]:
+        """The new turns that lack calls. A newly found prompt only splits a turn in two."""
+        short, split_off = [], 0
+        for turn in reversed(self.new):
+            if turn not in self.twins:
+                split_off += turn.weight if turn.prompt.ts <= self._stored_end else 0
+                continue
+            if self.twins[turn].weight > turn.weight + split_off:
+                short.append(turn)
+            split_off = 0
+        self.lead_is_short = self.old_lead.weight > self.new_lead.weight + split_off
+        return short
 
     @property
     def lost_its_start(self) -> bool:
@@ -123,10 +152,13 @@ def _twins(old: list[_Turn], new: list[_Turn], by_time: bool) -> dict[_Turn, _Tu
     twins = {}
     for turn in new:
         candidates = unpaired.get(turn.prompt.ts if by_time else "", deque())
-        nearest = islice(candidates, _MOST_CANDIDATES)
+        nearest = list(islice(candidates, _MOST_CANDIDATES))
         alike = [each for each in nearest if _same_words(each.prompt.prompt, turn.prompt.prompt)]
-        if alike:
-            on_same_line = [each for each in alike if each.prompt.line == turn.prompt.line]
+        # The same line and time is the same record, even if an earlier release misread its words.
+        on_same_line = [
+            each for each in alike or nearest if by_time and each.prompt.line == turn.prompt.line
+        ]
+        if on_same_line or alike:
             twins[turn] = (on_same_line or alike)[0]
             candidates.remove(twins[turn])
     return twins
@@ -156,6 +188,26 @@ def _restore_turns(turns: _Pairing) -> None:
     for turn, twin in turns.twins.items():
         if turns.gone and twin.prompt.rewound:  # the sign of the rewind may be among what is gone
             turn.mark_rewound()
+        if turns.gone:  # and so may the label that gave a secret away
+            _keep_masks(twin, turn)
+
+
+def _keep_masks(old: _Turn, new: _Turn) -> None:
+    if _hides_more(old.prompt.prompt, new.prompt.prompt):
+        new.prompt.prompt = old.prompt.prompt
+    masked = [each.target for each in old.body if isinstance(each, Action) and MASK in each.target]
+    for action in new.body:
+        if isinstance(action, Action):
+            hiding = (target for target in masked if _hides_more(target, action.target))
+            action.target = next(hiding, action.target)
+
+
+def _hides_more(old: str, new: str) -> bool:
+    """Whether `old` is `new` with more of its words masked."""
+    old_words, new_words = old.split(), new.split()
+    if old.count(MASK) <= new.count(MASK) or len(old_words) != len(new_words):
+        return False
+    return all(one == other or MASK in one for one, other in zip(old_words, new_words, strict=True))
 
 
 def _restore_lead(turns: _Pairing, is_later: bool) -> None:
@@ -168,7 +220,7 @@ def _restore_lead(turns: _Pairing, is_later: bool) -> None:
             new_lead.mark_rewound()
         host.body = _union(host.body, new_lead.body, is_later)
         new_lead.body = old_lead.body
-    elif old_lead.weight > new_lead.weight:
+    elif turns.lead_is_short:
         new_lead.body = _union(old_lead.body, new_lead.body, is_later)
 
 
@@ -179,9 +231,10 @@ def _union(old: Body, new: Body, is_later: bool) -> Body:
     for entry in new:
         twin = known.get(_key(entry))
         if isinstance(entry, Action):
-            twin = twin or known.get(identity(replace(entry, status="unfinished")))
+            twin = twin or known.get(identity(replace(entry, status="unfinished", commit="")))
             if is_later and isinstance(twin, Action):
                 twin.status = entry.status
+                twin.commit = entry.commit
                 twin.count = max(twin.count, entry.count)
             elif entry.status == "unfinished" and not is_later:
                 continue

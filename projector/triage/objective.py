@@ -4,9 +4,10 @@ import re
 
 from projector.bundle.model import Prompt
 from projector.gate import Gate
-from projector.text import title_of
+from projector.text import split_preamble, title_of
 from projector.triage.grid import NAME_CHARS
 
+_ABOUT_THE_SESSION = ("/compact ", "/loadbundle", "/project-transcript:loadbundle")
 _SMALL_TALK = frozenset("""
     hi hello hey yo hiya hola bonjour salut hallo ciao olá good morning afternoon evening there
     claude again ok okay yes yeah yep no sure thanks thank you please continue resume carry go on
@@ -15,16 +16,19 @@ _SMALL_TALK = frozenset("""
 
 
 def objective_of(prompts: list[Prompt], gate: Gate) -> str:
-    if not prompts:
+    requests = [prompt for prompt in prompts if not prompt.prompt.startswith(_ABOUT_THE_SESSION)]
+    if not requests:
         return ""
-    chosen = next(filter(_states_work, prompts), prompts[0])
-    text = title_of(chosen.prompt) if chosen.via == "plan" else chosen.prompt
+    chosen = next(filter(states_work, requests), requests[0])
+    _, text = split_preamble(chosen.prompt)
+    if chosen.via == "plan":
+        text = title_of(text)
     return gate.line(text, NAME_CHARS)
 
 
-def _states_work(prompt: Prompt) -> bool:
+def states_work(prompt: Prompt) -> bool:
     if prompt.rewound or prompt.via not in ("", "command", "plan", "queued"):
         return False
-    if prompt.prompt.startswith(("/compact ", "/loadbundle")):
+    if prompt.prompt.startswith(_ABOUT_THE_SESSION):
         return False
     return not _SMALL_TALK.issuperset(re.findall(r"\w+", prompt.prompt.lower()))

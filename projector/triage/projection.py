@@ -1,19 +1,22 @@
 """Project one transcript to a bundle: the wiring of the stages before the store."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from projector.agents import agent_for
 from projector.agents.events import Session
-from projector.agents.protocol import Reader
+from projector.agents.protocol import Agent, Reader
+from projector.bundle.codec import change_texts
 from projector.bundle.model import Bundle, Header, is_safe_id
 from projector.errors import NotASession, ProjectorError, naming
 from projector.gate import Gate
 from projector.jsonl.fields import to_seconds
 from projector.jsonl.lines import NO_DEADLINE, Line, Lines
+from projector.jsonl.parse import Record
 from projector.jsonl.records import Records, refuse_other_layouts
+from projector.masking import exposed
 from projector.settings import Settings
 from projector.triage.grid import NAME_CHARS, PATH_CHARS, grid_for
 from projector.triage.objective import objective_of
@@ -26,7 +29,7 @@ class Projection(NamedTuple):
     """A bundle, with what a merge needs to tell a changed transcript from a shortened one."""
 
     bundle: Bundle
-    withdrawn: set[tuple[int, str]]  # the line and time of each prompt that was taken back
+    dismissed: set[tuple[int, str]]  # the line and time of each text that is no prompt
     unanswered: set[int]  # the lines of those that still might be
     restates_tasks: bool  # a call replaced the whole task list
     stopped: str  # why reading ended before the transcript did
@@ -36,24 +39,39 @@ class Projection(NamedTuple):
         return _is_empty(self.bundle)
 
 
-def project_file(path: Path, settings: Settings, deadline: float = NO_DEADLINE) -> Projection:
+class Options(NamedTuple):
+    deadline: float = NO_DEADLINE
+    cwd: str = ""  # what paths are relative to, if not the first folder on record
+    shortcut: bool = True
+    on_record: Callable[[Agent, Record], None] | None = None
+
+
+def project_file(path: Path, settings: Settings, options: Options = Options()) -> Projection:
     with naming(path), open(path, "rb", buffering=0) as source:
-        return project_stream(source, settings, path, deadline)
+        return project_stream(source, settings, path, options)
 
 
 def project_stream(
-    source: BinaryIO,
-    settings: Settings,
-    path: Path | None = None,
-    deadline: float = NO_DEADLINE,
-    shortcut: bool = True,
+    source: BinaryIO, settings: Settings, path: Path | None = None, options: Options = Options()
 ) -> Projection:
-    lines = Lines(source, deadline)
+    """The session's secrets are learnt by the gate of `settings`, if that is a session's own."""
+    gate = settings.gate if settings.gate.known is not None else settings.gate.for_session()
+    lines = Lines(source, options.deadline)
     refuse_other_layouts(lines.head)
-    reader = agent_for(lines).reader(path)
-    records = Records(slimmed(lines, reader) if shortcut else lines)
-    timeline = Timeline(settings.gate, grid_for(settings))
-    stopped = _fill(timeline, reader, records) or lines.stopped
+    agent = agent_for(lines)
+    reader = agent.reader(path)
+    records = Records(sifted(lines, reader, gate, options.shortcut))
+    timeline = Timeline(gate, grid_for(settings), options.cwd)
+    stopped = ""
+    for line, record in records:
+        if options.on_record:
+            options.on_record(agent, record)
+        for event in reader.read(line, record):
+            timeline.add(event)
+        if len(timeline) > MAX_ITEMS:
+            stopped = f"reading stopped at the limit of {MAX_ITEMS:,} prompts and calls"
+            break
+    stopped = stopped or lines.stopped
 
     bundle = Bundle(header=Header(), entries=timeline.entries(), tasks=timeline.tasks())
     is_empty = _is_empty(bundle)
@@ -64,26 +82,24 @@ def project_stream(
         raise NotASession("not a transcript: no line of it is a JSON record")
     session = reader.finish(is_empty)
     if not is_empty:
-        bundle.header = _header(session, timeline, bundle, settings.gate, path)
+        bundle.header = _header(session, timeline, bundle, gate, path)
         bundle.header.damaged = damaged + session.misshapen
         bundle.header.partial = bool(stopped)
+    if gate.known:
+        change_texts(Bundle(header=bundle.header, tasks=bundle.tasks), gate.hide_known)
+    dismissed = session.dismissed | timeline.withdrawn
     unanswered = timeline.lines_at(session.unanswered)
-    return Projection(bundle, timeline.withdrawn, unanswered, timeline.restates_tasks, stopped)
+    return Projection(bundle, dismissed, unanswered, timeline.restates_tasks, stopped)
 
 
-def slimmed(lines: Iterable[Line], reader: Reader) -> Iterator[Line]:
+def sifted(lines: Iterable[Line], reader: Reader, gate: Gate, slim: bool = True) -> Iterator[Line]:
+    """The lines to parse. On the way, the gate learns the secrets in their variables."""
     for number, line in lines:
-        yield number, reader.slim(line) if isinstance(line, bytes) else line
-
-
-def _fill(timeline: Timeline, reader: Reader, records: Records) -> str:
-    """Returns why it stopped early, if it did."""
-    for line, record in records:
-        for event in reader.read(line, record):
-            timeline.add(event)
-            if len(timeline) > MAX_ITEMS:
-                return f"reading stopped at the limit of {MAX_ITEMS:,} prompts and calls"
-    return ""
+        if isinstance(line, bytes):
+            slimmed = reader.slim(line)
+            gate.learn(exposed.in_variables(slimmed))
+            line = slimmed if slim else line
+        yield number, line
 
 
 def _is_empty(bundle: Bundle) -> bool:

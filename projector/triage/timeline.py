@@ -10,6 +10,7 @@ from projector.agents.events import (
     Call,
     Compacted,
     Event,
+    Exposed,
     Opened,
     Outcome,
     Rewound,
@@ -18,26 +19,39 @@ from projector.agents.events import (
     Typed,
     Withdrawn,
 )
-from projector.bundle.model import ANSWER_SIGN, Action, Compaction, Entry, Prompt, Task
+from projector.bundle.codec import change_texts
+from projector.bundle.model import (
+    ANSWER_SIGN,
+    Action,
+    Bundle,
+    Compaction,
+    Entry,
+    Header,
+    Prompt,
+    Task,
+)
 from projector.bundle.paths import relative
 from projector.bundle.tools import Kind
 from projector.gate import Gate
-from projector.text import title_of
-from projector.triage import commands
+from projector.masking.values import MASK
+from projector.shell.shorten import Shortener, ends_in_trimming
+from projector.text import split_preamble, title_of
 from projector.triage.folding import TaskEdit, fold, fold_tasks
 from projector.triage.grid import NAME_CHARS, PATH_CHARS, Grid
 
 _MOST_EARLY_OUTCOMES = 1000
+_PREAMBLE_CHARS = 30
 
 
 class Timeline:
-    def __init__(self, gate: Gate, grid: Grid) -> None:
-        self.cwd = ""
+    def __init__(self, gate: Gate, grid: Grid, cwd: str = "") -> None:
+        self.cwd = cwd
         self.withdrawn: set[tuple[int, str]] = set()  # each prompt's line and time
         self.restates_tasks = False
         self._gate = gate
         self._grid = grid
-        self._tidier = commands.Tidier("")
+        self._shortener = Shortener(cwd)
+        self._commands: dict[str, str] = {}  # whole, by id, until they end
         self._items: list[Entry | TaskEdit] = []
         self._prompts: dict[int, list[int]] = {}  # a record's prompts, as positions in `_items`
         self._dropped: set[int] = set()
@@ -65,8 +79,10 @@ class Timeline:
                 self._dropped.update(self._prompts.get(place, ()))
             case Rewound(place):
                 self._rewind(place)
-            case Opened(cwd):
-                self.cwd, self._tidier = cwd, commands.Tidier(cwd)
+            case Exposed(secrets):
+                self._gate.learn(secrets)
+            case Opened(cwd) if not self.cwd:
+                self.cwd, self._shortener = cwd, Shortener(cwd)
 
     def entries(self) -> list[Entry]:
         """Call this once, after the last event."""
@@ -74,7 +90,10 @@ class Timeline:
         dropped = [self._items[position] for position in self._dropped]
         self.withdrawn = {(item.line, item.ts) for item in dropped if isinstance(item, Prompt)}
         kept = (item for position, item in enumerate(self._items) if position not in self._dropped)
-        return fold(item for item in kept if not isinstance(item, TaskEdit))
+        entries = [item for item in kept if not isinstance(item, TaskEdit)]
+        if self._gate.known:
+            change_texts(Bundle(header=Header(), entries=entries), self._gate.hide_known)
+        return fold(entries)
 
     def lines_at(self, places: Set[int]) -> set[int]:
         positions = [position for place in places for position in self._prompts.get(place, ())]
@@ -102,9 +121,12 @@ class Timeline:
         gate, row, text = self._gate, self._grid[typed.kind], typed.text
         if row.verdict.drops:
             return
+        if typed.secrets:
+            gate.learn(typed.secrets)
+            text = MASK
         if typed.question:
             text = gate.line(typed.question, row.chars // 3) + ANSWER_SIGN + text
-        text = gate.text(text, row.chars)
+        text = self._cut_prompt(text, row.chars)
         prompt = Prompt(ts=typed.ts, line=typed.line, via=typed.via, prompt=text)
         self._prompts.setdefault(typed.place, []).append(len(self._items))
         if not prompt.prompt:
@@ -113,6 +135,18 @@ class Timeline:
         self._unpiped.clear()
         if typed.via == "plan":
             self._plans.append((prompt, gate.line(title_of(prompt.prompt), NAME_CHARS), ""))
+
+    def _cut_prompt(self, text: str, limit: int) -> str:
+        """The words after a long tagged block get the room first. The block keeps its closing."""
+        preamble, words = split_preamble(text)
+        closing = preamble[preamble.rfind("</") :]
+        least = 2 * len(closing) + _PREAMBLE_CHARS
+        if not preamble or len(text) <= limit or limit < 2 * least:
+            return self._gate.text(text, limit)
+        words = self._gate.text(words, limit - least)
+        room = limit - len(words) - len(closing) - 2
+        opening = self._gate.line(preamble.removesuffix(closing), room)
+        return f"{opening}{closing}\n{words}"
 
     def _add_call(self, call: Call) -> None:
         if self._grid[call.kind].verdict.drops:
@@ -123,6 +157,7 @@ class Timeline:
         action = Action(tool=sys.intern(tool), target=sys.intern(target), status="unfinished")
         if call.kind is Kind.COMMAND:
             self._guard_failure(call, action)
+            self._commands[call.id] = call.intent
         self._items.append(action)
         self._await_outcome(call.id, action)
         if call.kind is Kind.PLAN:
@@ -138,7 +173,7 @@ class Timeline:
 
     def _guard_failure(self, call: Call, action: Action) -> None:
         """`make | tail` succeeds whatever make does, so it must not fold into a failed `make`."""
-        if not commands.ends_in_trimming(call.intent):
+        if not ends_in_trimming(call.intent):
             self._unpiped[action.target] = action
             return
         earlier = self._unpiped.get(action.target)
@@ -148,11 +183,15 @@ class Timeline:
     def _target(self, call: Call, keep_pipes: bool = False) -> str:
         gate, limit = self._gate, self._grid[call.kind].chars
         if call.kind is Kind.COMMAND:
-            command = self._tidier.tidy(call.intent, call.path, keep_pipes)
-            return gate.text(command, limit, commands.fit)
+            if call.tool == "PowerShell":
+                return gate.line(call.intent, limit)
+            short = self._shortener.shorten(gate.mask(call.intent), limit, call.path, keep_pipes)
+            return gate.line(short, limit)
         target = relative(call.intent, self.cwd)
         if call.kind in (Kind.READ, Kind.CHANGE):
-            return gate.text(target.replace("\n", " "), limit)
+            return gate.text(target, limit).replace("\n", " ")
+        if call.tool == "Grep" or call.intent.startswith("./"):
+            target = call.intent  # a pattern is no path
         place = relative(call.path, self.cwd)
         if call.kind is Kind.TOOL and place not in ("", "."):
             target = f"{target} in {place}"
@@ -188,6 +227,16 @@ class Timeline:
                 del self._early[next(iter(self._early))]
         elif item.status == "unfinished":
             item.status = outcome.status
+            command = self._commands.pop(outcome.id, "")
             if isinstance(item, TaskEdit):
                 item.new_key = outcome.task_key
+            elif outcome.commit and _commits(command):
+                item.commit = outcome.commit
             self._await_outcome(outcome.job, item)
+
+
+def _commits(command: str) -> bool:
+    """Output that looks like a commit's may also come from `cat` or `git log`."""
+    from projector.shell.effects import Effect, effects_of
+
+    return Effect.COMMITS in effects_of(command)

@@ -1,4 +1,4 @@
-"""A stand-in for the Messages API, which answers every request with one short text."""
+"""A stand-in for the Messages API, which answers with one short text, or a scripted call."""
 
 import json
 import uuid
@@ -11,6 +11,7 @@ class MockApi(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.requests = []
+        self.calls = []  # each is the answer to one request, as a tool's name and its input
 
     def conversation_with(self, text):
         """The messages of the last request that holds this text.
@@ -45,6 +46,13 @@ class _Handler(BaseHTTPRequestHandler):
             "message_delta": {"delta": {"stop_reason": "end_turn"}, "usage": usage},
             "message_stop": {},
         }
+        if request.get("tools") and self.server.calls:
+            name, given = self.server.calls.pop(0)
+            block = {"type": "tool_use", "id": f"toolu_{uuid.uuid4().hex}", "name": name}
+            delta = {"type": "input_json_delta", "partial_json": json.dumps(given)}
+            events["content_block_start"]["content_block"] = {**block, "input": {}}
+            events["content_block_delta"]["delta"] = delta
+            events["message_delta"]["delta"]["stop_reason"] = "tool_use"
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream")
         self.end_headers()

@@ -7,7 +7,7 @@ import os
 import socket
 import subprocess
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 KEY = "-".join(["made", "up"] * 5)
@@ -73,15 +73,20 @@ class Client:
         return self._tmux("capture-pane", "-p")
 
     @contextmanager
-    def terminal(self):
-        self._tmux("new-session", "-d", "-x", "180", "-y", "50", self.program)
+    def terminal(self, *arguments):
+        self._tmux("new-session", "-d", "-x", "180", "-y", "50", self.program, *arguments)
         try:
             self.wait_for(lambda: "❯" in self.screen())
             self._tmux("send-keys", "Escape")
             time.sleep(1)
             yield
         finally:
-            self._tmux("kill-server")
+            with suppress(subprocess.CalledProcessError):  # the client may have exited
+                self._tmux("kill-server")
+
+    def press(self, key):
+        time.sleep(1)  # a dialog ignores keys as it opens
+        self._tmux("send-keys", key)
 
     def type(self, text):
         self._tmux("send-keys", "-l", text)

@@ -1,7 +1,10 @@
 """The whole loop in the real client: `make test-client`."""
 
+import json
+import re
 import shutil
 import threading
+import time
 
 import pytest
 
@@ -76,3 +79,23 @@ def test_after_clear_remount_puts_the_view_in_the_next_request(machine, client):
         client.wait_for(lambda: "Remounted session" in client.screen())
         sent = client.ask("What next?")
     assert VIEW_OPENING + stored_session(machine) in sent and f"Objective: {WORK}" in sent
+
+
+def test_a_plan_approved_with_a_cleared_context_is_the_next_sessions_task(machine, client):
+    settings = {"showClearContextOnPlanAccept": True, "permissions": {"defaultMode": "default"}}
+    (machine.claude / "settings.json").write_text(json.dumps(settings))
+    machine.run("install")
+    with client.terminal("--permission-mode", "plan"):
+        sent = client.ask("Plan the rename")
+        file = re.search(r"/[^ ]*/plans/[\w-]+\.md", sent + json.dumps(client.api.requests))[0]
+        plan = f"# {WORK}\n\n1. Edit cart.py\n"
+        client.api.calls += [("Write", {"file_path": file, "content": plan}), ("ExitPlanMode", {})]
+        client.type("Write it down")
+        client.wait_for(lambda: "clear context" in client.screen())
+        client.press("Enter")
+        client.wait_for(lambda: client.api.conversation_with("Implement the following plan"))
+        time.sleep(1)
+        client.type("/exit")
+        client.wait_for(lambda: stored_session(machine) and len(machine.rows()) == 2)
+    header = machine.bundle(machine.rows()[1]["session"])[0]
+    assert (header["objective"], header["plan"]) == (WORK, WORK)

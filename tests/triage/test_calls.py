@@ -3,6 +3,7 @@
 import pytest
 
 from fixtures.builder import CWD, Transcript
+from projector.view.actions import changed_files
 from tests.projecting import bundle, did
 
 
@@ -179,3 +180,68 @@ def test_the_objective_is_the_first_prompt_that_states_work():
     )
     objective = bundle(t).header.objective
     assert objective.startswith("Fix it x") and len(objective) == 120
+
+
+@pytest.mark.parametrize(
+    ("command", "kept"),
+    [
+        ("# like <<EOF\nmake\ngit push --force", "make; git push --force"),
+        ("cat >a <<'END.'\none\nPAYLOAD\nEND.\ngit tag v1", "cat >a <<'END.' one …; git tag v1"),
+        ("cat <<-A | sort\n\tone\n\tPAYLOAD\n\tA\nls", "cat <<-A | sort one …; ls"),
+        ("x=$(ls | head -1)", "x=$(ls | head -1)"),
+        ("ls | head -1 > first", "ls | head -1 > first"),
+        ("if true\nthen\n  ls\nfi", "if true; then ls; fi"),
+        (f"git -C {CWD}/web apply {CWD}/a.patch", f"git -C web apply {CWD}/a.patch"),
+        (f"ln -s {CWD}/tool /bin/tool", f"ln -s {CWD}/tool /bin/tool"),
+        (f"grep -r {CWD}/old {CWD}/src", f"grep -r {CWD}/old src"),
+        (f"echo {CWD}/bin >> {CWD}/paths", f"echo {CWD}/bin >> paths"),
+        ("echo 'never closed\nrm x # why", "echo 'never closed rm x # why"),
+    ],
+)
+def test_a_command_keeps_its_meaning(command, kept):
+    assert did(opened().bash(command)) == [f"Bash {kept}"]
+
+
+def test_powershell_is_only_put_on_one_line():
+    t = opened().call("PowerShell", command="Get-Item a # why\nRemove-Item b 2>&1")
+    assert did(t) == ["PowerShell Get-Item a # why Remove-Item b 2>&1"]
+
+
+@pytest.mark.parametrize(
+    ("given", "target"),
+    [
+        ({"operation": "hover", "filePath": "a.py"}, "hover a.py"),
+        ({"element": "Pay button", "ref": "e2"}, "Pay button"),
+        ({"issueId": "SHOP-9", "body": "PAYLOAD"}, "SHOP-9"),
+        ({"timezone": "UTC", "apiKey": "PAYLOAD"}, "UTC"),
+        ({"fields": [{"name": "Email", "value": "PAYLOAD"}]}, "Email"),
+        ({"function": "PAYLOAD"}, "function"),
+    ],
+)
+def test_any_tool_gets_a_telling_target_that_is_no_payload(given, target):
+    assert did(opened().call("mcp__x__y", **given)) == [f"mcp__x__y {target}"]
+
+
+def test_an_edit_through_mcp_is_a_change():
+    t = opened().call("mcp__fs__edit_file", path=f"{CWD}/a.py", edits=[])
+    assert changed_files(bundle(t)) == ["a.py"]
+
+
+def test_each_commit_keeps_its_id():
+    t = opened().bash("git commit -am x", "[main (root-commit) 12c48f6] x\n 1 file changed")
+    t.bash("git commit -am x", "[detached HEAD 9a0b1c2] x").bash("git show", "[main 5d6e7f8] x")
+    assert [action.commit for action in bundle(t).actions] == ["12c48f6", "9a0b1c2", ""]
+
+
+def test_tasks_of_an_earlier_session_and_ids_that_start_again():
+    t = opened().start("TaskList").result("#1 [pending] Old work")
+    t.start("TaskCreate", subject="New work").result("Task #1 created")
+    t.call("TaskUpdate", taskId="1", status="completed")
+    tasks = [(task.task, task.status) for task in bundle(t).tasks]
+    assert tasks == [("Old work", "pending"), ("New work", "completed")]
+
+
+def test_a_task_that_a_subagent_closed_is_no_longer_pending():
+    t = opened().start("TaskCreate", subject="Ship").result("Task #1 created")
+    t.start("TaskList").result("#1 [completed] Ship")
+    assert [task.status for task in bundle(t).tasks] == ["completed elsewhere"]

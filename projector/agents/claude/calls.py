@@ -1,6 +1,9 @@
 """Claude Code's tools: where each states its intent."""
 
+import re
+
 from projector.agents.events import Call, TaskCall, TaskChange
+from projector.agents.intents import intent_of
 from projector.bundle.tools import Kind, kind_of
 from projector.jsonl.fields import first_string, mapping, mappings, string, unpacked
 from projector.jsonl.parse import Record
@@ -36,13 +39,6 @@ _HOUSEKEEPING = (
     "ToolSearch", "TaskOutput", "AgentOutputTool", "BashOutput", "TaskList", "TaskGet", "TodoRead",
 )  # fmt: skip
 
-# For MCP and unknown tools. Fields such as "content" and "body" are payload, as is a long value.
-_LIKELY_INTENTS = (
-    "title", "summary", "subject", "query", "url", "uri", "file_path", "path", "pattern", "name",
-    "command", "id", "task_id", "shell_id", "description", "action",
-)  # fmt: skip
-_LONGEST_LIKELY_INTENT = 300
-
 
 def read_call(block: Record, cwd: str = "") -> Call | TaskCall:
     call_id, tool = string(block.get("id")), string(block.get("name"))
@@ -52,7 +48,7 @@ def read_call(block: Record, cwd: str = "") -> Call | TaskCall:
     if tool in _HOUSEKEEPING:
         return Call(call_id, tool, "", is_housekeeping=True)
     if tool not in _INTENTS:
-        return Call(call_id, tool, _likely_intent(given))
+        return Call(call_id, tool, intent_of(tool, given))
     kind, intent, path = kind_of(tool), first_string(given, *_INTENTS[tool]), ""
     if kind is Kind.COMMAND:
         path = cwd
@@ -66,19 +62,18 @@ def read_call(block: Record, cwd: str = "") -> Call | TaskCall:
         intent = f"{intent} {string(given.get('args'))}"
     elif tool == "AskUserQuestion":
         intent = " ".join(questions_in(given)) or intent
+    elif tool == "Workflow":
+        intent = intent or _workflow_name(string(given.get("script")))
     return Call(call_id, tool, intent, path)
+
+
+def _workflow_name(script: str) -> str:
+    named = re.search(r"""\bname: ?['"]([\w -]{1,80})['"]""", script[:500])
+    return named[1] if named else ""
 
 
 def questions_in(fields: Record) -> list[str]:
     return [string(each.get("question")) for each in mappings(fields.get("questions"))]
-
-
-def _likely_intent(given: Record) -> str:
-    for name in _LIKELY_INTENTS:
-        value = string(given.get(name)).strip()
-        if 0 < len(value) <= _LONGEST_LIKELY_INTENT and "\n" not in value:
-            return value
-    return ""
 
 
 def _task_call(call_id: str, tool: str, given: Record) -> TaskCall:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from projector.agents.injected import without_injected
 from projector.bundle.tools import Kind
-from projector.jsonl.fields import flag, mapping
+from projector.jsonl.fields import flag, mapping, unpacked
 from projector.jsonl.parse import Record
 from projector.text import joined
 
@@ -14,9 +14,18 @@ _MACHINE_TAGS = frozenset({
     "local-command-stdout", "local-command-stderr", "local-command-caveat", "bash-stdout",
     "bash-stderr", "task-notification", "agent-notification", "bash-notification",
     "teammate-message", "session-start-hook", "user-prompt-submit-hook", "post-tool-use-hook",
+    "cross-session-message", "ci-monitor-event",
 })  # fmt: skip
 _MACHINE_TAGS_IF_CLOSED = ("tick", "goal")  # short enough to be someone's own markup
-_CONTEXT_TAGS = ("system-reminder", "ide_opened_file", "ide_selection", "ide_diagnostics")
+# What the client, an editor or a host such as Conductor puts around the typed words.
+_CONTEXT_TAGS = (
+    "system-reminder", "ide_opened_file", "ide_selection", "ide_diagnostics", "system_instruction",
+    "system-instruction",
+)  # fmt: skip
+# A message from a chat app. Its attributes hold account ids.
+_CHANNEL = r'(?s)<channel (?=[^<>]*\bsource=")[^<>]*>(.*?)</channel>'
+# The desktop app's: a preamble, a blank line, then the task.
+_SCHEDULED_TASK = r"(?s)<scheduled-task\b[^<>]*>\s*+.*?\n\n(.*)</scheduled-task>(.*)"
 INTERRUPTION = "[Request interrupted by user"
 _MACHINE_OPENINGS = (
     INTERRUPTION,
@@ -26,19 +35,27 @@ _MACHINE_OPENINGS = (
     "This session is being continued from a previous conversation",
     "The user wants to clarify",
     "Stop hook feedback:",
+    "Operation stopped by hook:",
+    "Another Claude session sent a message:",
+    "<<autonomous-loop",
 )
 _MACHINE_TEXTS = ("Tool loaded.",)
 
 # Commands that change the client, not the work.
 _HOUSEKEEPING = frozenset("""
-    add-dir agents bashes branch bug cd chrome clear color config context continue copy cost desktop
-    diff doctor effort exit export extra-usage fast feedback fork help hooks ide install-github-app
-    keybindings login logout mcp memory migrate-installer mobile model new output-style permissions
-    plugin plugins privacy-settings quit release-notes reload-plugins remote-control rename reset
-    resume rewind sandbox settings skills stats status statusline tasks teleport terminal-setup
-    theme todos upgrade usage vim voice
+    add-dir advisor agents allowed-tools android app artifacts auto-mode-setup autocompact bashes
+    branch bug cd checkpoint chrome clear color config context continue copy cost design-login
+    desktop diff doctor effort exit export extra-usage fast feedback focus heapdump help hooks ide
+    import insights install-github-app install-slack-app ios keybindings list-agents login logout
+    mcp memory migrate-installer mobile model new output-style passes permissions plugin plugins
+    powerup privacy-settings quit radio rc recap release-notes reload-plugins reload-skills
+    remote-control remote-env rename reset resume rewind sandbox scroll-speed settings setup-bedrock
+    setup-vertex share skills stats status statusline stickers stop tasks teleport terminal-setup
+    theme todos tui undo upgrade usage usage-credits vim voice web-setup workflows
 """.split())  # fmt: skip  # noqa: SIM905
-_HOUSEKEEPING_WHEN_BARE = frozenset({"compact", "loadbundle", "plan", "goal", "btw"})
+_HOUSEKEEPING_WHEN_BARE = frozenset("""
+    background bg btw compact fork goal loadbundle plan project-transcript:loadbundle
+""".split())  # fmt: skip  # noqa: SIM905
 
 _PLAN_OPENING = "Implement the following plan:"
 _PLAN_TRAILER = "If you need specific details from before exiting plan mode"
@@ -53,9 +70,18 @@ class Words(NamedTuple):
 def typed_in(record: Record, written: list[str]) -> Words | None:
     """What the person typed in a record's texts, if anything. Its marks come before its text."""
     origin = mapping(record.get("origin")).get("kind", "human")
-    if origin != "human" or flag(record.get("isMeta")) or flag(record.get("isCompactSummary")):
+    if origin == "channel":  # marked `isMeta` too
+        return words_in(written)
+    if flag(record.get("isMeta")) or flag(record.get("isCompactSummary")):
         return None
-    return words_in(written)
+    words = words_in(written)
+    hands_over_a_plan = origin == "auto-continuation" and words and words.via == "plan"
+    return words if origin == "human" or hands_over_a_plan else None
+
+
+def is_task_note(text: str) -> bool:
+    """What 2.1.45 to 2.1.50 put in the queue when they start a task."""
+    return text.startswith("{") and mapping(unpacked(text)).keys() >= {"task_id", "task_type"}
 
 
 def words_in(written: list[str]) -> Words | None:
@@ -78,7 +104,7 @@ def words_in(written: list[str]) -> Words | None:
 
 
 def _typed_part(text: str) -> str:
-    text = _without_context(text.strip())
+    text = _unwrapped(_without_context(text.strip()))
     if text.startswith("<") and _is_machine_element(text):
         return ""
     if text.startswith(_MACHINE_OPENINGS) or text in _MACHINE_TEXTS:
@@ -86,6 +112,15 @@ def _typed_part(text: str) -> str:
     if "pasted_content" in text:
         text = re.sub(r'</?pasted_content(?: id="[^"]{0,64}")?>', "", text)
     return without_injected(text).strip()
+
+
+def _unwrapped(text: str) -> str:
+    if text.startswith("<channel ") and "</channel>" in text:
+        messages = re.findall(_CHANNEL, text)
+        return joined("\n", *map(str.strip, messages)) if messages else text
+    if text.startswith("<scheduled-task") and (task := re.match(_SCHEDULED_TASK, text)):
+        return joined("\n", task[1].strip(), task[2].strip())
+    return text
 
 
 def _is_machine_element(text: str) -> bool:
@@ -106,7 +141,7 @@ def _without_context(text: str) -> str:
     if "</" not in text:
         return text
     names = "|".join(_CONTEXT_TAGS)
-    text = re.sub(rf"(?s)\A(?:<({names})>.*?</\1>\s*)+", "", text)
+    text = re.sub(rf"(?s)\A(?:<({names})(?: [^<>]*)?>.*?</\1>\s*)+", "", text)
     end = len(text)
     while True:
         closed = [tag for tag in _CONTEXT_TAGS if text.endswith(f"</{tag}>", 0, end)]

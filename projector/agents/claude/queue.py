@@ -8,6 +8,7 @@ removed.
 from collections import deque
 
 _MOST_WAITING = 100
+_TELLING_CHARS = 12  # a shorter text, such as "yes", may stand in any other by chance
 
 
 class _Entry:
@@ -21,13 +22,27 @@ class Queue:
     def __init__(self) -> None:
         self._waiting: deque[_Entry] = deque(maxlen=_MOST_WAITING)
         self._dequeued = 0  # user records that are still to come from the queue
+        self._scheduled: set[str] = set()
 
     @property
     def places(self) -> list[int]:
         return [entry.place for entry in self._waiting]
 
-    def enqueue(self, place: int, text: str) -> None:
-        self._waiting.append(_Entry(place, _plain(text)))
+    def note_scheduled(self, text: str) -> None:
+        """A timer will queue this text again and again, and no record may follow to mark it."""
+        self._scheduled.add(_plain(text))
+
+    def is_scheduled(self, text: str) -> bool:
+        return _plain(text) in self._scheduled
+
+    def enqueue(self, place: int, text: str) -> list[int]:
+        """Returns the place of the same text, if that left the queue only to be put back."""
+        entry = _Entry(place, _plain(text))
+        again = [each for each in self._waiting if each.text == entry.text and not each.removed]
+        repeated = self._take(again[:1]) if self._dequeued else []
+        self._dequeued -= len(repeated)
+        self._waiting.append(entry)
+        return repeated
 
     def dequeue(self) -> None:
         self._dequeued += 1
@@ -42,6 +57,22 @@ class Queue:
         if text is None:
             return self._take([entry for entry in self._waiting if not entry.removed])
         return self._take(self._holding(text, list(self._waiting)))
+
+    def take_back_one(self, text: str | None) -> list[int]:
+        if text is None:
+            return self._take([entry for entry in self._waiting if not entry.removed][-1:])
+        return self.take_back(text)
+
+    def arrived_as_machine_text(self, text: str, may_be_framed: bool) -> list[int]:
+        """An entry takes the verdict of the record that it becomes, which may add words to it."""
+        whole = _plain(text)
+        entries = [entry for entry in self._waiting if entry.text == whole]
+        if not entries and may_be_framed:
+            long_enough = [entry for entry in self._waiting if len(entry.text) >= _TELLING_CHARS]
+            entries = [entry for entry in long_enough if entry.text in whole]
+        if entries:
+            self._dequeued = max(0, self._dequeued - 1)
+        return self._take(entries)
 
     def arrived_mid_turn(self, text: str) -> list[int]:
         return self._take(self._holding(text, list(self._waiting)))

@@ -3,20 +3,33 @@
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from projector.agents.claude import results, shortcut
+from projector.agents.claude import pending, results, shortcut
 from projector.agents.claude.calls import read_call
 from projector.agents.claude.messages import blocks_of, is_notice, texts
-from projector.agents.claude.prompts import Words, typed_in, words_in
+from projector.agents.claude.prompts import Words, is_task_note, typed_in, words_in
 from projector.agents.claude.queue import Queue
 from projector.agents.claude.rewinds import Rewinds
 from projector.agents.claude.signs import SUBAGENT, Signs
-from projector.agents.events import Compacted, Event, Opened, Session, Typed, Withdrawn
+from projector.agents.events import (
+    Call,
+    Compacted,
+    Event,
+    Exposed,
+    Opened,
+    Outcome,
+    Session,
+    Typed,
+    Withdrawn,
+    commit_in,
+)
 from projector.agents.files import is_uuid, stem
 from projector.agents.injected import injected_sessions
+from projector.agents.intents import secrets_typed
 from projector.bundle.tools import Kind
 from projector.errors import NotASession
-from projector.jsonl.fields import flag, mapping, string, timestamp, to_seconds, whole
+from projector.jsonl.fields import flag, mapping, mappings, string, timestamp, to_seconds, whole
 from projector.jsonl.parse import Record
+from projector.masking import exposed
 
 # Known to hold nothing that we keep. Some repeat a prompt or an input, and would count twice.
 _PASSED_OVER = frozenset({
@@ -24,7 +37,9 @@ _PASSED_OVER = frozenset({
     "api-request", "api-request-blob", "api-request-route", "api-request-shape", "call-started",
     "declined-call", "session-owner", "mode", "bridge-session", "atis-latch", "tools-used",
     "cost-state", "agent-name", "agent-color", "agent-setting", "worktree-state", "relocated",
-    "tag", "attribution-snapshot",
+    "tag", "attribution-snapshot", "frame-link", "continued-in", "history-suppression",
+    "content-replacement", "fork-context-ref", "observer-ref", "isolation-latch", "memory-mode",
+    "ended-by-model", "artifact-comment-monitor", "artifact-autoreact-ledger",
 })  # fmt: skip
 _WINDOW = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 
@@ -38,6 +53,8 @@ class ClaudeReader:
         self._signs = Signs()
         self._queue = Queue()
         self._rewinds = Rewinds()
+        self._pending = pending.Pending()
+        self._last_reply = ""  # which a lone value may answer
         self._seen: set[str] = set()  # records that gave words or a compaction may come again
         self._unanswered: set[int] = set()
         self._is_opened = False
@@ -123,7 +140,22 @@ class ClaudeReader:
     def _typed(self, words: Words, usual_via: str = "", question: str = "") -> Typed:
         self._unanswered.add(self._place)
         time, via = to_seconds(self._time), words.via or usual_via
-        return Typed(self._place, self._line, time, words.text, via, question, words.kind)
+        secrets = exposed.given_in_answer(question or self._last_reply, words.text)
+        return Typed(self._place, self._line, time, words.text, via, question, words.kind, secrets)
+
+    def _dismiss(self, record: Record) -> None:
+        time = timestamp(record.get("timestamp")) or self._time
+        self._session.dismissed.add((self._line, to_seconds(time)))
+
+    def _machine_text(self, marks: Record, written: list[str]) -> list[Event]:
+        """Withdraw the entry of the queue that this text was."""
+        unmarked = words_in(written)
+        text = unmarked.text if unmarked else "\n".join(written)
+        if "scheduledTaskId" in marks:
+            self._queue.note_scheduled(text)
+        is_delivered = "origin" in marks or marks.get("promptSource") == "system"
+        places = self._queue.arrived_as_machine_text(text, is_delivered or not unmarked)
+        return [Withdrawn(place) for place in places]
 
     def _note_loaded(self, written: Iterable[str]) -> None:
         for text in written:
@@ -145,10 +177,26 @@ class ClaudeReader:
             self._session.window = max(self._session.window, _window(record))
         for block in blocks:
             if block.get("type") == "tool_use" and string(block.get("name")):
-                events.append(read_call(block, string(record.get("cwd"))))
+                events += self._call(block, record)
+            elif block.get("type") == "text":
+                self._last_reply = string(block.get("text"))
+                if secrets := exposed.in_reply(self._last_reply):
+                    events.append(Exposed(secrets))
             elif block.get("type") in ("tool_use", None):
                 self._note_misshapen()
         return events
+
+    def _call(self, block: Record, record: Record) -> list[Event]:
+        call = read_call(block, string(record.get("cwd")))
+        if not isinstance(call, Call):
+            return [call]
+        self._pending.note(call, block)
+        given = mapping(block.get("input"))
+        if call.tool in ("CronCreate", "ScheduleWakeup"):
+            self._queue.note_scheduled(string(given.get("prompt")))
+        elif call.tool.startswith("mcp__") and (secrets := secrets_typed(given)):
+            return [Exposed(secrets), call]
+        return [call]
 
     def _user(self, record: Record) -> list[Event]:
         events, blocks = self._envelope(record), blocks_of(record)
@@ -161,12 +209,22 @@ class ClaudeReader:
         written = texts(blocks)
         if blocks and not any(written) and not any("source" in block for block in blocks):
             self._note_misshapen()
-        self._note_loaded(written)
         events += results.jobs_notified(written)
+        words = typed_in(record, written)
+        if not words or words.kind is not Kind.PROMPT:
+            self._dismiss(record)
         if flag(record.get("isCompactSummary")):
             self._note_opening_summary(record)
-        elif not flag(record.get("isMeta")) and not self._is_replay(record.get("uuid")):
-            events += self._turn(record, typed_in(record, written))
+            return events
+        # A skill's output or a paste is a load. A notice that quotes a view is not.
+        origin = mapping(record.get("origin")).get("kind", "human")
+        if words or (origin == "human" and not "".join(written[:1]).startswith("<")):
+            self._note_loaded(written)
+        if not words:
+            events += self._machine_text(record, written)
+        is_a_turn = words or not flag(record.get("isMeta"))
+        if is_a_turn and not self._is_replay(record.get("uuid")):
+            events += self._turn(record, words)
         return events
 
     def _note_opening_summary(self, record: Record) -> None:
@@ -198,21 +256,33 @@ class ClaudeReader:
         self, record: Record, result_blocks: list[Record], blocks: list[Record]
     ) -> list[Event]:
         events: list[Event] = [*results.jobs_reported(record)]
-        typed = [(Words(answer, "answer"), asked) for asked, answer in results.answers(record)]
+        answers = results.answers(record)
+        typed = []
         for block in result_blocks:
             outcome = results.read_outcome(block, record)
-            events.append(outcome)
-            if outcome.status != "rejected":
-                text = results.result_text(block)
-                if text.startswith("# "):
-                    self._note_loaded([text.partition("\n")[0]])
-            elif words := words_in([results.rejection_words(block, record)]):
+            questions = self._pending.questions.pop(outcome.id, None)
+            if questions and not answers and not outcome.status:
+                answers = pending.answers_in(results.result_text(block), questions)
+            events += self._outcome(outcome, block, record)
+            is_rejected = outcome.status == "rejected"
+            if is_rejected and (words := words_in([results.rejection_words(block, record)])):
                 typed.append((Words(words.text, "rejection"), ""))
+        typed[:0] = [(Words(answer, "answer"), asked) for asked, answer in answers]
         if len(blocks) > len(result_blocks) and (words := typed_in(record, texts(blocks))):
             typed.append((Words(words.text, "comment"), ""))
         if typed and not self._is_replay(record.get("uuid")):
             events += [self._typed(words, question=asked) for words, asked in typed]
         return events
+
+    def _outcome(self, outcome: Outcome, block: Record, record: Record) -> list[Event]:
+        if outcome.id in self._pending.loads:
+            self._note_loaded([results.result_text(block)])
+        if outcome.id in self._pending.commits:
+            self._pending.commits.remove(outcome.id)
+            return [outcome._replace(commit=commit_in(results.result_text(block)))]
+        if outcome.id in self._pending.listings and not outcome.status:
+            return [outcome, pending.tasks_listed(outcome.id, results.result_text(block), record)]
+        return [outcome]
 
     def _attachment(self, record: Record) -> Iterable[Event]:
         attachment = mapping(record.get("attachment"))
@@ -226,11 +296,13 @@ class ClaudeReader:
         if self._is_replay(record.get("uuid")):
             return ()
         words = typed_in(attachment, written)
-        repeated = self._queue.arrived_mid_turn(words.text if words else "\n".join(written))
-        events = self._envelope(record) + [Withdrawn(earlier) for earlier in repeated]
-        if words:
-            events.append(self._typed(words, "queued"))
-        return events
+        events = self._envelope(record)
+        if not words or words.kind is not Kind.PROMPT:
+            self._dismiss(record)
+        if not words:
+            return events + self._machine_text(attachment, written)
+        events += [Withdrawn(earlier) for earlier in self._queue.arrived_mid_turn(words.text)]
+        return [*events, self._typed(words, "queued")]
 
     def _queue_operation(self, record: Record) -> Iterable[Event]:
         operation, written = record.get("operation"), texts(record.get("content"))
@@ -238,19 +310,30 @@ class ClaudeReader:
         text: str | None = words.text if words else ""
         if record.get("content") is None:
             text = None
-        if operation == "enqueue" and words and words.kind is Kind.PROMPT:
-            if not self._is_replay(f"{record.get('timestamp', self._place)} {hash(words.text)}"):
-                self._note_time(record)
-                self._queue.enqueue(self._place, words.text)
-                return [self._typed(words, "queued")]
-        elif operation == "dequeue":
+        if operation == "enqueue":
+            return self._enqueue(record, words) or results.jobs_notified(written)
+        if operation == "dequeue":
             self._queue.dequeue()
         elif operation == "remove":
             self._queue.remove(text)
-        elif operation == "popAll":
+        elif operation in ("popAll", "popOne"):
             self._note_time(record)
-            return [Withdrawn(earlier) for earlier in self._queue.take_back(text)]
+            take = self._queue.take_back if operation == "popAll" else self._queue.take_back_one
+            return [Withdrawn(earlier) for earlier in take(text)]
         return results.jobs_notified(written)
+
+    def _enqueue(self, record: Record, words: Words | None) -> list[Event]:
+        self._note_time(record)
+        is_typed = (
+            words and not is_task_note(words.text) and not self._queue.is_scheduled(words.text)
+        )
+        if not words or not is_typed or words.kind is not Kind.PROMPT:
+            self._dismiss(record)
+            return []
+        if self._is_replay(f"{record.get('timestamp', self._place)} {hash(words.text)}"):
+            return []
+        repeated = self._queue.enqueue(self._place, words.text)
+        return [*map(Withdrawn, repeated), self._typed(words, "queued")]
 
     def _system(self, record: Record) -> list[Event]:
         subtype = record.get("subtype")
@@ -265,6 +348,8 @@ class ClaudeReader:
         # Filed here, it ran in the client. Without arguments it cannot have asked for work.
         if " " not in words.text:
             words = words._replace(kind=Kind.HOUSEKEEPING)
+        if words.kind is not Kind.PROMPT:
+            self._dismiss(record)
         return self._envelope(record) + self._turn(record, words)
 
     def _setting(self, record: Record) -> list[Event]:
@@ -287,4 +372,6 @@ class ClaudeReader:
 
 def _window(record: Record) -> int:
     usage = mapping(mapping(record.get("message")).get("usage"))
-    return sum([whole(usage.get(name, 0)) for name in _WINDOW])
+    # With several iterations, the usage is their sum. An advisor's is another model's window.
+    steps = [each for each in mappings(usage.get("iterations")) if each.get("type") == "message"]
+    return max(sum([whole(step.get(name, 0)) for name in _WINDOW]) for step in steps or [usage])

@@ -12,7 +12,7 @@ from projector.agents.events import Outcome
 from projector.jsonl.fields import first_string, flag, mapping, string, whole
 from projector.jsonl.parse import Record
 
-_REJECTED = ("The user doesn't want to", "User rejected")
+_REJECTED = ("The user doesn't want to", "User rejected", "User denied")
 _FEEDBACK = r"""(?sx)
     (?: the\ user\ said: | reason\ for\ the\ rejection: )
     (.*?)

@@ -1,0 +1,84 @@
+"""A command's syntax tree."""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import TYPE_CHECKING, TypeAlias
+
+if TYPE_CHECKING:
+    import tree_sitter
+
+Node: TypeAlias = "tree_sitter.Node"
+
+# The grammar's scanner keeps open heredocs in a small buffer, and a pipeline takes quadratic time.
+# No real command comes near these.
+_MOST_BYTES = 200_000
+_MOST_HEREDOCS = 30
+_MOST_PIPES = 5000
+_PIECE = 2000
+_OPAQUE = frozenset({"heredoc_body", "raw_string", "word", "command_name"})
+
+
+@cache
+def _parser() -> "tree_sitter.Parser":
+    import tree_sitter
+    import tree_sitter_bash
+
+    return tree_sitter.Parser(tree_sitter.Language(tree_sitter_bash.language()))
+
+
+def parse(source: bytes) -> "Node | None":
+    """None unless the whole command parses."""
+    is_huge = len(source) > _MOST_BYTES or source.count(b"|") > _MOST_PIPES
+    if is_huge or source.count(b"<<") > _MOST_HEREDOCS:
+        return None
+    if len(source) > _PIECE and not _is_sound(source):
+        return None
+    root = _parser().parse(source).root_node
+    return None if root.has_error else root
+
+
+def _is_sound(source: bytes) -> bool:
+    """Give up at the first error, since recovering from many takes quadratic time."""
+    try:
+        _parser().parse(
+            lambda at, _point: source[at : at + _PIECE],
+            progress_callback=lambda _at, has_error: has_error,
+        )
+    except ValueError:
+        _parser().reset()
+        return False
+    return True
+
+
+def walk(root: Node) -> Iterator[tuple[Node, list[Node], bool]]:
+    """Each node in the order written, with its children, and whether its output is captured."""
+    waiting = [(root, False)]
+    while waiting:
+        node, is_captured = waiting.pop()
+        kind = node.type
+        children = [] if kind in _OPAQUE else node.children
+        yield node, children, is_captured
+        is_captured = is_captured or kind in ("command_substitution", "process_substitution")
+        for child in reversed(children):
+            if child.is_named and child.type != "word":
+                waiting.append((child, is_captured))
+
+
+def text_of(node: Node) -> str:
+    return (node.text or b"").decode()
+
+
+def unquoted(node: Node) -> str:
+    text = text_of(node)
+    if len(text) > 1 and text[0] in "\"'" and text[-1] == text[0]:
+        return text[1:-1]
+    return text
+
+
+def words_of(children: list[Node]) -> list[Node]:
+    """A simple command's program and arguments."""
+    return [
+        child
+        for child in children
+        if child.type != "variable_assignment" and not child.type.endswith("_redirect")
+    ]

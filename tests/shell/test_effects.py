@@ -1,0 +1,56 @@
+"""What each part of a command does."""
+
+import pytest
+
+from projector.shell.effects import parts_of
+
+EXAMPLES = {
+    "LOOKS": [
+        "ls -la", "git status", "git -C web log --grep commit", "grep -rn test .", "sed -n 1,9p a",
+        "cat tests/test_a.py", "gh pr view 7", "git branch", "git stash list", "pytest --version",
+        "echo 'git push'", "git commit --dry-run", "command -v pytest", "ls > /dev/null",
+    ],
+    "CHECKS": [
+        "pytest -x", "env CI=1 pytest", "sudo -u app time make test", "npx -y jest", "npm test",
+        "npm run lint:fix", "uv run --with x python3.12 -m pytest", "timeout 60 go vet ./...",
+        "cargo +nightly clippy", "ruff check .", "./run_tests.sh", "bash -c 'tsc --noEmit'",
+        "pnpm --filter web build", "make", "npx vitest@latest run", ".venv/bin/mypy",
+        "mise run test",
+    ],
+    "CHANGES": [
+        "npm install x@latest", "npm install jest", "npm ci", "pip install pytest", "rm -r tests",
+        "sed -i s/a/b/ test.py", "ruff format .", "git stash push", "git checkout -b test",
+        "make clean", "git branch -D old", "mkdir test", "go run ./cmd/check",
+    ],
+    "COMMITS": ["git commit -m 'run the test'", "git -c user.name=a commit --amend"],
+    "PUSHES": ["git push --force", "GIT_TRACE=1 git push"],
+}  # fmt: skip
+
+
+def effects(command):
+    return [part.effect.name for part in parts_of(command)]
+
+
+@pytest.mark.parametrize(
+    ("command", "effect"), [(each, effect) for effect in EXAMPLES for each in EXAMPLES[effect]]
+)
+def test_one_command(command, effect):
+    assert effects(command) == [effect]
+
+
+def test_each_part_of_a_chain():
+    chain = "echo a > notes && make test | tail; git commit -am x && git push"
+    assert effects(chain) == ["LOOKS", "CHANGES", "CHECKS", "LOOKS", "COMMITS", "PUSHES"]
+
+
+def test_a_heredoc_and_a_comment_are_not_commands():
+    assert effects("# git push\ncat <<EOF\ngit commit\nEOF") == ["LOOKS"]
+
+
+def test_a_command_that_was_cut_inside_a_quote():
+    assert effects('git commit -m "Stop sta… && git push') == ["COMMITS", "PUSHES"]
+
+
+def test_a_part_knows_when_it_runs_elsewhere():
+    parts = parts_of("make; git -C ../api commit; cd web && make")
+    assert [part.folder for part in parts] == ["", "../api", "web", "web"]
