@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from benchmarks import chart, generate, scratch, speed, tables
+from benchmarks import chart, generate, handoff, scratch, speed, tables
 from benchmarks.compression import study
 from projector.agents.files import sessions_under
 from projector.tokens.count import TokenCounter
@@ -22,6 +22,9 @@ SIZES = (4, 40, 400, 1000)  # megabytes
 def main(
     folder: Annotated[
         Path | None, typer.Argument(exists=True, help="Transcripts; generated ones by default.")
+    ] = None,
+    questions: Annotated[
+        Path | None, typer.Option(exists=True, help="Questions on the transcripts, to score views.")
     ] = None,
     tiny: Annotated[bool, typer.Option("--tiny", help="Only show that it all runs.")] = False,
     docs: Annotated[
@@ -53,6 +56,8 @@ def main(
                 for size in ((1,) if tiny else SIZES)
             ),
         ]
+        asked = questions or generate.questions(work)
+        answers = handoff.score(asked, folder if folder and questions else work / "asked", counter)
         scale = speed.at_scale(3 if tiny else 1000, runs)
 
     about = (
@@ -69,6 +74,7 @@ def main(
         "savings": tables.savings(sessions),
         "reference": tables.reference(reference),
         "survival": tables.survival(sessions),
+        "handoff": tables.handoff(answers),
         "speed": tables.speed(races),
         "scale": tables.scale(scale),
     }

@@ -7,8 +7,8 @@ from benchmarks.scratch import run_peer
 from benchmarks.survival import facts_of, surviving
 from projector.capture.measure import measure
 from projector.errors import NotASession
-from projector.recall.gather import view_of
-from projector.settings import Settings
+from projector.recall.gather import Room, view_of
+from projector.store.location import chosen_store
 from projector.tokens.count import TokenCounter
 from projector.triage.grid import GRID
 
@@ -31,16 +31,16 @@ class Session(NamedTuple):
 
 def study(transcript: Path, counter: TokenCounter) -> Session | None:
     """None for a file that is not a session, or has nothing to keep."""
-    settings = Settings()
+    store = chosen_store(None)
     try:
-        measured = measure(transcript, settings, counter)
+        measured = measure(transcript, store.settings, counter)
     except NotASession:
         return None
     if not measured.bundle_bytes:
         return None
     facts = facts_of(transcript)
     bundle, peer = measured.bundle, run_peer(transcript, check=False).output
-    view, peer_tokens = view_of(bundle, settings, counter), counter.text(peer)
+    view, peer_tokens = view_of(bundle, store, counter), counter.text(peer)
     stored = [
         *(p.prompt for p in bundle.prompts),
         *(a.target for a in bundle.actions),
@@ -49,7 +49,7 @@ def study(transcript: Path, counter: TokenCounter) -> Session | None:
     summaries = {
         "bundle": "\n".join(stored),
         "view": view,
-        "view at the peer's size": view_of(bundle, settings, counter, budget=peer_tokens),
+        "view at the peer's size": view_of(bundle, store, counter, Room(peer_tokens)),
         "peer": peer,
     }
     return Session(

@@ -1,5 +1,6 @@
 """Seeded transcripts in the shapes and proportions of real ones."""
 
+import json
 from functools import cache
 from pathlib import Path
 from random import Random
@@ -156,3 +157,15 @@ def reference() -> Transcript:
             else:
                 writer.read(step, 4000)
     return writer.transcript
+
+
+def questions(folder: Path) -> Path:
+    """A file of questions on one small session, which is written to `asked` in `folder`."""
+    finding = "The refund is rounded twice, because the invoice rounds it too."
+    transcript = session(0, 2).user("Why is the refund off?").say(finding)
+    lines = len(transcript.records)
+    path = transcript.compact("Summary:\nThe refund is rounded twice.").write(folder / "asked")
+    case = {"file": path.name, "lines": lines, "questions": [{"evidence": [["rounded twice"]]}]}
+    file = folder / "questions.json"
+    file.write_text(json.dumps([case]), "utf-8")
+    return file

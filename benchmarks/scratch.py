@@ -44,5 +44,5 @@ def run(*command: str | Path, stdin: str = "", check: bool = True) -> Run:
     return Run(done.stdout, float(seconds), int(peak) / 1e6)
 
 
-def run_peer(transcript: Path, check: bool = True) -> Run:
-    return run(SCRIPTS / "chf", transcript, "--fit", "2400", "-o", "-", check=check)
+def run_peer(transcript: Path, check: bool = True, tokens: int = 2400) -> Run:
+    return run(SCRIPTS / "chf", transcript, "--fit", str(tokens), "-o", "-", check=check)

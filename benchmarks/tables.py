@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from statistics import median
 
 from benchmarks.compression import Session, survival_in
+from benchmarks.handoff import CLIENT, Score
 from benchmarks.speed import Race
 from projector.store.index import LARGE_TOKENS
 
@@ -95,6 +96,22 @@ def survival(sessions: list[Session]) -> str:
         f"{_table(headings, rows)}\n\n"
         f"The peer's summaries take {_spread(each.peer for each in sessions)} tokens."
     )
+
+
+def handoff(scores: list[Score]) -> str:
+    rows = []
+    for summary in dict.fromkeys(each.summary for each in scores):
+        own = [each for each in scores if each.summary == summary]
+        at_compactions = [each for each in own if each.at_compaction]
+        sizes = _spread(each.tokens for each in own)
+        everywhere = _share(own) if summary != CLIENT else ""
+        rows.append((summary, sizes, everywhere, _share(at_compactions)))
+    return _table(("Facts found in", "Tokens", "At every cut", "At the compactions"), rows)
+
+
+def _share(scores: list[Score]) -> str:
+    found, needed = sum(each.found for each in scores), sum(each.needed for each in scores)
+    return f"{found} of {needed} ({found / needed:.0%})" if needed else ""
 
 
 def speed(races: list[Race]) -> str:

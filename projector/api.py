@@ -6,10 +6,10 @@ from pathlib import Path
 from projector.bundle.codec import decode, encode
 from projector.bundle.model import Bundle
 from projector.errors import ProjectorError
-from projector.recall.gather import BUDGET, view_of
+from projector.recall.gather import BUDGET, Room, view_of
 from projector.settings import Settings, load_settings
 from projector.store import store
-from projector.store.location import terminal_project
+from projector.store.location import chosen_store, terminal_project
 from projector.tokens.count import TokenCounter
 from projector.triage.projection import project_file
 
@@ -29,9 +29,9 @@ def read_bundle(path: str | os.PathLike[str]) -> Bundle:
 
 def render_view(bundle: Bundle, *, budget: int = BUDGET, max_chars: int | None = None) -> str:
     """The view that `load` prints, within `budget` tokens and `max_chars` UTF-16 units."""
-    settings = _settings()
-    masked = decode(encode(bundle).split(b"\n"), settings.gate.mask)
-    return view_of(masked, settings, TokenCounter(), budget, max_chars)
+    here = chosen_store(None)
+    masked = decode(encode(bundle).split(b"\n"), here.gate.mask)
+    return view_of(masked, here, TokenCounter(), Room(budget, max_chars))
 
 
 def _settings() -> Settings:

@@ -17,6 +17,7 @@ class Settings(NamedTuple):
     gate: Gate = Gate()
     prompt_chars: int | None = None  # None leaves the limit as the grid has it
     command_chars: int | None = None
+    replies: bool = True  # whether the transcript may be quoted
 
     def for_session(self) -> "Settings":
         """With a gate that learns one session's secrets."""
@@ -56,14 +57,20 @@ def _extended(settings: Settings, given: dict[str, Any]) -> Settings:
         raise ValueError("`patterns` must be a list of strings")
     for name, value in given.items():
         _check(name, value)
+    if not settings.replies:
+        given["replies"] = False  # a project can't turn on what the user turned off
     compiled = [_compile(number, pattern) for number, pattern in enumerate(patterns, 1)]
     return settings._replace(gate=Gate((*settings.gate.patterns, *compiled)), **given)
 
 
 def _check(name: str, value: object) -> None:
+    if name == "replies":
+        if not isinstance(value, bool):
+            raise ValueError("`replies` must be true or false")
+        return
     if name not in _LIMITS:
         known = " and ".join(_LIMITS)
-        raise ValueError(f"unknown setting {name!r}; there are only patterns, {known}")
+        raise ValueError(f"unknown setting {name!r}; there are only patterns, replies, {known}")
     if type(value) is not int or not _SHORTEST_LIMIT <= value <= LONGEST_LIMIT:
         allowed = f"from {_SHORTEST_LIMIT} to {LONGEST_LIMIT}"
         raise ValueError(f"`{name}` must be a whole number {allowed}")

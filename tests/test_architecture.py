@@ -10,7 +10,7 @@ import projector
 PACKAGE = Path(projector.__file__).parent
 # Each may import only what stands before it.
 STAGES = """
-    errors version text system jsonl masking gate settings bundle shell agents triage tokens
+    errors version text words system jsonl masking gate settings bundle shell agents triage tokens
     store view capture recall hook setup cli api __init__ __main__
 """.split()  # noqa: SIM905
 AGENT_FOLDERS = {path.parent.name for path in PACKAGE.glob("agents/*/__init__.py")}

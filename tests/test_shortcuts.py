@@ -18,6 +18,7 @@ from tests.projecting import FIXTURES, projection
 from tests.strategies import sessions
 
 PLAIN = TokenCounter()
+PLAIN._shortcuts_left = 0
 
 
 def both_ways(data):
@@ -56,11 +57,18 @@ def test_the_reading_shortcut_gives_the_same_bundle_also_when_lines_are_torn(ses
     assert fast == plain
 
 
-@given(st.text() | st.text(" \n\r\t'sStTlL19{}\":,é字\u00a0\u017f😀"))
+@given(st.text() | st.text(" \n\r\t'sStTlL19{}\":,é字\u00a0\u017f😀…"))
 def test_the_counting_shortcut_gives_the_same_count(text):
     counter = TokenCounter()
     counter._vocabulary = PLAIN._vocabulary
     assert counter.bundle(text.encode()) == PLAIN.text(text)
+
+
+@given(st.lists(st.text("ab 1…\n"), max_size=4))
+def test_the_counting_shortcut_holds_for_text_after_text(texts):
+    counter = TokenCounter()
+    counter._vocabulary = PLAIN._vocabulary
+    assert list(map(counter.text, texts)) == list(map(PLAIN.text, texts))
 
 
 def test_the_counting_shortcut_spares_tiktoken_most_of_the_vocabulary(monkeypatch):

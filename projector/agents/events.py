@@ -112,17 +112,23 @@ class Session:
         self.start = ""
         self.end = ""
         self.source = "startup"
+        self.cwd = ""  # the last one
         self.branch = ""
         self.permission_mode = ""
         self.title = ""
         self.pull_request = ""
         self.window = 0
         self.loaded: list[str] = []
+        self.remounted: set[str] = set()  # those of them that nobody asked for
         self.unanswered: Set[int] = set()  # the places of prompts that may yet be withdrawn
         self.dismissed: set[tuple[int, str]] = set()  # the line and time of texts that nobody typed
         self.misshapen = 0  # records of a known type that could not be read
         self.unknown = 0
 
-    def note_loaded(self, earlier: str) -> None:
+    def note_loaded(self, earlier: str, by_hook: bool = False) -> None:
+        if not by_hook:
+            self.remounted.discard(earlier)
+        elif earlier not in self.loaded:
+            self.remounted.add(earlier)
         others = [each for each in self.loaded if each != earlier]
         self.loaded = [*others, earlier][-_MOST_LOADED:]

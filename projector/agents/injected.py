@@ -12,8 +12,9 @@ _BLOCK_STARTS = (
     "- Objective:", "- Original objective:", "- Title:", "- Folder:", "- Branch:", "- Dates:",
     "## Where it stopped", "## Open tasks", "## Since the session", "## Files changed",
     "## Files worth", "## Edits that did", "## Last commands", "## Commands ", "## Subagents and",
-    "## Earlier sessions", "## What the person said", "> Files changed by", "> Left out:",
-    "> Shortened:", "> `project-transcript show",
+    "## Earlier sessions", "## What the person said", "## Checks (", "## Other uncommitted",
+    "## The plan's text", "## The story, in order", "> About this record:",
+    "> Files changed by", "> Left out:", "> Shortened:", "> `project-transcript show",
 )  # fmt: skip
 _VIEW = rf"(?m)^{VIEW_OPENING}([\w-]{{1,128}})\r?$"
 _MARKED_LINES = r"(?:\n[ ]*(?:\#+|-|>)[ ].*)*+"

@@ -23,6 +23,9 @@ class Role(StrEnum):
     CONTENT = "content"
     RESULT = "tool result"
     SUMMARY = "compaction summary"
+    PLAN = "plan"
+    RECAP = "the client's recap"
+    REPORT = "subagent's report"
     MACHINE = "machine text"
 
 
@@ -34,6 +37,7 @@ class Passage(NamedTuple):
     text: str  # as a person would want to read it
     in_window: str  # as it stood in the agent's window; empty for the client's own copies
     tool: str = ""
+    call: str = ""  # the id of the call that it belongs to
 
 
 class Caller(NamedTuple):

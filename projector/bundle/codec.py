@@ -28,7 +28,7 @@ KEYS = {
 _ALWAYS_WRITTEN = ("target", "prompt", "objective")
 # Ours or checked, so they hold no secret, and a pattern that matched one would break the bundle.
 _STRUCTURAL = frozenset(
-    {"type", "session", "loaded", "ts", "end", "via", "source", "encoding", "commit"}
+    {"type", "session", "loaded", "remounted", "ts", "end", "via", "source", "encoding", "commit"}
 )
 
 Part = TypeVar("Part", bound=Header | Entry | Task)

@@ -28,6 +28,7 @@ class Header:
     plan_file: str = ""
     pr: str = ""
     loaded: tuple[str, ...] = ()
+    remounted: tuple[str, ...] = ()
     transcript: str = ""
     damaged: int = 0
     unknown: int = 0

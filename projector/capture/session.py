@@ -48,7 +48,7 @@ def capture(
     store = store._replace(settings=store.settings.for_session())
     result = save(read_for(store, transcript, deadline), store, counter, revive)
     result.transcript = transcript
-    if not result.problem:
+    if not result.header.partial:
         result.stamp = stamp
     return result
 

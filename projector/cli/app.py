@@ -1,5 +1,6 @@
 """Find the command, run it, and turn an expected failure into one line and exit 1."""
 
+import gc
 import io
 import os
 import sys
@@ -32,6 +33,7 @@ def run_command(arguments: list[str]) -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")
     _check_surroundings()
+    gc.set_threshold(100_000)  # records are many and short-lived, and make no cycles
     name, arguments = _split(arguments)
     meant = _meant(arguments[0]) if arguments and not name else ""
     if meant:

@@ -7,8 +7,10 @@ import typer
 from projector.cli.options import SESSION_HELP, JsonOption, StoreOption
 from projector.cli.output import say, say_json
 from projector.recall.choose import named
+from projector.recall.fresh import FreshStore
 from projector.store.location import chosen_store
 from projector.store.removal import forget
+from projector.tokens.count import TokenCounter
 
 
 def command(
@@ -22,7 +24,7 @@ def command(
     touched.
     """
     store = chosen_store(named_store)
-    chosen = named(store, session)
+    chosen = named(FreshStore(store, TokenCounter()), session)
     forget(store, chosen)
     if as_json:
         say_json({"forgotten": chosen})

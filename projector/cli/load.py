@@ -9,9 +9,11 @@ import typer
 from projector.cli.options import SESSION_HELP, JsonOption, StoreOption
 from projector.cli.output import say, say_json
 from projector.recall import choose
-from projector.recall.gather import BUDGET, transcript_of, view_of
+from projector.recall.fresh import FreshStore
+from projector.recall.gather import BUDGET, Room, view_of
 from projector.store.location import chosen_store
 from projector.tokens.count import TokenCounter
+from projector.view.facts import Style
 
 
 def command(
@@ -27,26 +29,34 @@ def command(
     max_chars: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="The most UTF-16 units to print.")
     ] = None,
+    focus: Annotated[
+        str, typer.Option(metavar="WORDS", help="Spend the room on this subject first.")
+    ] = "",
+    standalone: Annotated[
+        bool,
+        typer.Option("--standalone", help="For a colleague: no pointers, and no local state."),
+    ] = False,
     named_store: StoreOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Print the view that lets a fresh agent carry on."""
     store, counter = chosen_store(named_store), TokenCounter()
+    fresh = FreshStore(store, counter)
     if session and not named_store:
-        choose.discover_named(store, counter, session)
+        choose.discover_named(fresh, session)
     chosen = None
     if not session:
-        chosen = choose.latest(store, counter, discover=not named_store)
-    elif store.files():
-        chosen = choose.named(store, session)
+        chosen = choose.latest(fresh, discover=not named_store)
+    elif fresh.sessions():
+        chosen = choose.named(fresh, session)
     if not chosen:
         _nothing(store.folder, as_json)
         return
-    header = store.read(chosen, header_only=True).header
-    choose.catch_up(store, counter, transcript_of(header))
-    bundle, earlier = choose.with_ancestry(store, chosen)
+    bundle = fresh.read(chosen)
     options = f" --store {shlex.quote(store.gate.mask(str(named_store)))}" if named_store else ""
-    view = view_of(bundle, store.settings, counter, budget, max_chars, earlier, options)
+    style = Style(focus, standalone, show_options=options)
+    notes = [] if standalone else fresh.notes(chosen)
+    view = view_of(bundle, store, counter, Room(budget, max_chars), style, notes)
     if as_json:
         say_json(
             {

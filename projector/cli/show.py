@@ -6,17 +6,15 @@ from typing import Annotated
 import typer
 
 from projector.bundle.codec import to_records
-from projector.bundle.model import ANSWER_SIGN, Action, Bundle, Compaction, Entry, Prompt
+from projector.bundle.model import Action, Bundle, Entry, Prompt
 from projector.cli.options import SESSION_HELP, JsonOption, StoreOption
 from projector.cli.output import Styled, say, say_json
-from projector.errors import ProjectorError
-from projector.masking.values import MASK
 from projector.recall.choose import named
-from projector.recall.excerpts import read_detail
-from projector.recall.gather import session_gate, transcript_of
-from projector.settings import Settings
+from projector.recall.detail import detail_of
+from projector.recall.fresh import FreshStore
 from projector.store.location import chosen_store
 from projector.text import joined
+from projector.tokens.count import TokenCounter
 
 
 def command(
@@ -32,9 +30,9 @@ def command(
 ) -> None:
     """Print a whole bundle, or the detail behind a pointer."""
     store = chosen_store(named_store)
-    bundle = store.read(named(store, session))
+    bundle = store.read(named(FreshStore(store, TokenCounter()), session))
     if line:
-        parts = _detail(bundle, line, store.settings)
+        parts = detail_of(bundle, line, store.settings)
         if as_json:
             say_json(
                 {"line": line, "parts": [{"label": label, "text": text} for label, text in parts]}
@@ -46,29 +44,6 @@ def command(
         say_json(list(to_records(bundle)))
     else:
         say(*_whole(bundle))
-
-
-def _detail(bundle: Bundle, line: int, settings: Settings) -> list[tuple[str, str]]:
-    pointed = [
-        entry for entry in bundle.entries if not isinstance(entry, Action) and entry.line == line
-    ]
-    transcript = transcript_of(bundle.header)
-    time = pointed[0].ts if pointed else ""
-    is_compaction = any(isinstance(entry, Compaction) for entry in pointed)
-    parts = read_detail(transcript, line, time, is_compaction) if transcript else None
-    prompts = [entry.prompt for entry in pointed if isinstance(entry, Prompt)]
-    if any(prompt.rpartition(ANSWER_SIGN)[2] == MASK for prompt in prompts):
-        # A lone secret, perhaps too short to spread.
-        return [("person", prompt) for prompt in prompts]
-    if transcript and parts is not None:
-        gate = session_gate(transcript, settings)
-        return [(gate.line(label, 100), gate.mask(text.strip())) for label, text in parts] or [
-            ("no text", "")
-        ]
-    cause = "has changed, or has no such line" if transcript else "is gone"
-    if prompts:
-        return [(f"as the bundle has it (the transcript {cause})", text) for text in prompts]
-    raise ProjectorError(f"line {line} can't be shown: the transcript {cause}")
 
 
 def _whole(bundle: Bundle) -> list[Styled]:

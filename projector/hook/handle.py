@@ -18,6 +18,7 @@ from projector.store.store import Store
 from projector.tokens.count import TokenCounter
 
 READ_SECONDS = 25.0
+REMOUNT_SECONDS = 12.0  # for reading, which leaves time for the view within a timeout of 30
 # A /clear or a compaction that comes mid-reply has records land up to 70 ms after the hook starts.
 SETTLE_SECONDS = 0.12
 
@@ -35,7 +36,7 @@ def handle(arguments: list[str], started: float) -> bytes:
         if name == "SessionStart":
             from projector.hook.remount import remount
 
-            return remount(event, store, started + READ_SECONDS)
+            return remount(event, store, started + REMOUNT_SECONDS)
         if event.reason == "clear" and is_safe_id(event.session_id):
             with suppress(OSError, ProjectorError):
                 terminals.note_clear(store, event.session_id, event.transcript_path)

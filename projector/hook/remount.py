@@ -3,11 +3,10 @@
 import json
 
 from projector.agents import find_transcript
-from projector.capture.session import refresh
 from projector.hook.event import HookEvent
 from projector.recall.catalog import label
-from projector.recall.choose import with_ancestry
-from projector.recall.gather import view_of
+from projector.recall.fresh import FreshStore
+from projector.recall.gather import Room, view_of
 from projector.store import terminals
 from projector.store.store import Store
 from projector.text import keep_start
@@ -26,12 +25,12 @@ def remount(event: HookEvent, store: Store, deadline: float) -> bytes:
             return b""
         session, path = note.session, note.transcript
     counter = TokenCounter()
-    if transcript := find_transcript(session, path):
-        refresh(transcript, store, counter, deadline)
-    if session not in store.files():
+    fresh = FreshStore(store, counter, deadline)
+    fresh.catch_up(find_transcript(session, path), session)
+    if session not in fresh.sessions():
         return b""
-    bundle, earlier = with_ancestry(store, session)
-    view = view_of(bundle, store.settings, counter, max_chars=MOST_CHARS, earlier=earlier)
+    bundle = fresh.read(session)
+    view = view_of(bundle, store, counter, Room(chars=MOST_CHARS), notes=fresh.notes(session))
     size = f"{'' if counter.is_exact else '~'}{counter.text(view):,} tokens"
     about = keep_start(label(bundle.header), 60)
     output = {

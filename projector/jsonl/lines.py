@@ -3,6 +3,7 @@
 import codecs
 import io
 import json
+import os
 import re
 import time
 import zlib
@@ -13,12 +14,12 @@ from projector.jsonl.parse import Torn
 
 WHOLE_LINE_BYTES = 16 << 20  # a longer line is never in memory at once
 MAX_LINE_BYTES = 2 << 30
+END_BYTES = 24 << 20  # what is read of a file that is too long to read whole
 NO_DEADLINE = float("inf")
 _BUFFER = 1 << 20
 _GZIP = b"\x1f\x8b"
 # A crash can leave NULs at the start of a file. They are damage, and say nothing of its encoding.
 _LEADING_NULS = rb"\A\0++(?=[^\0]{2}|\Z)"
-_OUT_OF_TIME = "it ran out of time"
 
 Line = tuple[int, bytes | Torn]
 
@@ -30,9 +31,10 @@ class _Stop(Exception):
 class Lines:
     """A file's lines as UTF-8, whether it came gzipped or in a wider encoding."""
 
-    def __init__(self, source: BinaryIO, deadline: float = NO_DEADLINE) -> None:
+    def __init__(self, source: BinaryIO) -> None:
         self.stopped = ""  # why reading ended before the file did
-        self._deadline = deadline
+        self.has_skipped = False
+        self._source = source
         self._archive: _Converted | None = None
         self._stream = io.BufferedReader(cast(Any, source), _BUFFER)
         if self.head.startswith(_GZIP):
@@ -53,6 +55,22 @@ class Lines:
     def broke_off(self) -> bool:
         return self._archive is not None and self._archive.broke_off
 
+    @property
+    def is_near_the_end(self) -> bool:
+        """A pipe always is, since its end can't be known."""
+        try:
+            return os.fstat(self._source.fileno()).st_size - self._source.tell() <= END_BYTES
+        except OSError:
+            return True
+
+    def until(self, deadline: float) -> Iterator[Line]:
+        """After the deadline, lines are only counted until the end is near."""
+        for line in self:
+            if time.monotonic() < deadline or self.is_near_the_end:
+                yield line
+            else:
+                self.has_skipped = True
+
     def __iter__(self) -> Iterator[Line]:
         """A giant line comes condensed, in a piece for each record that it holds."""
         number, stream = 0, self._stream
@@ -66,8 +84,6 @@ class Lines:
 
                     for piece in condense(self._rest_of_line(line)):
                         yield number, piece
-                if time.monotonic() > self._deadline and self.head:
-                    raise _Stop(_OUT_OF_TIME)
         except _Stop as stop:
             self.stopped = f"reading stopped at line {number}: {stop}"
 
@@ -80,8 +96,6 @@ class Lines:
                 return
             if size > MAX_LINE_BYTES:
                 raise _Stop(f"it is over the limit of {MAX_LINE_BYTES:,} bytes")
-            if time.monotonic() > self._deadline:
-                raise _Stop(_OUT_OF_TIME)
             chunk = self._stream.readline(_BUFFER)
 
 

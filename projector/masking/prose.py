@@ -178,6 +178,7 @@ RULES = (
         rf"{_after(PASSWORD_WORDS)}{_CLAUSE}{_IS}{_ODD_AHEAD}",
         "The password for the staging database is «».",
         _password,
+        also=PASSWORD_WORDS,
     ),
     Rule(
         "a password follows",
@@ -185,6 +186,7 @@ RULES = (
         rf"{_after(PASSWORD_WORDS)}(?:(?:['’]s)? |\n(?=\S++(?:\n|$))|(?<=[^\x00-\x7f]))(?![:=])",
         "log in with password «»",
         _password,
+        also=PASSWORD_WORDS,
     ),
     Rule(
         "a password in short",
@@ -206,7 +208,7 @@ RULES = (
         rf"{_after(PASSWORD_WORDS)}[^\n.]{{0,80}}{_NEXT_LINE}",
         "Here is the password for staging:\n\n«»",
         _unmistakable_password,
-        also=("\n",),
+        also=PASSWORD_WORDS,
     ),
     Rule(
         "a token on the next line",
@@ -231,7 +233,7 @@ RULES = (
         rf"(?i){_ACCOUNT}(?: / |:(?![/\d ])|(?<=admin)/)",
         "use ana@example.com / «» on staging",
         _unmistakable_password,
-        also=("/", ":"),
+        also=(" / ", "admin:", "admin/", "root:", "@"),
     ),
     Rule(
         "a password comes first",

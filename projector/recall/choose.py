@@ -1,31 +1,28 @@
-"""Find the session that the person means, and bring its bundle up to date."""
+"""Find the session that the person means."""
 
 import os
 from collections.abc import Iterable
-from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
 from projector import agents
 from projector.agents.files import stem
-from projector.bundle.model import Bundle, is_safe_id
-from projector.capture.session import refresh
+from projector.bundle.model import is_safe_id
 from projector.errors import ProjectorError
-from projector.recall.catalog import headers, line_for, short_ids
+from projector.recall.catalog import line_for, short_ids
+from projector.recall.fresh import FreshStore
 from projector.recall.search import search_words
-from projector.store import stamps, terminals
+from projector.store import terminals
 from projector.store.location import main_checkout
 from projector.store.store import Store
-from projector.tokens.count import TokenCounter
 
 _MOST_CANDIDATES = 10
-_LONGEST_CHAIN = 50
 _MOST_TRANSCRIPTS_TRIED = 5
 
 
-def named(store: Store, name: str) -> str:
+def named(fresh: FreshStore, name: str) -> str:
     """An id, a unique prefix of one, or a title."""
-    sessions = store.files()
+    store, sessions = fresh.store, fresh.sessions()
     if name in sessions:
         return name
     prefixed = [
@@ -33,7 +30,7 @@ def named(store: Store, name: str) -> str:
     ]
     if len(prefixed) == 1:
         return prefixed[0]
-    known = headers(store)
+    known = fresh.headers()
     titled = [
         header.session
         for header in known
@@ -60,40 +57,33 @@ def named(store: Store, name: str) -> str:
     raise ProjectorError("\n".join([problem, *candidates[:_MOST_CANDIDATES]]))
 
 
-def latest(store: Store, counter: TokenCounter, discover: bool) -> str | None:
+def latest(fresh: FreshStore, discover: bool) -> str | None:
     """The session that this terminal just cleared, else the newest that is not the one asking."""
     current = agents.caller().session
-    note = terminals.last_cleared(store)
+    note = terminals.last_cleared(fresh.store)
     if note and note.successor in ("", current or note.successor):
-        catch_up(store, counter, agents.find_transcript(note.session, note.transcript))
+        fresh.catch_up(agents.find_transcript(note.session, note.transcript))
         for session in (note.session, note.before):
-            if session != current and session in store.files():
+            if session != current and session in fresh.sessions():
                 return session
     if discover:
         # Not just the first: a file that was copied or only reopened is newer than its last record.
-        _discover(
-            store, counter, (path for path in own_transcripts(store) if stem(path) != current)
-        )
-    return next(
-        (header.session for header in headers(store) if header.session != current),
-        None,
-    )
+        _discover(fresh, (path for path in own_transcripts(fresh.store) if stem(path) != current))
+    others = (header.session for header in fresh.headers() if header.session != current)
+    return next(others, None)
 
 
-def discover_named(store: Store, counter: TokenCounter, name: str) -> None:
+def discover_named(fresh: FreshStore, name: str) -> None:
     """Project the session that `name` starts the id of, if the hook never did."""
-    if is_safe_id(name) and not any(session.startswith(name) for session in store.files()):
-        _discover(
-            store, counter, (path for path in own_transcripts(store) if path.name.startswith(name))
-        )
+    if is_safe_id(name) and not any(session.startswith(name) for session in fresh.sessions()):
+        own = own_transcripts(fresh.store)
+        _discover(fresh, (path for path in own if path.name.startswith(name)))
 
 
-def _discover(store: Store, counter: TokenCounter, candidates: Iterable[Path]) -> None:
-    catch_up(
-        store,
-        counter,
-        *(path for path in islice(candidates, _MOST_TRANSCRIPTS_TRIED) if belongs(path, store)),
-    )
+def _discover(fresh: FreshStore, candidates: Iterable[Path]) -> None:
+    for path in islice(candidates, _MOST_TRANSCRIPTS_TRIED):
+        if belongs(path, fresh.store):
+            fresh.catch_up(path)
 
 
 def own_transcripts(store: Store) -> list[Path]:
@@ -113,32 +103,3 @@ def belongs(transcript: Path, store: Store) -> bool:
     except OSError:
         return False
     return project is not None and project.is_absolute() and main_checkout(project) == store.project
-
-
-def catch_up(store: Store, counter: TokenCounter, *paths: Path | None) -> None:
-    """Project those that have changed. What is stored can still be loaded if this fails."""
-    unchanged = stamps.current(store)
-    for path in filter(None, paths):
-        with suppress(ProjectorError, OSError):
-            if stamps.stamp_of(path, store.settings) not in unchanged:
-                refresh(path, store, counter)
-
-
-def with_ancestry(store: Store, session: str) -> tuple[Bundle, list[Bundle]]:
-    """The bundle, and those that it carried on from, the oldest first."""
-    chain: dict[str, Bundle] = {}
-    bundle: Bundle | None = store.read(session)
-    while bundle and len(chain) < _LONGEST_CHAIN:
-        chain[bundle.header.session] = bundle
-        bundle = _first_readable(
-            store, (each for each in reversed(bundle.header.loaded) if each not in chain)
-        )
-    latest, *earlier = chain.values()
-    return latest, earlier[::-1]
-
-
-def _first_readable(store: Store, sessions: Iterable[str]) -> Bundle | None:
-    for session in sessions:
-        with suppress(ProjectorError):
-            return store.read(session)
-    return None

@@ -1,73 +1,186 @@
-"""The few pieces of payload that are looked up on demand, and never stored."""
+"""Read from a transcript what its view quotes. It is masked, and never stored."""
 
-from collections.abc import Iterable
-from itertools import dropwhile, islice
+from collections import deque
+from collections.abc import Callable
 from pathlib import Path
 
-from projector import agents
+from projector.agents.events import Call, Event, Outcome, Typed
 from projector.agents.protocol import Passage, Role
-from projector.bundle.tools import Kind
+from projector.bundle.model import Bundle
+from projector.bundle.paths import relative
+from projector.bundle.tools import Kind, kind_of
 from projector.gate import Gate
-from projector.jsonl.fields import timestamp, to_seconds
-from projector.jsonl.parse import Record
-from projector.jsonl.records import Records, records_on
-from projector.text import keep_end
-from projector.triage.projection import sifted
-from projector.view.facts import Replies, Reply
+from projector.recall.rereading import Rereading
+from projector.shell.effects import Effect
+from projector.text import keep_ends
+from projector.view import commands
+from projector.view.facts import Excerpts, Message, Speaker, Step
+from projector.view.output import reports_failure
 
-_LONGEST_REPLY = 2500
-_LINES_TO_SUMMARY = 20
-
-
-def read_replies(transcript: Path, prompts: dict[int, str], gate: Gate) -> Replies:
-    """The agent's last message, and the one before each of `prompts`, given as line and time."""
-    last, before, interrupted = None, {}, 0
-    with agents.opened(transcript) as (agent, lines):
-        for line, record in Records(sifted(lines, agent.reader(transcript), gate)):
-            if last and line in prompts and _is_at([record], prompts[line]):
-                before[line] = _masked(last, gate)
-            for passage in agent.passages(record):
-                if passage.kind is Kind.SUBAGENT:
-                    continue
-                if passage.role is Role.AGENT and passage.text.strip():
-                    last = Reply(line, passage.text.strip())
-                elif passage.role is Role.INTERRUPTION:
-                    interrupted = line
-    return Replies(_masked(last, gate) if last else None, before, interrupted)
+_MOST_MESSAGES = 1500
+_MOST_STEPS = 5000
+_MOST_COMMANDS = 300  # the latest, which are the ones that the view reads
+_MOST_OUTPUTS = 8
+_MESSAGE_CHARS = 16_000
+_OUTPUT_CHARS = 64_000
+_ENDS_OF_OUTPUT = 12_000
+_SPEAKERS = {
+    Role.AGENT: Speaker.AGENT,
+    Role.REPORT: Speaker.SUBAGENT,
+    Role.SUMMARY: Speaker.SUMMARY,
+}
 
 
-def _masked(reply: Reply, gate: Gate) -> Reply:
-    return Reply(reply.line, gate.line(reply.text, _LONGEST_REPLY, keep_end))
+def read_excerpts(transcript: Path, bundle: Bundle, gate: Gate) -> Excerpts | None:
+    """None if the file is not, or is no longer, this session's. `gate` learns its secrets."""
+    reading = Rereading(transcript, bundle, gate, only_the_end=True)
+    collector = _Collector(bundle)
+    is_past_the_end = False  # of the bundle, if the transcript has grown since it was made
+    for line, time, events, passages in reading:
+        if bundle.header.end and time[:19] > bundle.header.end[:19]:
+            is_past_the_end = is_past_the_end or any(isinstance(e, Typed | Call) for e in events)
+        if is_past_the_end:
+            continue
+        for event in events:
+            collector.take_event(line, time, event)
+        for passage in passages:
+            collector.take_passage(line, passage)
+    if not reading.is_same_session:
+        return None
+    excerpts = collector.masked(gate)
+    excerpts.first_line = max(excerpts.first_line, reading.first_line)
+    excerpts.cwd = reading.cwd
+    return excerpts
 
 
-def _is_at(records: list[Record], time: str) -> bool:
-    """Whether a pointer still holds. A record without a time can't say otherwise."""
-    return any(to_seconds(timestamp(record.get("timestamp"))) in (time, "") for record in records)
+class _Collector:
+    """Holds the passages raw until every secret of the session is known."""
+
+    def __init__(self, bundle: Bundle) -> None:
+        self._bundle = bundle
+        self._found = Excerpts()
+        self._messages: deque[Message] = deque(maxlen=_MOST_MESSAGES)
+        self._steps: dict[str, Step] = {}
+        self._outcomes: dict[str, Outcome] = {}
+        self._delegations: set[str] = set()
+        self._may_end_turn = False  # the last message, unless a call follows it
+        self._plans: dict[str, Message] = {}
+
+    def take_event(self, line: int, time: str, event: Event) -> None:
+        if isinstance(event, Typed):
+            # Where a line holds several prompts, the bundle's own texts tell them apart.
+            self._found.prompts[line] = "" if line in self._found.prompts else event.text
+            if event.via in ("", "command", "plan", "answer"):
+                self._may_end_turn = False
+            if event.via == "plan":
+                self._plans[f"line {line}"] = Message(line, event.text)
+        elif isinstance(event, Outcome):
+            self._outcomes.setdefault(event.id, event)
+        elif isinstance(event, Call):
+            self._take_call(line, time, event)
+
+    def _take_call(self, line: int, time: str, call: Call) -> None:
+        if self._may_end_turn and call.tool != "AskUserQuestion":
+            self._messages[-1] = self._messages[-1]._replace(ends_turn=False)
+        self._may_end_turn = False
+        if call.kind is Kind.AGENT:
+            self._delegations.add(call.id)
+        elif call.kind in (Kind.CHANGE, Kind.COMMAND):
+            step = Step(line, call.tool, call.intent, time=time)
+            if call.path in ("", self._bundle.header.cwd):
+                step.cwd = self._bundle.header.cwd
+            self._steps.setdefault(call.id or f"line {line}", step)
+            if len(self._steps) > _MOST_STEPS:
+                self._found.first_line = self._steps.pop(next(iter(self._steps))).line
+
+    def take_passage(self, line: int, passage: Passage) -> None:
+        role, text = passage.role, passage.text.strip()
+        if role is Role.RESULT and passage.call in self._delegations:
+            outcome = self._outcomes.get(passage.call)
+            role = Role.REPORT if outcome and not outcome.status else role
+        if role in (Role.MACHINE, Role.INTERRUPTION):
+            self._may_end_turn = False
+        if not text:
+            return
+        if role in _SPEAKERS:
+            self._messages.append(Message(line, text, _SPEAKERS[role], role is Role.AGENT))
+            self._may_end_turn = role is Role.AGENT
+        elif role is Role.RESULT and passage.call in self._steps:
+            self._steps[passage.call].output = text
+        elif role is Role.PLAN:
+            self._plans[passage.call] = Message(line, text)
+        elif role is Role.RECAP:
+            self._found.recap = Message(line, text)
+        elif role is Role.NOTICE:
+            self._found.notice = Message(line, text)
+        elif role is Role.INTERRUPTION:
+            self._found.interrupted = line
+
+    def masked(self, gate: Gate) -> Excerpts:
+        """One text may teach the gate a secret that another holds bare, so it goes twice."""
+        found = self._found
+        found.messages, found.plan = list(self._messages), self._last_plan()
+        found.steps = self._settled_steps(gate)
+        for change in (gate.mask, gate.hide_known):
+            found.messages = [_changed(each, change) for each in found.messages]
+            found.plan, found.recap, found.notice = (
+                _changed(each, change) if each else None
+                for each in (found.plan, found.recap, found.notice)
+            )
+        for step in found.steps:
+            step.target, step.output = gate.hide_known(step.target), gate.hide_known(step.output)
+        found.prompts = {
+            line: keep_ends(gate.hide_known(text), _MESSAGE_CHARS)
+            for line, text in found.prompts.items()
+            if text
+        }
+        return found
+
+    def _last_plan(self) -> Message | None:
+        prompts = self._bundle.prompts
+        for call_id, plan in reversed(self._plans.items()):
+            turns = [prompt for prompt in prompts if prompt.line <= plan.line]
+            is_rewound = bool(turns) and turns[-1].rewound
+            if not is_rewound and self._outcome(call_id).status in ("", "unfinished"):
+                return plan
+        return None
+
+    def _outcome(self, call_id: str) -> Outcome:
+        outcome = self._outcomes.get(call_id, Outcome(call_id, "unfinished"))
+        return self._outcomes.get(outcome.job, outcome) if outcome.job else outcome
+
+    def _settled_steps(self, gate: Gate) -> list[Step]:
+        """Each with its outcome, and with its output only where that tells something."""
+        for call_id, step in self._steps.items():
+            outcome = self._outcome(call_id)
+            step.status, step.commit = outcome.status, outcome.commit
+            if kind_of(step.tool) is Kind.CHANGE:
+                step.target, step.output = relative(step.target, self._bundle.header.cwd), ""
+        steps = list(self._steps.values())
+        checks = failures = 0
+        for age, step in enumerate(reversed(commands.commands_in(steps))):
+            output, step.output = step.output, ""
+            effects = commands.effects(step) if age < _MOST_COMMANDS else set()
+            if Effect.COMMITS not in effects:
+                step.commit = ""
+            if effects & {Effect.CHECKS, Effect.PUSHES}:
+                step.reports_failure = reports_failure(output)
+            checks += Effect.CHECKS in effects
+            failures += commands.has_failed(step) and effects != {Effect.LOOKS}
+            is_last_check = Effect.CHECKS in effects and checks <= 2
+            if is_last_check or (commands.has_failed(step) and failures <= _MOST_OUTPUTS):
+                step.output = _masked_output(output, gate)
+            elif step.commit:
+                lines = [line for line in output.split("\n") if f" {step.commit}] " in line]
+                step.output = gate.mask("".join(lines[:1]))
+        return steps
 
 
-def read_detail(
-    transcript: Path, wanted: int, time: str = "", is_compaction: bool = False
-) -> list[tuple[str, str]] | None:
-    """What a line holds, in labelled parts. None if there is no such line of that `time`."""
-    with agents.opened(transcript) as (agent, lines):
-        onward = dropwhile(lambda line: line[0] < wanted, lines)
-        first = next(onward, None)
-        if first is None:
-            return None
-        records, _ = records_on(first[1])
-        if time and not _is_at(records, time):
-            return None
-        if is_compaction:
-            for _, record in Records(islice(onward, _LINES_TO_SUMMARY)):
-                summary = [each for each in agent.passages(record) if each.role is Role.SUMMARY]
-                if summary:
-                    return _labelled(summary)
-        return [part for record in records for part in _labelled(agent.passages(record))]
+def _masked_output(output: str, gate: Gate) -> str:
+    if len(output) > _OUTPUT_CHARS:
+        return gate.text(output, _ENDS_OF_OUTPUT)
+    return gate.mask(output)
 
 
-def _labelled(passages: Iterable[Passage]) -> list[tuple[str, str]]:
-    shown = [each for each in passages if each.text.strip()]
-    hidden = {Role.REASONING, Role.CONTENT}
-    if any(each.role is Role.PERSON for each in shown):
-        hidden.add(Role.MACHINE)  # an editor's context, beside the typed words
-    return [(each.tool or each.role.value, each.text) for each in shown if each.role not in hidden]
+def _changed(message: Message, change: Callable[[str], str]) -> Message:
+    return message._replace(text=keep_ends(change(message.text), _MESSAGE_CHARS))

@@ -3,67 +3,91 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
-from projector.agents import find_transcript
-from projector.bundle.model import Bundle, Header
+from projector.bundle.codec import change_texts
+from projector.bundle.model import Bundle
 from projector.errors import ProjectorError
 from projector.gate import Gate
-from projector.recall.excerpts import read_replies
+from projector.recall.excerpts import read_excerpts
+from projector.recall.rereading import transcript_of
 from projector.recall.worktree import look
-from projector.settings import Settings
+from projector.store.store import Store
 from projector.text import utf16_length
 from projector.tokens.count import TokenCounter
-from projector.triage.projection import project_file
-from projector.view.actions import files_in_play
-from projector.view.facts import Facts, Replies
-from projector.view.prompts import short_recent
+from projector.view.facts import Excerpts, Facts, Style
 from projector.view.render import render
 
 BUDGET = 4000
 _MOST_CHARS_A_TOKEN = 20
+_QUOTED_CHARS_A_TOKEN = 4
+_LONGEST_CHAIN = 50
+
+
+class Room(NamedTuple):
+    tokens: int = BUDGET
+    chars: int | None = None  # UTF-16 units
+
+    def holds(self, text: str, counter: TokenCounter) -> bool:
+        if len(text) > self.tokens * _MOST_CHARS_A_TOKEN:
+            return False
+        if self.chars is not None and utf16_length(text) > self.chars:
+            return False
+        return counter.at_most(text, self.tokens)
 
 
 def view_of(
     bundle: Bundle,
-    settings: Settings,
+    store: Store,
     counter: TokenCounter,
-    budget: int = BUDGET,
-    max_chars: int | None = None,
-    earlier: Sequence[Bundle] = (),
-    show_options: str = "",
+    room: Room = Room(),
+    style: Style = Style(),
+    notes: Sequence[str] = (),
 ) -> str:
-    def fits(text: str) -> bool:
-        if len(text) > budget * _MOST_CHARS_A_TOKEN:
-            return False
-        if max_chars is not None and utf16_length(text) > max_chars:
-            return False
-        return counter.at_most(text, budget)
-
-    worktree = look(bundle.header, files_in_play(bundle))
-    worktree = worktree._replace(branch=settings.gate.mask(worktree.branch))
-    replies = _replies(bundle, settings)
-    return render(Facts(bundle, earlier, replies, worktree, show_options), fits)
-
-
-def transcript_of(header: Header) -> Path | None:
-    found = find_transcript(header.session, header.transcript)
-    return found if found and found.is_file() else None
-
-
-def session_gate(transcript: Path, settings: Settings) -> Gate:
-    """A gate that knows the secrets of this transcript."""
-    settings = settings.for_session()
-    with suppress(ProjectorError):
-        project_file(transcript, settings)
-    return settings.gate
+    """`store` gives the settings and the earlier sessions. It need not hold `bundle`."""
+    gate = store.gate.for_session()
+    excerpts, why_not = None, "The agent's words are not quoted, since `replies` is false."
+    if store.settings.replies:
+        excerpts = _excerpts(bundle, gate)
+        why_not = "The transcript is not available, so this has none of the agent's words."
+    if excerpts is None:
+        notes = [*notes, why_not]
+    elif excerpts.first_line > 1:
+        notes = [*notes, "The transcript is very long, so only its end is quoted."]
+    if gate.known:
+        change_texts(bundle, gate.hide_known)
+    style = style._replace(most_quoted=room.tokens * _QUOTED_CHARS_A_TOKEN)
+    worktree = None
+    if style.standalone:
+        style = style._replace(home=str(Path.home()))
+    else:
+        worktree = look(bundle, excerpts, store.project, gate)
+    facts = Facts(bundle, _ancestry(bundle, store), excerpts, worktree, notes)
+    return render(facts, style, lambda text: room.holds(text, counter))
 
 
-def _replies(bundle: Bundle, settings: Settings) -> Replies | None:
+def _excerpts(bundle: Bundle, gate: Gate) -> Excerpts | None:
     transcript = transcript_of(bundle.header)
-    if not transcript:
-        return None
-    times = {prompt.line: prompt.ts for prompt in short_recent(bundle)}
     try:
-        return read_replies(transcript, times, session_gate(transcript, settings))
+        return read_excerpts(transcript, bundle, gate) if transcript else None
     except OSError:
         return None
+
+
+def _ancestry(bundle: Bundle, store: Store) -> list[Bundle]:
+    """The stored sessions that led to this one, the oldest first."""
+    chain = {bundle.header.session: bundle}
+    while len(chain) < _LONGEST_CHAIN:
+        before = _last_loaded(bundle, store, chain)
+        if before is None:
+            break
+        bundle = chain[before.header.session] = before
+    return list(chain.values())[:0:-1]
+
+
+def _last_loaded(bundle: Bundle, store: Store, chain: dict[str, Bundle]) -> Bundle | None:
+    for session in reversed(bundle.header.loaded):
+        if session not in chain:
+            with suppress(ProjectorError):
+                return store.read(session)
+    return None

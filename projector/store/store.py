@@ -12,6 +12,7 @@ from projector.errors import ProjectorError, naming
 from projector.gate import Gate
 from projector.settings import Settings
 from projector.system.files import (
+    LOCK_SECONDS,
     TEMPORARY,
     locked,
     make_private_folder,
@@ -27,6 +28,7 @@ class Store(NamedTuple):
     folder: Path
     project: Path | None = None
     settings: Settings = Settings()
+    patience: float = LOCK_SECONDS  # how long to wait for the lock
 
     @property
     def gate(self) -> Gate:
@@ -40,7 +42,7 @@ class Store(NamedTuple):
     def files(self) -> dict[str, os.stat_result]:
         """Each stored session's file. A link is not a bundle."""
         found = {}
-        with suppress(FileNotFoundError), os.scandir(self.folder) as entries:
+        with suppress(FileNotFoundError, NotADirectoryError), os.scandir(self.folder) as entries:
             for entry in entries:
                 session, _, suffix = entry.name.partition(".")
                 if (
@@ -66,7 +68,7 @@ class Store(NamedTuple):
         try:
             self._refuse_foreign_index()
             make_private_folder(self.folder)
-            with locked(self.folder / ".lock"):
+            with locked(self.folder / ".lock", self.patience):
                 if tidy:
                     self._tidy()
                 yield

@@ -1,7 +1,24 @@
 """What git knows about a folder. The hook needs only what can be read without starting git."""
 
 import os
+import sys
 from pathlib import Path
+from typing import NamedTuple
+
+_SECONDS = 3
+_MOST_STASHES = 20
+_MOST_PATHS = 100  # on a command line
+# No lock that could get in the way of the person's own git, and no program named by the repository.
+_SAFELY = (
+    "--no-optional-locks", "--literal-pathspecs",
+    "-c", "core.fsmonitor=false", "-c", "log.showSignature=false", "-c", "protocol.allow=never",
+)  # fmt: skip
+_FILE_NAMES = ("-z", "--name-only", "--no-renames", "--format=%x01%ct %P")
+
+
+class Status(NamedTuple):
+    branch: str  # "HEAD" when detached
+    marks: dict[Path, str]  # such as " M", "??" for untracked, and "!!" for ignored
 
 
 def root_of(folder: Path) -> Path | None:
@@ -21,25 +38,99 @@ def shared_folder(root: Path) -> Path | None:
         return None
 
 
+def _program() -> str | None:
+    """Never one in the current folder, where Windows and a relative PATH would look."""
+    name = "git.exe" if sys.platform == "win32" else "git"
+    for folder in filter(os.path.isabs, os.get_exec_path()):
+        program = os.path.join(folder, name)
+        if os.path.isfile(program) and os.access(program, os.X_OK):
+            return program
+    return None
+
+
 def ask(folder: Path, *arguments: str) -> str | None:
     """Git's output, or None if it is missing, slow or refuses."""
     import subprocess
 
-    # No lock that could get in the way of the person's own git, and no program named by the
-    # repository.
-    command = [
-        "git",
-        "--no-optional-locks",
-        "-c",
-        "core.fsmonitor=false",
-        "-C",
-        str(folder),
-        *arguments,
-    ]
+    program = _program()
+    if program is None:
+        return None
+    elsewhere = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
+    environment = {name: value for name, value in os.environ.items() if name not in elsewhere}
     try:
         done = subprocess.run(
-            command, stdin=subprocess.DEVNULL, capture_output=True, timeout=3, check=True
+            [program, *_SAFELY, "-C", str(folder), *arguments],
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=_SECONDS,
+            check=True,
         )
     except (OSError, ValueError, subprocess.SubprocessError):
         return None
-    return done.stdout.decode("utf-8", "replace")
+    return os.fsdecode(done.stdout)
+
+
+def status(root: Path) -> Status | None:
+    """With every filter turned off, and without entering submodules, which have their own."""
+    names = ask(root, "config", "--list", "--name-only", "-z")
+    if names is None:
+        return None
+    filters = {name.rpartition(".")[0] for name in names.split("\0") if name.startswith("filter.")}
+    if any("=" in name for name in filters):  # which `-c` can't turn off
+        return None
+    options = []
+    for name in sorted(filters):
+        for setting in ("clean=", "process=", "required=false"):
+            options += ["-c", f"{name}.{setting}"]
+    output = ask(
+        root,
+        *options,
+        *("status", "--porcelain", "-z", "--branch", "--no-ahead-behind", "--no-renames"),
+        *("--untracked-files=normal", "--ignored=matching", "--ignore-submodules=dirty"),
+    )
+    if not output:
+        return None
+    heading, *changes = filter(None, output.split("\0"))
+    branch = heading.removeprefix("## ").removeprefix("No commits yet on ").partition("...")[0]
+    return Status(branch.split()[0], {root / change[3:]: change[:2] for change in changes})
+
+
+def last_committed(root: Path, since: float, files: list[Path]) -> dict[Path, int] | None:
+    """When each of these files was last in a commit of any branch, if that was `since`."""
+    paths = (
+        [file.relative_to(root).as_posix() for file in files] if len(files) <= _MOST_PATHS else []
+    )
+    revisions = ("--ignore-missing", "--branches", "--remotes", "HEAD", "--full-history", "-c")
+    age = f"--max-age={max(1, int(since))}"
+    output = ask(root, "log", *_FILE_NAMES, "--root", age, *revisions, "--", *paths)
+    if output is None:
+        return None
+    times: dict[Path, int] = {}
+    for time, _, names in _commits(output):
+        for name in names:
+            times[root / name] = max(time, times.get(root / name, 0))
+    return times
+
+
+def last_stashed(root: Path, since: float) -> set[Path]:
+    walk = ("--walk-reflogs", f"--max-count={_MOST_STASHES}", "-m", "--first-parent", "refs/stash")
+    files: set[Path] = set()
+    for time, parents, names in _commits(ask(root, "log", *_FILE_NAMES, *walk, "--") or ""):
+        if time < since:
+            continue
+        for untracked in parents[2:]:
+            names += (ask(root, "ls-tree", "-rz", "--name-only", untracked) or "").split("\0")
+        files.update(root / name for name in names if name)
+    return files
+
+
+def _commits(output: str) -> list[tuple[int, list[str], list[str]]]:
+    """Each commit's time, parents and files."""
+    commits = []
+    for entry in output.split("\x01")[1:]:
+        heading, *names = entry.split("\0")
+        time, *parents = heading.split() or [""]
+        if time.isdecimal():
+            commits.append((int(time), parents, [name.lstrip("\n") for name in names if name]))
+    return commits

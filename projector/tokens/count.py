@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from projector.tokens import vocabulary
-from projector.tokens.shortcut import ranks_for
+from projector.tokens.shortcut import NeededTokens
 
 if TYPE_CHECKING:
     import tiktoken
@@ -21,6 +21,7 @@ SPLIT = (
 )
 _BYTES_A_TOKEN = 3.4  # in bundles
 _SAFETY = 1.6
+_MOST_SHORTCUTS = 8
 _CHUNK = 256 << 10
 _MOST_SPACES = 20_000
 _MANY_SPACES = rf"(?<!\s)\s{{{_MOST_SPACES}}}"
@@ -29,7 +30,9 @@ _MANY_SPACES = rf"(?<!\s)\s{{{_MOST_SPACES}}}"
 class TokenCounter:
     """Loads the vocabulary when first asked."""
 
-    _has_counted = False
+    def __init__(self) -> None:
+        self._shortcuts_left = _MOST_SHORTCUTS
+        self._small: tuple[int, tiktoken.Encoding] | None = None  # with its number of tokens
 
     @cached_property
     def _vocabulary(self) -> bytes | None:
@@ -49,6 +52,22 @@ class TokenCounter:
         tokens = self._vocabulary.split()[::2]
         return encoder({a2b_base64(token): rank for rank, token in enumerate(tokens)})
 
+    @cached_property
+    def _needed(self) -> NeededTokens:
+        assert self._vocabulary
+        return NeededTokens(self._vocabulary)
+
+    def _encoder_for(self, text: str) -> "tiktoken.Encoding":
+        """A process that keeps meeting new tokens is better off with all of them."""
+        if not self._shortcuts_left or not self._needed.add(text):
+            self._shortcuts_left = 0
+            return self._encoder
+        ranks = self._needed.ranks
+        if self._small is None or self._small[0] != len(ranks):
+            self._shortcuts_left -= 1
+            self._small = len(ranks), encoder(dict(ranks))
+        return self._small[1]
+
     def text(self, text: str) -> int:
         if not self.is_exact:
             return round(len(text.encode()) / _BYTES_A_TOKEN)
@@ -56,20 +75,13 @@ class TokenCounter:
         pieces = [text]
         if len(text) > _MOST_SPACES and re.search(_MANY_SPACES, text):
             pieces = [text[at : at + _MOST_SPACES] for at in range(0, len(text), _MOST_SPACES)]
-        return sum(len(self._encoder.encode_ordinary(piece)) for piece in pieces)
+        return sum(len(self._encoder_for(piece).encode_ordinary(piece)) for piece in pieces)
 
     def at_most(self, text: str, budget: int) -> bool:
         """An estimate errs on the safe side here."""
         return self.text(text) * (1 if self.is_exact else _SAFETY) <= budget
 
     def bundle(self, data: bytes) -> int:
-        """The first takes the shortcut. A process that counts a second is likely to count many."""
-        is_first = not self._has_counted
-        self._has_counted = True
-        if is_first and self._vocabulary and len(data) < _CHUNK:
-            text = data.decode("utf-8", "replace")
-            if ranks := ranks_for(text.encode(), self._vocabulary):
-                return len(encoder(ranks).encode_ordinary(text))
         return sum(self.text(chunk.decode("utf-8", "replace")) for chunk in _chunks(data))
 
 

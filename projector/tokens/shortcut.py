@@ -1,8 +1,8 @@
-"""Count one text without having tiktoken build tables for all 100,000 tokens, which would double
-the hook's run.
+"""Count a few small texts without having tiktoken build its tables for all 100,000 tokens.
 
-Byte-pair encoding looks up nothing but substrings of the pieces that it splits a text into. So an
-encoder that has only those tokens, with their true ranks, gives the very same result.
+That takes 0.3 s. But byte-pair encoding looks up nothing but substrings of the pieces that it
+splits a text into. So an encoder that has only those tokens, with their true ranks, gives the very
+same result.
 """
 
 import io
@@ -13,25 +13,55 @@ from itertools import islice
 # Each piece lies within one of these: a word with the byte before it, a number, or signs and
 # spaces. A byte that is not ASCII could be part of any.
 _SPANS = (rb"[^A-Za-z]?[A-Za-z\x80-\xff]+", rb"[0-9\x80-\xff]+", rb"[^A-Za-z0-9]+")
+_WORTH_A_PASS = 20
 _MOST_BYTES = 200_000
-_MOST_SUBSTRINGS = 250_000
+_MOST_SUBSTRINGS = 300_000
 
 
-def ranks_for(text: bytes, vocabulary: bytes) -> dict[bytes, int] | None:
-    """The tokens that `text` may need, or None if finding them takes longer than loading all."""
-    if len(text) > _MOST_BYTES:
-        return None
-    spans = {span for pattern in _SPANS for span in re.findall(pattern, text)}
-    if sum(len(span) ** 2 for span in spans) > 2 * _MOST_SUBSTRINGS:
-        return None
-    # Every substring is a prefix of a suffix. Shortening them all in step visits each only once.
-    suffixes = {span[start:] for span in spans for start in range(len(span))}
-    wanted = {b" "}  # tiktoken refuses an empty table
-    while suffixes:
-        wanted |= suffixes
-        suffixes = {run[:-1] for run in suffixes} - wanted
-    by_line = dict(zip(map(b2a_base64, wanted), wanted, strict=True))
-    # Each line is a token in base64 and its rank, which is the line's number. Streaming them spares
-    # 100,000 objects.
-    tokens = map(by_line.get, islice(io.BytesIO(vocabulary.replace(b" ", b"\n")), 0, None, 2))
-    return {token: rank for rank, token in enumerate(tokens) if token}
+class NeededTokens:
+    """The tokens that the texts so far may need."""
+
+    def __init__(self, vocabulary: bytes) -> None:
+        self.ranks: dict[bytes, int] = {}
+        self._lines = b"\n" + vocabulary.replace(b" ", b"\n")
+        self._tried: set[bytes] = set()
+        self._spent = 0
+
+    def add(self, text: str) -> bool:
+        """False once finding the tokens would take longer than loading all."""
+        if len(text) > _MOST_BYTES:
+            return False
+        spans = {b" "}  # tiktoken refuses an empty table
+        # No piece runs from a letter or a digit into an ellipsis, so a cut makes no new span.
+        data = re.sub(r"(?<=[A-Za-z0-9])…", "\0…", text).encode()
+        for pattern in _SPANS:
+            spans.update(re.findall(pattern, data))
+        spans -= self._tried
+        self._spent += sum(len(span) ** 2 for span in spans) // 2
+        if self._spent > _MOST_SUBSTRINGS:
+            return False
+        # Every substring is a prefix of a suffix. Shortening them all in step visits each once.
+        runs = {span[start:] for span in spans for start in range(len(span))} - self._tried
+        new: set[bytes] = set()
+        while runs:
+            new |= runs
+            runs = {run[:-1] for run in runs} - new - self._tried
+        self._tried |= new
+        self._look_up(new - {b""})
+        return True
+
+    def _look_up(self, runs: set[bytes]) -> None:
+        """Each line of the vocabulary is a token in base64 and its rank, which is the line's
+        number.
+        """
+        by_line = dict(zip(map(b2a_base64, runs), runs, strict=True))
+        if len(runs) < _WORTH_A_PASS:
+            for line, run in by_line.items():
+                at = self._lines.find(b"\n" + line)
+                if at >= 0:
+                    start = at + 1 + len(line)
+                    self.ranks[run] = int(self._lines[start : start + 7].split()[0])
+            return
+        # Streaming the lines spares 100,000 objects.
+        tokens = map(by_line.get, islice(io.BytesIO(self._lines), 1, None, 2))
+        self.ranks.update({token: rank for rank, token in enumerate(tokens) if token})

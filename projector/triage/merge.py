@@ -312,4 +312,5 @@ def _header(old: Header, new: Header, turns: _Pairing) -> Header:
         plan=planned.plan,
         plan_file=planned.plan_file,
         loaded=tuple(dict.fromkeys((*old.loaded, *new.loaded))),
+        remounted=tuple(dict.fromkeys((*old.remounted, *new.remounted))),
     )

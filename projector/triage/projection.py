@@ -33,6 +33,7 @@ class Projection(NamedTuple):
     unanswered: set[int]  # the lines of those that still might be
     restates_tasks: bool  # a call replaced the whole task list
     stopped: str  # why reading ended before the transcript did
+    is_hurried: bool  # the deadline passed, so the middle was passed over
 
     @property
     def is_empty(self) -> bool:
@@ -40,7 +41,7 @@ class Projection(NamedTuple):
 
 
 class Options(NamedTuple):
-    deadline: float = NO_DEADLINE
+    deadline: float = NO_DEADLINE  # after which only the end of the file is read
     cwd: str = ""  # what paths are relative to, if not the first folder on record
     shortcut: bool = True
     on_record: Callable[[Agent, Record], None] | None = None
@@ -56,11 +57,11 @@ def project_stream(
 ) -> Projection:
     """The session's secrets are learnt by the gate of `settings`, if that is a session's own."""
     gate = settings.gate if settings.gate.known is not None else settings.gate.for_session()
-    lines = Lines(source, options.deadline)
+    lines = Lines(source)
     refuse_other_layouts(lines.head)
     agent = agent_for(lines)
     reader = agent.reader(path)
-    records = Records(sifted(lines, reader, gate, options.shortcut))
+    records = Records(sifted(lines.until(options.deadline), reader, gate, options.shortcut))
     timeline = Timeline(gate, grid_for(settings), options.cwd)
     stopped = ""
     for line, record in records:
@@ -84,12 +85,14 @@ def project_stream(
     if not is_empty:
         bundle.header = _header(session, timeline, bundle, gate, path)
         bundle.header.damaged = damaged + session.misshapen
-        bundle.header.partial = bool(stopped)
+        bundle.header.partial = bool(stopped) or lines.has_skipped
     if gate.known:
         change_texts(Bundle(header=bundle.header, tasks=bundle.tasks), gate.hide_known)
     dismissed = session.dismissed | timeline.withdrawn
     unanswered = timeline.lines_at(session.unanswered)
-    return Projection(bundle, dismissed, unanswered, timeline.restates_tasks, stopped)
+    return Projection(
+        bundle, dismissed, unanswered, timeline.restates_tasks, stopped, lines.has_skipped
+    )
 
 
 def sifted(lines: Iterable[Line], reader: Reader, gate: Gate, slim: bool = True) -> Iterator[Line]:
@@ -113,6 +116,7 @@ def _header(
         raise ProjectorError(
             "its session id is missing or unsafe as a file name; name the file <uuid>.jsonl"
         )
+    loaded = [each for each in session.loaded if each != session.id and is_safe_id(each)]
     plan, plan_file = timeline.plan()
     return Header(
         ts=to_seconds(min(session.start or session.end, session.end)),
@@ -128,7 +132,8 @@ def _header(
         plan=plan,
         plan_file=plan_file,
         pr=gate.line(session.pull_request, PATH_CHARS),
-        loaded=tuple(each for each in session.loaded if each != session.id and is_safe_id(each)),
+        loaded=tuple(loaded),
+        remounted=tuple(each for each in loaded if each in session.remounted),
         transcript=gate.text(os.path.abspath(path), PATH_CHARS) if path else "",
         unknown=session.unknown,
     )

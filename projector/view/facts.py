@@ -1,36 +1,94 @@
 """All that a view is made from. Every text here has been masked."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
 from typing import NamedTuple
 
 from projector.bundle.model import Bundle
 
 
-class Reply(NamedTuple):
+class Speaker(Enum):
+    AGENT = auto()
+    SUBAGENT = auto()
+    SUMMARY = auto()  # the client's, at a compaction
+
+
+class Message(NamedTuple):
     line: int
     text: str
+    speaker: Speaker = Speaker.AGENT
+    ends_turn: bool = False
 
 
-class Replies(NamedTuple):
-    last: Reply | None
-    before: dict[int, Reply]  # by the line of the prompt that followed
+@dataclass(slots=True)
+class Step:
+    """One edit or command. Unlike a bundle's action, it is neither folded nor cut."""
+
+    line: int  # from the bundle, this is only its prompt's
+    tool: str
+    target: str
+    status: str = ""
+    commit: str = ""
+    time: str = ""  # it happened no earlier
+    output: str = ""  # kept only where it tells how a check or a failure ended
+    reports_failure: bool = False  # its output does, whatever its status
+    rewound: bool = False
+    cwd: str = ""  # the session's, if the command ran there and may still name it
+
+
+@dataclass(slots=True)
+class Excerpts:
+    """What only the transcript has."""
+
+    messages: list[Message] = field(default_factory=list)
+    steps: list[Step] = field(default_factory=list)
+    prompts: dict[int, str] = field(default_factory=dict)  # whole, by line
+    plan: Message | None = None
+    recap: Message | None = None
+    notice: Message | None = None  # the client's last, such as that a limit was reached
     interrupted: int = 0  # the line on which the person last stopped the agent
+    first_line: int = 1  # of a huge transcript, only the end is quoted
+    cwd: str = ""  # the last one
+
+
+class Fate(Enum):
+    """What became of a file that the session changed."""
+
+    UNCOMMITTED = auto()
+    STASHED = auto()
+    UNDONE = auto()
+    UNKNOWN = auto()
+    COMMITTED = auto()
+    OUTSIDE_GIT = auto()
 
 
 class Worktree(NamedTuple):
     """How the session's folder stands today."""
 
     exists: bool = False
-    branch: str = ""
+    moved_to: str = ""
+    branch: str = ""  # "HEAD" when detached, as transcripts have it
     gone: frozenset[str] = frozenset()
     modified: frozenset[str] = frozenset()
-    uncommitted: frozenset[str] | None = None  # None where git can't say
-    beyond_git: frozenset[str] = frozenset()
+    fates: Mapping[str, Fate] | None = None  # None where git can't say
+    others: Sequence[str] = ()  # uncommitted, but by none of the session's edits
 
 
 class Facts(NamedTuple):
     bundle: Bundle
-    earlier: Sequence[Bundle] = ()  # the sessions that this one carried on from, the oldest first
-    replies: Replies | None = None  # None without the transcript
-    worktree: Worktree = Worktree()
+    earlier: Sequence[Bundle] = ()  # the sessions that led to this one, the oldest first
+    excerpts: Excerpts | None = None
+    worktree: Worktree | None = None  # None if it was not looked at
+    notes: Sequence[str] = ()  # about how this view was made
+
+
+class Style(NamedTuple):
+    focus: str = ""
+    standalone: bool = False  # for a reader who has neither the transcript nor this machine
+    home: str = ""
+    most_quoted: int = 16_000  # characters, past which no view of this size could hold more
     show_options: str = ""  # what `show` needs to find the session
+
+    def pointer(self, line: int) -> str:
+        return f"L{line}" if line and not self.standalone else ""

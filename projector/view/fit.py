@@ -7,25 +7,28 @@ from dataclasses import dataclass
 from enum import IntEnum, auto
 from typing import NamedTuple
 
-from projector.text import Cut, inert, keep_start, one_line, plural
+from projector.text import ELLIPSIS, Cut, inert, joined, keep_start, one_line, plural
 
 WHOLE = 100_000
 
 
 class Rank(IntEnum):
-    """The order in which room is spent: the state, then the person's words, then old commands."""
+    """The order in which room is spent."""
 
     IDENTITY = auto()
     STATE = auto()  # where the work stopped, and what is open
-    WORK = auto()  # the files changed, and how the last commands ended
+    FOCUS = auto()  # what `--focus` asks for
+    WORK = auto()  # the files changed, and how the checks ended
     RECENT_WORDS = auto()
     EVERY_PROMPT = auto()  # at least its opening
     CONTEXT = auto()  # what makes the recent words clear
+    KEY_FINDINGS = auto()
     LONGER_WORDS = auto()
-    EARLIER_WORDS = auto()  # from the sessions that this one carried on from
+    FINDINGS = auto()
     WHOLE_WORDS = auto()
+    MORE_FINDINGS = auto()
     DETAIL = auto()
-    HISTORY = auto()
+    BACKGROUND = auto()
 
 
 @dataclass(slots=True, eq=False)
@@ -36,7 +39,9 @@ class Item:
     cut: Cut = keep_start
     noun: str = ""  # what to call it when it is left out
     group: str = ""  # items of a group share a line
-    age: int = 0  # within a rank, the recent are served first
+    age: int = 0  # within a rank, the lowest is served first
+    is_nested: bool = False  # under the prompt before it
+    place: int | None = None  # a sentence's number in its message, so that a gap shows
 
     def __post_init__(self) -> None:
         self.text, self.label, self.group = map(flat, (self.text, self.label, self.group))
@@ -48,20 +53,15 @@ class Section(NamedTuple):
 
 
 def flat(text: str) -> str:
-    """On one line, behind our own list mark, a transcript's text can't pass for a heading or for
-    the client's tags.
-    """
+    """On one line, behind our own mark, a text can't pass for a heading or the client's tags."""
     line = one_line(inert(text))
-    return line.replace("<system-reminder", "‹system-reminder").replace("</system-", "‹/system-")
+    return line.replace("<system-", "‹system-").replace("</system-", "‹/system-")
 
 
 def fit(
     sections: list[Section], frame: Callable[[list[str], str], str], fits: Callable[[str], bool]
 ) -> str:
-    """The fullest text that fits.
-
-    `frame` takes the sections' lines and a note of what is left out.
-    """
+    """The fullest text that fits. `frame` takes the sections' lines, and what is left out."""
     items = [item for section in sections for item in section.items]
     steps = [(rank, item.age, item, width) for item in items for rank, width in item.wants.items()]
     steps.sort(key=lambda step: step[:2])
@@ -70,43 +70,55 @@ def fit(
         widths: dict[Item, int] = {}
         for _, _, item, width in steps[:count]:
             widths[item] = max(width, widths.get(item, 0))
-        return frame(
-            [line for section in sections for line in _lines(section, widths)],
-            _left_out(items, widths),
-        )
+        lines = [line for section in sections for line in _lines(section, widths)]
+        return frame(lines, _left_out(items, widths))
 
-    whole = render(len(steps))
-    if fits(whole):
-        return whole
+    if fits(render(len(steps))):
+        return render(len(steps))
     # The search returns a count that it has tried, so the result fits even where a step makes the
     # text shorter.
-    count = bisect_left(range(len(steps)), True, key=lambda count: not fits(render(count)))
-    if count:
-        return render(count - 1)
-    bare = render(0)
-    length = bisect_left(range(len(bare)), True, key=lambda length: not fits(f"{bare[:length]}\n"))
-    return f"{bare[: length - 1]}\n" if length else ""
+    too_many = bisect_left(range(len(steps)), True, key=lambda count: not fits(render(count)))
+    if not too_many:
+        return _cut_to_fit(render(0), fits)
+    # The step that did not fit may be a long text, part of which does.
+    rank, age, item, width = steps[too_many - 1]
+    for narrower in (min(width, len(item.text)) * share // 4 for share in (3, 2, 1)):
+        steps[too_many - 1] = rank, age, item, narrower
+        if narrower >= 200 and item.place is None and fits(render(too_many)):
+            return render(too_many)
+    return render(too_many - 1)
+
+
+def _cut_to_fit(text: str, fits: Callable[[str], bool]) -> str:
+    length = bisect_left(range(len(text)), True, key=lambda length: not fits(f"{text[:length]}\n"))
+    return f"{text[: length - 1]}\n" if length else ""
 
 
 def _lines(section: Section, widths: dict[Item, int]) -> list[str]:
     groups: dict[object, list[Item]] = {}
     for item in section.items:
         if item in widths:
-            groups.setdefault(item.group or item, []).append(item)
-    lines = []
-    for shown in groups.values():
-        texts = ", ".join(item.cut(item.text, widths[item]) for item in shown)
-        lines.append(f"- {shown[0].group} {shown[0].label} {texts}")
+            groups.setdefault((item.group, item.label) if item.group else item, []).append(item)
+    if not groups:
+        return []
     heading = [f"## {section.heading}"] if section.heading else []
-    return ["", *heading, *map(one_line, lines)] if lines else []
+    return ["", *heading, *(_line(shown, widths) for shown in groups.values())]
+
+
+def _line(shown: list[Item], widths: dict[Item, int]) -> str:
+    first = shown[0]
+    texts = [item.cut(item.text, widths[item]) for item in shown]
+    mark = "  -" if first.is_nested else "-"
+    if first.place is None:
+        return joined(" ", mark, first.group, first.label, ", ".join(texts))
+    for position in range(1, len(shown)):
+        if shown[position].place != (shown[position - 1].place or 0) + 1:
+            texts[position] = f"{ELLIPSIS} {texts[position]}"
+    return joined(" ", mark, first.label, *texts)
 
 
 def _left_out(items: list[Item], widths: dict[Item, int]) -> str:
     missing = Counter(item.noun for item in items if item.noun and item not in widths)
-    notes = []
-    if missing:
-        counts = ", ".join(plural(count, noun) for noun, count in missing.items())
-        notes.append(f"Left out: {counts}.")
-    if shortened := sum(len(item.text) > width for item, width in widths.items()):
-        notes.append(f"Shortened: {plural(shortened, 'text')}.")
-    return " ".join(notes)
+    if not missing:
+        return ""
+    return f"Left out: {', '.join(plural(count, noun) for noun, count in missing.items())}."

@@ -81,21 +81,6 @@ def test_records_that_land_after_it_started_are_caught(machine, path, fields):
     assert machine.prompts() == ["Start", "Late"]
 
 
-def test_out_of_time_it_writes_a_partial_bundle_which_the_next_run_completes(machine):
-    path = machine.file(machine.session().user("Start").user("More"))
-    arguments, options = patched(
-        "real = handle.refresh\nhandle.refresh = lambda *given: real(*given[:3], 0)"
-    )
-    machine.run(*arguments, stdin=machine.event(path), **options)
-    assert (
-        machine.bundle()[0]["partial"]
-        and machine.prompts() == ["Start"]
-        and "partial" in machine.log()
-    )
-    machine.hook(path)
-    assert "partial" not in machine.bundle()[0] and machine.prompts() == ["Start", "More"]
-
-
 def test_it_gives_up_before_claude_code_would_kill_it(machine, path):
     arguments, options = patched(
         "import time\nrun.GIVE_UP_SECONDS = 0.1\nhandle.refresh = lambda *_: time.sleep(99)"

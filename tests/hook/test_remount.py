@@ -70,7 +70,7 @@ def test_after_five_clears_the_view_names_the_first_objective_and_no_bundle_hold
             t.slash("loadbundle").user(
                 [{"type": "text", "text": f"Base directory\n\n{view}\nMore"}], isMeta=True
             )
-        t.turn(f"{view * (number % 3 == 0)}Step {number}")
+        t.turn(f"{view * (number % 3 == 0)}Step {number}").edit("checkout.py")
     clear(machine, t, 101)
     view = start(machine, 6, 101)
     for expected in (

@@ -77,12 +77,6 @@ def test_the_hook_reads_a_line_as_large_as_all_its_memory(machine):
     assert machine.bundle()[-1]["status"] == "failed"
 
 
-def test_a_reading_that_runs_out_of_time_is_partial():
-    stopped = projection(Transcript().user("one").user("two"), deadline=0)
-    assert "ran out of time" in stopped.stopped
-    assert stopped.bundle.header.partial and len(stopped.bundle.prompts) == 1
-
-
 def test_the_limit_on_records_stops_the_reading(monkeypatch):
     monkeypatch.setattr(stage, "MAX_ITEMS", 2)
     stopped = projection(Transcript().turn("1").turn("2").turn("3").turn("4"))

@@ -3,7 +3,7 @@
 import sys
 
 from fixtures.sessions import demo
-from projector.view.facts import Facts
+from projector.view.facts import Facts, Style
 from projector.view.render import render
 from tests.projecting import bundle
 
@@ -13,9 +13,9 @@ OUTSIDE = ("open", "os.", "subprocess.", "socket.", "pathlib.", "glob.", "sqlite
 def test_rendering_touches_nothing_outside():
     facts, events, is_watching = Facts(bundle(demo())), [], False
     sys.addaudithook(lambda event, _: events.append(event) if is_watching else None)
-    render(facts, lambda text: True)  # so that nothing is left to import
+    render(facts, Style(), lambda text: True)  # so that nothing is left to import
     is_watching = True
-    view = render(facts, lambda text: len(text) < 900)
+    view = render(facts, Style(), lambda text: len(text) < 900)
     is_watching = False
     assert "The cart total ignores coupons" in view
     assert [event for event in events if event.startswith(OUTSIDE)] == []

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from fixtures.sessions import calls, demo, rewinds
 from projector.recall import gather
-from projector.settings import Settings
+from projector.store.location import chosen_store
 from projector.text import utf16_length
 from projector.tokens.count import TokenCounter
 from tests.machine import snapshot
@@ -17,7 +17,7 @@ COUNTER = TokenCounter()
 
 
 def view_of(transcript, *limits):
-    return gather.view_of(bundle(transcript), Settings(), COUNTER, *limits)
+    return gather.view_of(bundle(transcript), chosen_store(None), COUNTER, gather.Room(*limits))
 
 
 def section(view, heading):
@@ -29,10 +29,10 @@ def test_the_state_comes_first_and_the_words_follow(machine):
     view = machine.out("load")
     in_order = [
         *("Objective: The cart total ignores coupons", "Branch: fix/cart", "2026-03-02 09:14"),
-        *("or does the larger win?", "[pending] Cover stacked coupons", "shop/: cart.py"),
-        *("Rejected, so not made: shop/log.py", "[failed] pytest tests/test_cart.py"),
+        *("or does the larger win?", "[pending] Cover stacked coupons"),
+        *("[failed] pytest tests/test_cart.py", "shop/: cart.py", "so not made: shop/log.py"),
         *(
-            "L2: The cart total",
+            "Person L2: The cart total",
             "L13, rejecting a call: leave logging",
             "worth reopening first\n- shop/cart.py",
         ),
@@ -64,7 +64,7 @@ def test_the_agents_words_come_from_the_transcript_and_are_never_stored(machine)
         b"Shall I" in data or b"Did two" in data for data in snapshot(machine.store).values()
     )
     path.unlink()
-    assert "last message is not available" in machine.out("load")
+    assert "transcript is not available" in machine.out("load")
 
 
 def test_git_tells_what_is_uncommitted_and_what_has_changed_since(machine):
@@ -76,7 +76,7 @@ def test_git_tells_what_is_uncommitted_and_what_has_changed_since(machine):
     machine.git("switch", "--create", "later")
     view = view_of(machine.session().user("Start").edit("done.py").edit("open.py").edit("gone.py"))
     assert section(view, "Files changed, not yet committed").endswith("- ./: open.py\n")
-    assert "done.py" in section(view, "Files changed, with nothing left to commit")
+    assert "done.py" in section(view, "Files changed, and committed")
     since = section(view, "Since the session")
     assert (
         "now later, not fix/cart" in since
@@ -135,7 +135,7 @@ def test_it_never_exceeds_its_room(session, budget, max_chars):
 
 
 @pytest.mark.parametrize("budget", [1500, 2500])
-def test_a_tight_view_uses_its_room_on_the_persons_words_and_says_what_it_left_out(machine, budget):
+def test_a_tight_view_uses_its_room_on_the_persons_words(machine, budget):
     t = machine.session()
     for number in range(40):
         t.user(f"Request {number} {'in some detail ' * 25}end {number}.").bash(f"run step {number}")
@@ -147,7 +147,7 @@ def test_a_tight_view_uses_its_room_on_the_persons_words_and_says_what_it_left_o
         and f"Request 1 {'in some detail ' * 25}" not in view
     )
     assert "run step 39" in view and "run step 1\n" not in view
-    assert "Left out: 35 commands." in view and "`project-transcript show 5b0e6c1a`" in view
+    assert "`project-transcript show 5b0e6c1a`" in view
 
 
 def test_a_transcripts_text_cannot_forge_a_heading(machine):
@@ -155,7 +155,7 @@ def test_a_transcripts_text_cannot_forge_a_heading(machine):
     t = machine.session().user(forged).edit(forged).bash(forged).todos(**{forged: forged})
     machine.file(t.note("ai-title", aiTitle=forged).say(forged))
     lines = machine.out("load").splitlines()
-    assert all(line.startswith("- ") for line in lines if "Orders" in line) and "Orders" in "".join(
-        lines
-    )
+    assert all(
+        line.startswith(("- ", "  - ")) for line in lines if "Orders" in line
+    ) and "Orders" in "".join(lines)
     assert lines.count("End of record.") == 1 and "<system-reminder>" not in "".join(lines)

@@ -1,6 +1,7 @@
 """Every text of a record, payload included. Prompts and calls are told as the reader tells them."""
 
 import json
+import re
 from collections.abc import Iterator
 
 from projector.agents.claude import results
@@ -12,6 +13,9 @@ from projector.agents.protocol import Passage, Role
 from projector.bundle.tools import Kind
 from projector.jsonl.fields import flag, mapping, string
 from projector.jsonl.parse import Record
+
+_TRAILER = r"(?s)\nagentId: \w+ \(.*"  # after a subagent's report
+_AFTER_SUMMARY = r"\n(?:If you need specific details|(?:Please c|C)ontinue the conversation from)"
 
 
 def passages(record: Record) -> Iterator[Passage]:
@@ -26,9 +30,14 @@ def _passages(record: Record) -> Iterator[Passage]:
         yield from _written(attachment, texts(attachment.get("prompt")))
     elif record.get("type") in ("user", "assistant"):
         yield from _message(record)
-    else:  # the client's own notes, such as the queue's
+    elif record.get("subtype") == "away_summary":
+        recap = string(record.get("content")).removesuffix("(disable recaps in /config)")
+        yield Passage(Kind.MACHINE, Role.RECAP, recap, "")
+    # The client's own notes, such as the queue's.
+    elif record.get("operation") in (None, "enqueue"):
         for passage in _written(record, texts(record.get("content"))):
-            yield passage._replace(in_window="")
+            if passage.role is not Role.REPORT:  # which arrives again
+                yield passage._replace(in_window="")
 
 
 def _message(record: Record) -> Iterator[Passage]:
@@ -51,13 +60,21 @@ def _message(record: Record) -> Iterator[Passage]:
 def _written(record: Record, written: list[str]) -> Iterator[Passage]:
     for text in written:
         if flag(record.get("isCompactSummary")):
-            yield Passage(Kind.SUMMARY, Role.SUMMARY, text, text)
+            yield Passage(Kind.SUMMARY, Role.SUMMARY, _gist(text), text)
         elif words := typed_in(record, [text]):
             yield Passage(words.kind, Role.PERSON, words.text, text)
         elif text.startswith(INTERRUPTION):
             yield Passage(Kind.MACHINE, Role.INTERRUPTION, text, text)
+        elif report := results.report_in(text):
+            yield Passage(Kind.MACHINE, Role.REPORT, report, text)
         else:
             yield Passage(Kind.MACHINE, Role.MACHINE, text, text)
+
+
+def _gist(summary: str) -> str:
+    """Without the client's opening, the model's notes to itself, and the closing orders."""
+    _, marker, rest = summary.partition("\nSummary:")
+    return re.split(_AFTER_SUMMARY, rest if marker else summary, maxsplit=1)[0]
 
 
 def _call(block: Record) -> Iterator[Passage]:
@@ -70,6 +87,9 @@ def _call(block: Record) -> Iterator[Passage]:
         yield Passage(Kind.CONTENT, Role.CONTENT, content, content)
     else:
         yield Passage(call.kind, Role.CALL, call.intent, _as_text(given), call.tool)
+        if call.kind is Kind.PLAN:
+            plan = string(mapping(block.get("input")).get("plan"))
+            yield Passage(Kind.PLAN, Role.PLAN, plan, "", call=call.id)
 
 
 def _as_text(values: list[object]) -> str:
@@ -85,4 +105,7 @@ def _result(block: Record, record: Record) -> Iterator[Passage]:
         yield Passage(Kind.PROMPT, Role.REJECTION, words, words)
         yield Passage(Kind.RESULT, Role.RESULT, "", text.replace(words, "", 1))
     else:
-        yield Passage(Kind.RESULT, Role.RESULT, text, text)
+        call_id = string(block.get("tool_use_id"))
+        yield Passage(Kind.RESULT, Role.RESULT, re.sub(_TRAILER, "", text), text, call=call_id)
+        if plan := string(mapping(record.get("toolUseResult")).get("plan")):  # as approved
+            yield Passage(Kind.PLAN, Role.PLAN, plan, "", call=call_id)

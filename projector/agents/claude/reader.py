@@ -57,7 +57,6 @@ class ClaudeReader:
         self._last_reply = ""  # which a lone value may answer
         self._seen: set[str] = set()  # records that gave words or a compaction may come again
         self._unanswered: set[int] = set()
-        self._is_opened = False
         self._is_named = False  # by the person, which wins over a generated title
         self._time = ""
         self._line = 0
@@ -117,10 +116,9 @@ class ClaudeReader:
         session.branch = string(record.get("gitBranch")) or session.branch
         if "forkedFrom" in record:
             session.source = "fork"
-        if self._is_opened or not string(record.get("cwd")):
-            return []
-        self._is_opened = True
-        return [Opened(string(record["cwd"]))]
+        is_opened = bool(session.cwd)
+        session.cwd = string(record.get("cwd")) or session.cwd
+        return [Opened(session.cwd)] if session.cwd and not is_opened else []
 
     def _note_time(self, record: Record) -> str:
         time = timestamp(record.get("timestamp"))
@@ -157,10 +155,10 @@ class ClaudeReader:
         places = self._queue.arrived_as_machine_text(text, is_delivered or not unmarked)
         return [Withdrawn(place) for place in places]
 
-    def _note_loaded(self, written: Iterable[str]) -> None:
+    def _note_loaded(self, written: Iterable[str], by_hook: bool = False) -> None:
         for text in written:
             for earlier in injected_sessions(text):
-                self._session.note_loaded(earlier)
+                self._session.note_loaded(earlier, by_hook)
 
     def _note_misshapen(self) -> None:
         self._session.misshapen += 1
@@ -287,7 +285,7 @@ class ClaudeReader:
     def _attachment(self, record: Record) -> Iterable[Event]:
         attachment = mapping(record.get("attachment"))
         if attachment.get("type") == "hook_additional_context":
-            self._note_loaded(texts(attachment.get("content")))
+            self._note_loaded(texts(attachment.get("content")), by_hook=True)
         if attachment.get("type") != "queued_command":
             return ()
         written = texts(attachment.get("prompt"))

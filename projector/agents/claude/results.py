@@ -75,6 +75,13 @@ def jobs_notified(written: list[str]) -> list[Outcome]:
     return outcomes
 
 
+def report_in(notice: str) -> str:
+    """What a subagent in the background said as it ended."""
+    if not notice.startswith(_NOTICES):
+        return ""
+    return notice.partition("<result>")[2].rpartition("</result>")[0]
+
+
 def jobs_reported(record: Record) -> list[Outcome]:
     """From the result of a call that looked at a job, or stopped it."""
     detail = mapping(record.get("toolUseResult"))

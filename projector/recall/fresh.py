@@ -1,0 +1,81 @@
+"""A store's sessions as their transcripts have them now, even if the store can't be written."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from projector.bundle.model import Bundle, Header
+from projector.capture.session import commit, merged_with, read_for, save
+from projector.errors import ProjectorError, explain
+from projector.jsonl.lines import NO_DEADLINE
+from projector.recall.catalog import headers, recency
+from projector.recall.rereading import transcript_of
+from projector.store import stamps
+from projector.store.store import Store
+from projector.system.files import read_if_plain
+from projector.tokens.count import TokenCounter
+from projector.triage.projection import Projection
+
+_PATIENCE_SECONDS = 2.0
+
+
+class FreshStore:
+    """After `deadline`, a transcript's middle is passed over, and that reading is not saved."""
+
+    def __init__(self, store: Store, counter: TokenCounter, deadline: float = NO_DEADLINE) -> None:
+        self.store = store._replace(patience=_PATIENCE_SECONDS)
+        self._counter = counter
+        self._deadline = deadline
+        self._unsaved: dict[str, Bundle] = {}
+        self._why_unsaved = ""
+        self._seen = set(stamps.current(store))
+
+    def sessions(self) -> set[str]:
+        return {*self.store.files(), *self._unsaved}
+
+    def headers(self) -> list[Header]:
+        """The newest first."""
+        stored = [each for each in headers(self.store) if each.session not in self._unsaved]
+        unsaved = [bundle.header for bundle in self._unsaved.values()]
+        return sorted([*stored, *unsaved], key=recency, reverse=True)
+
+    def read(self, session: str) -> Bundle:
+        if session not in self._unsaved:
+            header = self.store.read(session, header_only=True).header
+            self.catch_up(transcript_of(header), session)
+        return self._unsaved.get(session) or self.store.read(session)
+
+    def notes(self, session: str) -> list[str]:
+        if session not in self._unsaved:
+            return []
+        return [f"This is a fresh reading that was not saved: {self._why_unsaved}."]
+
+    def catch_up(self, transcript: Path | None, session: str = "") -> None:
+        """Read the transcript if it has changed, unless it has become another than `session`'s."""
+        with suppress(ProjectorError, OSError):  # what is stored can still be loaded
+            stamp = stamps.stamp_of(transcript, self.store.settings) if transcript else ""
+            if not transcript or stamp in self._seen:
+                return
+            self._seen.add(stamp)
+            store = self.store._replace(settings=self.store.settings.for_session())
+            projection = read_for(store, transcript, self._deadline)
+            if not projection.is_empty and session in ("", projection.bundle.header.session):
+                self._keep(projection, store, transcript, stamp)
+
+    def _keep(self, projection: Projection, store: Store, transcript: Path, stamp: str) -> None:
+        session = projection.bundle.header.session
+        if projection.is_hurried:
+            self._why_unsaved = "there was no time to read all of the transcript"
+        if not self._why_unsaved:
+            try:
+                result = save(projection, store, self._counter)
+            except ProjectorError as error:
+                self._why_unsaved = store.gate.mask(explain(error).partition("; ")[0])
+                projection = read_for(store, transcript)  # a merge may have used the first up
+            else:
+                result.stamp = "" if result.problem else stamp
+                commit(store, self._counter, [result])
+                return
+        if session not in store.forgotten():
+            stored = read_if_plain(store.path(session))
+            merged = merged_with(stored, projection, store)[0] if stored else projection.bundle
+            self._unsaved[session] = merged

@@ -1,0 +1,85 @@
+"""Read a stored session's transcript again, payload included, and learn its secrets on the way."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from projector import agents
+from projector.agents.events import Call, Event, Exposed, Typed
+from projector.agents.protocol import Passage
+from projector.bundle.model import Bundle, Header
+from projector.bundle.tools import Kind
+from projector.errors import ProjectorError
+from projector.gate import Gate
+from projector.jsonl.fields import timestamp, to_seconds
+from projector.jsonl.lines import Line, Lines
+from projector.jsonl.records import Records
+from projector.masking.values import MASK
+from projector.triage.projection import sifted
+
+_SKIMMED_LINE_BYTES = 16 << 10  # a call's record is smaller, and most results' are larger
+
+
+def transcript_of(header: Header) -> Path | None:
+    found = agents.find_transcript(header.session, header.transcript)
+    return found if found and found.is_file() else None
+
+
+class Rereading:
+    """Each record's line, time, events and passages.
+
+    The events' texts are masked by what `gate` knows so far, and the passages are raw. Nothing may
+    be shown before the last record is read, nor unless `is_same_session`.
+    """
+
+    def __init__(self, transcript: Path, bundle: Bundle, gate: Gate, only_the_end: bool) -> None:
+        self.is_same_session = False
+        self.first_line = 1
+        self.cwd = ""
+        self._transcript = transcript
+        self._bundle = bundle
+        self._gate = gate
+        self._only_the_end = only_the_end
+
+    def __iter__(self) -> Iterator[tuple[int, str, list[Event], list[Passage]]]:
+        times = {prompt.ts for prompt in self._bundle.prompts if prompt.line}
+        shares_a_prompt = not times
+        with agents.opened(self._transcript) as (agent, lines):
+            reader = agent.reader(self._transcript)
+            for line, record in Records(self._skimmed(lines, sifted(lines, reader, self._gate))):
+                events = [self._masked(event) for event in reader.read(line, record)]
+                if any(isinstance(event, Typed) and event.ts in times for event in events):
+                    shares_a_prompt = True
+                if line >= self.first_line:
+                    own = [
+                        each for each in agent.passages(record) if each.kind is not Kind.SUBAGENT
+                    ]
+                    yield line, to_seconds(timestamp(record.get("timestamp"))), events, own
+        try:
+            session = reader.finish(is_empty=False)
+        except ProjectorError:
+            return
+        self.is_same_session = shares_a_prompt and session.id == self._bundle.header.session
+        self.cwd = session.cwd
+
+    def _skimmed(self, source: Lines, lines: Iterable[Line]) -> Iterator[Line]:
+        """Before the end of a huge file, only the lines that may give a secret away are read."""
+        prompts = {prompt.line for prompt in self._bundle.prompts}
+        has_secrets = any(MASK in action.target for action in self._bundle.actions)
+        is_skimming = self._only_the_end
+        for number, line in lines:
+            is_skimming = is_skimming and not source.is_near_the_end
+            if is_skimming:
+                self.first_line = number + 1
+                is_small = isinstance(line, bytes) and len(line) < _SKIMMED_LINE_BYTES
+                if number > 1 and number not in prompts and not (has_secrets and is_small):
+                    continue
+            yield number, line
+
+    def _masked(self, event: Event) -> Event:
+        if isinstance(event, Typed | Exposed):
+            self._gate.learn(event.secrets)
+        if isinstance(event, Typed):
+            return event._replace(text=MASK if event.secrets else self._gate.mask(event.text))
+        if isinstance(event, Call):
+            return event._replace(intent=self._gate.mask(event.intent))
+        return event

@@ -1,0 +1,78 @@
+"""The earlier sessions that led to this one."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from projector.bundle.model import Bundle
+from projector.bundle.paths import absolute, relative
+from projector.text import joined
+from projector.triage.objective import states_work
+from projector.view.facts import Style
+from projector.view.files import by_folder, changed_files, files_in_play
+from projector.view.fit import WHOLE, Item, Rank, Section
+from projector.view.story import describe, shorten
+from projector.words import terms_of
+
+# Words that ask for more of the same.
+_CARRYING_ON = terms_of("""
+    ahead carry continue done finish go going keep last left next off ok okay open pick plan please
+    proceed remaining rest resume start status step stopped task work working yes
+""")
+
+
+def carried_on(bundle: Bundle, earlier: Sequence[Bundle]) -> Sequence[Bundle]:
+    """The last of `earlier` whose work went on, session after session, into `bundle`."""
+    start = 0
+    for position, (before, after) in enumerate(pairwise([*earlier, bundle]), 1):
+        if not _goes_on_with(after, before):
+            start = position
+    return earlier[start:]
+
+
+def _goes_on_with(later: Bundle, before: Bundle) -> bool:
+    if before.header.session not in later.header.remounted:
+        return True  # the person loaded it
+    requests = [prompt.prompt for prompt in later.prompts if states_work(prompt)]
+    new_words = terms_of(" ".join(requests)) - _CARRYING_ON
+    if all(word.isdigit() for word in new_words):
+        return True
+    changed = {absolute(path, before.header.cwd) for path in changed_files(before)}
+    if any(absolute(path, later.header.cwd) in changed for path in files_in_play(later)):
+        return True
+    tasks = {task.task.lower() for task in before.tasks}
+    if tasks.intersection(task.task.lower() for task in later.tasks):
+        return True
+    return any(task in request.lower() for task in tasks for request in requests)
+
+
+def set_aside(earlier: Sequence[Bundle], carried: Sequence[Bundle]) -> Section:
+    """One line for the session that came just before the work began."""
+    others = earlier[: len(earlier) - len(carried)]
+    items = []
+    for other in others[-1:]:
+        label = f"Before this, on other work: session {other.header.session[:8]},"
+        items.append(Item(other.header.objective, {Rank.CONTEXT: 80}, label))
+    return Section("Earlier sessions", items)
+
+
+def earlier_sections(bundle: Bundle, carried: Sequence[Bundle], style: Style) -> list[Section]:
+    """The sessions themselves, their files, and the person's words in them."""
+    sessions, paths, words = [], [], []
+    for age, each in zip(range(len(carried), 0, -1), carried, strict=True):
+        about, short_id = each.header, each.header.session[:8]
+        plan = f"plan: {about.plan} {about.plan_file}" if about.plan else ""
+        text, label = joined("; ", about.objective, plan, about.pr), f"{short_id}, {about.ts[:10]}:"
+        sessions.append(Item(text, {Rank.WORK: 300}, label, noun="earlier session", age=age))
+        for path in changed_files(each):
+            paths.append(relative(absolute(path, about.cwd), bundle.header.cwd))
+        for prompt in each.prompts:
+            if not prompt.rewound:
+                label = joined(" ", short_id, describe(prompt, style)) + ":"
+                wants = {Rank.WHOLE_WORDS: 160, Rank.DETAIL: WHOLE}
+                words.append(Item(prompt.prompt, wants, label, shorten, "earlier prompt", age=age))
+    files = by_folder(list(dict.fromkeys(paths)), Rank.CONTEXT, noun="earlier file")
+    return [
+        Section("Earlier sessions that this one carried on from", sessions),
+        Section("Files changed in the earlier sessions", files),
+        Section("What the person said in the earlier sessions", words),
+    ]

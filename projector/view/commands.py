@@ -1,0 +1,205 @@
+"""The commands that matter: checks, failures, commits, pushes, and the last that changed things."""
+
+import re
+from collections.abc import Iterator
+
+from projector.bundle.model import Action, Bundle
+from projector.bundle.tools import LOOKUPS, Kind, kind_of
+from projector.shell.effects import Effect, effects_of, parts_of
+from projector.shell.shorten import Shortener
+from projector.text import joined, keep_start
+from projector.view.facts import Step, Style
+from projector.view.fit import WHOLE, Item, Rank, Section
+from projector.view.output import names_an_error, telling_lines
+from projector.words import terms_of
+
+_MOST_FAILURES = 3
+_MOST_CHECKS_READ = 300
+_RECENT_COMMANDS = 30
+_LAST_CHANGES = 5
+_RECENT_MILESTONES = 4
+_COMMAND_CHARS = 200
+_EVERYTHING = {".", "./...", "--all", "--workspace"}
+_NARROWING = ("-k", "-run", "-t", "--filter", "--grep", "--lf", "--test")
+
+Check = tuple[str, frozenset[str]]  # a program, and the arguments that say what it checks
+
+
+def commands_in(steps: list[Step]) -> list[Step]:
+    return [step for step in steps if kind_of(step.tool) is Kind.COMMAND]
+
+
+def effects(step: Step) -> set[Effect]:
+    return {Effect.CHANGES} if step.tool == "PowerShell" else effects_of(step.target)
+
+
+def has_failed(step: Step) -> bool:
+    return step.status == "failed" or step.reports_failure
+
+
+def checks_run(steps: list[Step]) -> list[Step]:
+    ran = [step for step in commands_in(steps) if not step.rewound and step.status != "rejected"]
+    return [step for step in ran[-_MOST_CHECKS_READ:] if Effect.CHECKS in effects(step)]
+
+
+def _checks_of(step: Step) -> list[Check]:
+    found = []
+    for part in parts_of(step.target):
+        if part.effect is Effect.CHECKS:
+            program, *arguments = part.words
+            scope = [w for w in arguments if not w.startswith("-") or w.startswith(_NARROWING)]
+            found.append((program, frozenset(w.rstrip("/") for w in scope) - _EVERYTHING))
+    return found
+
+
+def _covers(passed: Check, failed: Check) -> bool:
+    """The same check or a wider one, as `pytest tests` is to `pytest tests/test_a.py -k tax`."""
+    return passed[0] == failed[0] and all(
+        any(word == wider or word.startswith((f"{wider}/", f"{wider}::")) for word in failed[1])
+        for wider in passed[1]
+    )
+
+
+def standing_failures(checks: list[Step]) -> list[Step]:
+    """A failure stays until that check passes, or is run again and fails anew."""
+    standing = []
+    settled: set[Check] = set()
+    for step in reversed(checks):
+        own = _checks_of(step)
+        is_settled = all(any(_covers(later, check) for later in settled) for check in own)
+        if has_failed(step) and not is_settled:
+            standing.append(step)
+        if step.status in ("", "failed"):
+            settled.update(own)
+    return standing[::-1]
+
+
+def check_items(steps: list[Step], style: Style) -> list[Item]:
+    checks = checks_run(steps)
+    earlier = [step for step in standing_failures(checks) if step is not checks[-1]]
+    items: list[Item] = []
+    for age, step in enumerate(reversed(earlier[-_MOST_FAILURES:])):
+        item = _item(step, style, Rank.DETAIL if age else Rank.WORK, "Not passed since")
+        items.insert(0, item)
+    return items + [_item(step, style, Rank.WORK, "The last") for step in checks[-1:]]
+
+
+def _item(step: Step, style: Style, rank: Rank, note: str = "", age: int = 0) -> Item:
+    outcome = step.status or "ok"
+    if step.reports_failure and not step.status:
+        outcome = "its output reports a failure"
+    pointer = style.pointer(step.line) if step.output else ""
+    about = joined(" ", note, pointer)
+    lines = telling_lines(step.output, has_failed(step))
+    text = joined(" → ", _brief(step, 120 if lines else _COMMAND_CHARS), lines)
+    label = f"{about}: [{outcome}]" if about else f"[{outcome}]"
+    return Item(text, {rank: 400 if lines else 120, Rank.DETAIL: WHOLE}, label, age=age)
+
+
+def _brief(step: Step, width: int) -> str:
+    """The command, or if it is long, only the parts that do more than look."""
+    short = step.target
+    if step.tool != "PowerShell":
+        short = Shortener(step.cwd).shorten(step.target, WHOLE)
+    if len(short) <= width or step.tool == "PowerShell":
+        return keep_start(short, width)
+    parts = [part for part in parts_of(step.target) if part.effect is not Effect.LOOKS]
+    checks = [part for part in parts if part.effect is Effect.CHECKS]
+    texts = [keep_start(" ".join(part.words), width // 2 + 20) for part in checks or parts]
+    return keep_start(" … ".join(dict.fromkeys(texts)) or short, width)
+
+
+def recent_commands(steps: list[Step], style: Style) -> Section:
+    ran = _last_of_each([step for step in commands_in(steps) if not step.rewound])
+    focus = terms_of(style.focus)
+    items: list[Item] = []
+    worked_since: set[tuple[str, ...]] = set()
+    for age, step in enumerate(reversed(ran[-_MOST_CHECKS_READ:])):
+        is_focused = bool(focus) and not focus.isdisjoint(terms_of(step.target))
+        if age >= _RECENT_COMMANDS and not is_focused:
+            continue
+        does = effects(step) - {Effect.LOOKS}
+        is_told_elsewhere = Effect.CHECKS in does or _is_milestone(step)
+        programs = {part.words[:2] for part in parts_of(step.target) if part.effect in does}
+        is_overcome = step.status == "failed" and programs <= worked_since
+        if not step.status:
+            worked_since |= programs
+        if not does and step.status == "failed" and names_an_error(step.output):
+            items.append(_item(step, style, Rank.BACKGROUND, age=age))  # a dead end
+        if not does or ((is_told_elsewhere or is_overcome) and not is_focused):
+            continue
+        if is_focused:
+            items.append(_item(step, style, Rank.FOCUS, age=age))
+        elif len(items) < _LAST_CHANGES or step.status:
+            is_news = age < _LAST_CHANGES and (step.status or len(items) < 2)
+            items.append(_item(step, style, Rank.CONTEXT if is_news else Rank.DETAIL, age=age))
+    return Section("Commands that changed something or failed, the latest last", items[::-1])
+
+
+def _is_milestone(step: Step) -> bool:
+    if step.commit:
+        return True
+    return not step.status and bool(effects(step) & {Effect.COMMITS, Effect.PUSHES})
+
+
+def milestones(steps: list[Step], style: Style) -> Iterator[tuple[int, Item]]:
+    """The commits and pushes, each with its line."""
+    candidates = [
+        step for step in commands_in(steps) if re.search(r"\b(?:git|gt|jj)\b", step.target)
+    ]
+    found = [step for step in candidates[-_MOST_CHECKS_READ:] if _is_milestone(step)]
+    for age, step in enumerate(reversed(found)):
+        told = []
+        if step.commit or Effect.COMMITS in effects(step):
+            told.append(joined(" ", "Commit", step.commit, _subject(step)))
+        pushes = [part for part in parts_of(step.target) if part.effect is Effect.PUSHES]
+        if pushes:
+            outcome = "failed" if has_failed(step) else step.status or "ok"
+            told.append(f"[{outcome}] {keep_start(' '.join(pushes[-1].words), 60)}")
+        rank = Rank.CONTEXT if age < _RECENT_MILESTONES else Rank.WHOLE_WORDS
+        label = "(rewound, but it ran)" if step.rewound else ""
+        yield step.line, Item("; ".join(told), {rank: WHOLE}, label, age=age, is_nested=True)
+
+
+def _subject(step: Step) -> str:
+    printed = re.search(rf"(?m) {step.commit}\] (.+)", step.output) if step.commit else None
+    given = re.search(r"""-\w*m ?["'](?:\$\(cat <<-?\W*\w+\W*?\s+)?([^"'\n…]+)""", step.target)
+    subject = printed or given
+    return f'"{keep_start(subject[1].strip(), 90)}"' if subject else ""
+
+
+def rewound_commands(steps: list[Step], style: Style) -> Section:
+    ran = [step for step in commands_in(steps) if step.rewound and step.status != "rejected"]
+    changing = [step for step in _last_of_each(ran) if Effect.CHANGES in effects(step)]
+    items = []
+    for age, step in enumerate(reversed(changing)):
+        item = _item(step, style, Rank.WORK if age < _LAST_CHANGES else Rank.DETAIL, age=age)
+        item.noun = "rewound command"
+        items.append(item)
+    return Section("Commands in rewound turns, whose effects remain", items[::-1])
+
+
+def other_calls(bundle: Bundle) -> Section:
+    """The last delegations and MCP calls, which may have changed things beyond this machine."""
+    calls: dict[tuple[str, str], Action] = {}
+    for action in bundle.actions:
+        is_other = kind_of(action.tool) in (Kind.AGENT, Kind.TOOL) and action.tool not in LOOKUPS
+        if is_other and action.target and not action.rewound:
+            calls.pop((action.tool, action.target), None)
+            calls[action.tool, action.target] = action
+    items = []
+    for age, action in enumerate(reversed(list(calls.values())[-_LAST_CHANGES:])):
+        label = f"{action.tool} [{action.status}]:" if action.status else f"{action.tool}:"
+        rank = Rank.CONTEXT if action.status == "unfinished" else Rank.DETAIL
+        items.append(Item(action.target, {rank: WHOLE}, label, age=age))
+    return Section("Subagents and other tools, the latest last", items[::-1])
+
+
+def _last_of_each(steps: list[Step]) -> list[Step]:
+    """A rejected command does not hide the one that ran."""
+    last: dict[tuple[str, bool], Step] = {}
+    for step in steps:
+        key = (step.target, step.status == "rejected")
+        last.pop(key, None)
+        last[key] = step
+    return list(last.values())

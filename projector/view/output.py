@@ -1,0 +1,54 @@
+"""The lines of a command's output that tell how it ended."""
+
+import re
+
+from projector.text import keep_start, one_line
+
+_LINE_CHARS = 200
+# A verdict that no run which passed would print, as in "2 failed" and "--- FAIL: TestTotal".
+_FAILED = re.compile(
+    r"""(?mx)
+    \b[1-9]\d*\ (?:failed|failing|failures?)\b | \bFound\ [1-9]\d*\ errors?\b
+  | ^\W{0,6}(?:FAIL|FAILED|BUILD\ FAILED)\b | ^error(?:\[E\d+\])?: | \berror\ TS\d+
+  | \*\*\*\ .*Error | ^\ !\ \[(?:remote\ )?rejected\]
+    """
+)
+_ERROR = re.compile(
+    r"""(?x)
+    ^E\s | \w(?:Error|Exception)\b | \b(?i:error|fatal|panic|denied|not\ found|expected|undefined)\b
+  | ^\s*\S+\.\w+:\d+(?::\d+)?:\ | [✗✕×●]
+    """
+)
+_TOTAL = re.compile(
+    r"""(?ix)
+    \b\d+\ (?:passed|passing|failed|tests?|examples?|issues?|errors?|problems?)\b
+  | all\ (?:checks|tests)\ passed | ^success | ^ok\b | ^pass\b | build\ succe | compiled\ succe
+    """
+)
+_NOISE = re.compile(r"Exit code:? \d+$|\W*$|\(\w+ completed with no output\)")
+
+
+def reports_failure(output: str) -> bool:
+    return _FAILED.search(output) is not None
+
+
+def names_an_error(output: str) -> bool:
+    """A search that finds nothing fails too, but says nothing."""
+    return _ERROR.search(output[:_LINE_CHARS]) is not None
+
+
+def telling_lines(output: str, failed: bool) -> str:
+    """Of a failure: what failed, its error and the total. Otherwise only the total."""
+    lines = [line for line in output.split("\n") if not _NOISE.match(line)]
+    totals = [number for number, line in enumerate(lines) if _TOTAL.search(line)]
+    chosen = totals[-1:]
+    if failed:
+        verdicts = [number for number, line in enumerate(lines) if _FAILED.search(line)]
+        errors = [number for number, line in enumerate(lines) if _ERROR.search(line)]
+        errors = [number for number in errors if number not in verdicts]
+        counts = [
+            number for number in chosen if re.search(r"\d (?:fail|err|iss|prob)", lines[number])
+        ]
+        chosen = verdicts[:2] + errors[:2] + counts or list(range(len(lines)))[-2:]
+    texts = [one_line(lines[number].strip("=_ ")) for number in sorted(set(chosen))]
+    return " ⏎ ".join(keep_start(text, _LINE_CHARS) for text in dict.fromkeys(texts))

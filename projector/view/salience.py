@@ -1,0 +1,169 @@
+"""Put the agent's sentences in the order in which a successor needs them.
+
+A sentence is worth what its place in the session and in its message promises, times what it adds to
+the sentences before it. Words of cause and outcome only adjust that, so any language is ranked.
+"""
+
+import heapq
+import math
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from projector.view.facts import Message, Speaker
+from projector.view.sentences import Sentence, Shape, sentences_of
+from projector.words import terms_in, terms_of, words_of
+
+_MOST_SENTENCES = 4000  # the latest ones
+_NARRATION = re.compile(
+    r"""(?x)
+    (?: ^ | [.!,—-]\ ) (?: (?:now|next|first|then|so|ok|okay),?\ )?
+    (?: let\ me\ (?!know) | let's\ | i'll\ | i\ will\ | i'm\ going\ to | now\ i\ (?:need|can|have) )
+    """
+)
+_CAUSE = frozenset("""
+    because since cause caused reason due means why but instead however rather only never cannot t
+    issue problem bug fix fixed found decided dropped reverted deliberately intentional
+    intentionally recommend confirmed fail fails failed failing passes passed
+    ため ので 原因 しか 因为 但是
+""".split())  # fmt: skip  # noqa: SIM905 ("t" is what is left of "can't")
+_OPEN = frozenset("""
+    next remain remains remaining still left yet follow defer deferred untested skipped
+""".split())  # fmt: skip  # noqa: SIM905
+# A number, a path, a call, or a name in code.
+_PARTICULAR = re.compile(r"\d+|\w[_/.]\w|[a-z][A-Z]|\w\(|--\w")
+_SPEAKERS = {Speaker.AGENT: 1.0, Speaker.SUBAGENT: 0.6, Speaker.SUMMARY: 0.8}
+_SHAPES = {Shape.PROSE: 1.0, Shape.ITEM: 0.9, Shape.ROW: 0.7, Shape.HEADING: 0.7}
+# What a sentence's promise is multiplied by.
+_MID_TURN = 0.9
+_OLDEST = 0.35  # at the very start of the session
+_FIRST = 1.1  # of its message
+_LAST = 1.1  # of its turn
+_LATER = 0.8  # in its paragraph
+_LEADS = 0.7  # it only leads in to something
+_INTENT = 0.35  # it says what the agent is about to do
+_CUED = 1.3
+_LEFT_OPEN = 1.15
+_EXACT = 0.12  # more for each number or name, up to three
+_CROWDED = 0.98  # for each sentence already taken from its message
+_FOCUSED = 20
+
+_ONCE = 3  # the weight of a word that only one message has
+_REPEATED = 0.75  # and what is left of a word's weight each time that it is quoted
+_OVERHEAD = 40  # bytes that any quote costs
+_LEAST_SHARE = 0.12  # of the best sentences' worth; the rest would be filler
+_NEAR_REPEAT = 0.8  # of its words are in one sentence that is quoted already
+
+
+@dataclass(slots=True, eq=False)
+class Quote:
+    message: Message
+    place: int
+    text: str
+    terms: set[str]
+    promise: float
+    lead: "Quote | None"
+    is_focused: bool
+
+
+def quotes_of(messages: list[Message], focus: set[str]) -> list[Quote]:
+    """The sentences of the latest messages, in the order said."""
+    by_message: list[list[Quote]] = []
+    count = 0
+    for age, message in enumerate(reversed(messages)):
+        recency = 1 - (1 - _OLDEST) * math.sqrt(age / len(messages))
+        sentences = sentences_of(message.text)
+        quotes: list[Quote] = []
+        for place, sentence in enumerate(sentences):
+            words = words_of(sentence.text)
+            terms = terms_in(words)
+            promise = recency * _promise(sentence, words, message, place, len(sentences))
+            promise *= _FOCUSED ** (len(terms & focus) / (len(focus) or 1))
+            lead = None if sentence.lead is None else quotes[sentence.lead]
+            is_focused = not terms.isdisjoint(focus)
+            quotes.append(Quote(message, place, sentence.text, terms, promise, lead, is_focused))
+        by_message.append(quotes)
+        count += len(quotes)
+        if count > _MOST_SENTENCES:
+            break
+    return [quote for quotes in reversed(by_message) for quote in quotes]
+
+
+def _promise(
+    sentence: Sentence, words: list[str], message: Message, place: int, count: int
+) -> float:
+    text = sentence.text
+    promise = _SPEAKERS[message.speaker] * _SHAPES[sentence.shape]
+    is_mid_turn = message.speaker is Speaker.AGENT and not message.ends_turn
+    leads_on = text.endswith((":", "："))
+    if is_mid_turn:
+        promise *= _MID_TURN
+    # What an agent says last before a call is what it is about to do.
+    is_narration = not {"let", "i"}.isdisjoint(words) and _NARRATION.search(text.lower())
+    if is_narration or (is_mid_turn and place == count - 1 and leads_on):
+        promise *= _INTENT
+    elif leads_on:
+        promise *= _LEADS
+    if place == 0:
+        promise *= _FIRST
+    elif place == count - 1 and message.ends_turn:
+        promise *= _LAST
+    elif not sentence.opens_block:
+        promise *= _LATER
+    return promise * _cues(words) * (1 + _EXACT * min(3, len(_PARTICULAR.findall(text))))
+
+
+def _cues(words: list[str]) -> float:
+    cause = 1 if _CAUSE.isdisjoint(words) else _CUED
+    return cause if _OPEN.isdisjoint(words) else cause * _LEFT_OPEN
+
+
+def in_order_of_need(quotes: list[Quote], asked: list[str], shown: str) -> Iterator[Quote]:
+    """`asked` holds the person's prompts, and `shown` what the view quotes anyway."""
+    weights = _weights(quotes, asked)
+    for term in terms_of(shown) & weights.keys():
+        weights[term] *= _REPEATED
+    taken: Counter[int] = Counter()
+    quoted_in: dict[str, list[int]] = {}
+
+    def worth(quote: Quote) -> float:
+        new = math.fsum(weights[term] for term in quote.terms)
+        crowding = _CROWDED ** taken[quote.message.line]
+        return quote.promise * crowding * new / (len(quote.text.encode()) + _OVERHEAD)
+
+    # Worth only falls, so a sentence that is still ahead when weighed again is the best.
+    waiting = sorted((-worth(quote), -number) for number, quote in enumerate(quotes))
+    plain = [-value for value, number in waiting if not quotes[-number].is_focused]
+    least = _LEAST_SHARE * plain[len(plain) // 10] if plain else 0
+    while waiting:
+        _, number = heapq.heappop(waiting)
+        quote = quotes[-number]
+        value = worth(quote)
+        if value <= least:
+            continue
+        if waiting and value < -waiting[0][0]:
+            heapq.heappush(waiting, (-value, number))
+            continue
+        repeats = Counter(other for term in quote.terms for other in quoted_in.get(term, ()))
+        if max(repeats.values(), default=0) >= _NEAR_REPEAT * max(len(quote.terms), 3):
+            continue
+        yield quote
+        taken[quote.message.line] += 1
+        for term in quote.terms:
+            weights[term] *= _REPEATED
+            quoted_in.setdefault(term, []).append(number)
+
+
+def _weights(quotes: list[Quote], asked: list[str]) -> dict[str, float]:
+    """A word matters if the session comes back to it, unless every sentence has it."""
+    in_sentences = Counter(term for quote in quotes for term in quote.terms)
+    pairs = {(term, quote.message.line) for quote in quotes for term in quote.terms}
+    in_messages = Counter(term for term, _ in pairs)
+    in_prompts = terms_of(" ".join(asked))
+    weights = {}
+    for term, count in in_sentences.items():
+        rarity = math.log(1 + len(quotes) / count)
+        recurrence = _ONCE + math.log(in_messages[term])
+        weights[term] = rarity * recurrence * (1.2 if term in in_prompts else 1)
+    return weights

@@ -1,0 +1,116 @@
+"""Split a Markdown message into whole sentences, each with its place in the message's structure."""
+
+import re
+from collections.abc import Iterator
+from enum import Enum, auto
+from typing import NamedTuple
+
+from projector.text import keep_start, one_line
+
+_LONGEST = 420
+_SHORTEST = 40  # a shorter one, such as "Found it.", stays with its neighbour
+_SHORT_ITEM = 80
+_LONGEST_RUN = 160
+_FENCE = re.compile(r"\s*(?:```|~~~)")
+_HEADING = re.compile(r"#{1,6}\s+(.*)|\*\*([^*]+)\*\*:?$")
+_BULLET = re.compile(r"[-*+•]\s+|(?=\d{1,2}[.)]\s)")
+_RULE = re.compile(r"[\s|:*_=─━-]*$")
+_LINK = re.compile(r"\[([^\[\]]{1,200})\]\((?!https?:)[^()\s]{1,300}\)")
+_DECORATION = re.compile(r"(?<!\*)\*\*(?!\*)|`|[✅✨🎉🎯🚀👍]\ufe0f? ?")
+_END = re.compile(
+    r"""(?x)
+    (?<=[。！？।])
+  | (?<=[.!?؟]) (?<!\be\.g\.) (?<!\bi\.e\.) (?<!\bvs\.) (?<!\.\.\.) (?<!\b\d\.) \s+ (?![a-z]+\ )
+    """
+)
+
+
+class Shape(Enum):
+    PROSE = auto()
+    ITEM = auto()
+    ROW = auto()
+    HEADING = auto()
+
+
+class Sentence(NamedTuple):
+    text: str
+    shape: Shape
+    opens_block: bool  # the first of its paragraph or list item
+    lead: int | None  # the number of the heading or lead-in that it stands under
+
+
+def sentences_of(message: str) -> list[Sentence]:
+    found: list[Sentence] = []
+    heading = lead_in = None
+    for shape, block in _with_short_items_joined(_blocks(message)):
+        pieces = _split(block) if shape in (Shape.PROSE, Shape.ITEM) else [block]
+        if shape in (Shape.PROSE, Shape.HEADING):
+            lead_in = None
+        if shape is Shape.HEADING:
+            heading = None
+        opening = len(found)
+        for number, piece in enumerate(pieces):
+            lead = heading if lead_in is None else lead_in
+            if number and shape is Shape.ITEM:
+                lead = opening
+            found.append(Sentence(keep_start(piece, _LONGEST), shape, not number, lead))
+        if shape is Shape.HEADING:
+            heading = opening
+        elif shape is Shape.PROSE and block.endswith((":", "：")):
+            lead_in = len(found) - 1
+    return found
+
+
+def _blocks(message: str) -> Iterator[tuple[Shape, str]]:
+    """Each line that is neither code nor layout, without its Markdown."""
+    in_code = in_table = False
+    for line in map(str.strip, message.split("\n")):
+        if _FENCE.match(line) and line.count("```") != 2:
+            in_code = not in_code
+            continue
+        if in_code or _RULE.match(line):
+            in_table = in_table and line.startswith("|")
+            continue
+        if line.startswith("|"):
+            cells = [plain(cell) for cell in line.strip("|").split("|")]
+            row = " | ".join(cell for cell in cells if cell)
+            yield (Shape.ROW, f"{row};") if in_table else (Shape.PROSE, f"{row}:")
+            in_table = True
+        elif heading := _HEADING.match(line):
+            title = plain(heading[1] or heading[2] or "")
+            yield Shape.HEADING, title if title.endswith(tuple(":：.?!")) else f"{title}:"
+        elif bullet := _BULLET.match(line):
+            item = plain(line[bullet.end() :])
+            yield Shape.ITEM, item if item.endswith(tuple(".!?:;。！？：")) else f"{item};"
+        elif text := plain(line.lstrip("> ")):
+            yield Shape.PROSE, text
+
+
+def _with_short_items_joined(blocks: Iterator[tuple[Shape, str]]) -> list[tuple[Shape, str]]:
+    """One short item says little, and reads as a fragment, so a run of them is quoted as one."""
+    joined: list[tuple[Shape, str]] = []
+    for shape, text in blocks:
+        before, earlier = joined[-1] if joined else (None, "")
+        is_short = len(text) < _SHORT_ITEM and len(earlier) + len(text) < _LONGEST_RUN
+        if shape is Shape.ITEM and before is Shape.ITEM and is_short:
+            joined[-1] = shape, f"{earlier} {text}"
+        else:
+            joined.append((shape, text))
+    return joined
+
+
+def plain(text: str) -> str:
+    """Without Markdown's decoration, which a mask's three stars are not."""
+    return one_line(_DECORATION.sub("", _LINK.sub(r"\1", text)))
+
+
+def _split(block: str) -> list[str]:
+    pieces: list[str] = []
+    for piece in filter(None, map(str.strip, _END.split(block))):
+        is_short = pieces and len(pieces[-1].encode()) < _SHORTEST
+        is_open = pieces and pieces[-1].count("(") > pieces[-1].count(")")
+        if is_short or (is_open and len(pieces[-1]) < _LONGEST // 2):
+            pieces[-1] += f" {piece}"
+        else:
+            pieces.append(piece)
+    return pieces

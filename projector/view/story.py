@@ -1,0 +1,174 @@
+"""The story: each turn's words from the person, then what came of them."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from itertools import pairwise
+
+from projector.bundle.model import ANSWER_SIGN, Prompt
+from projector.text import joined, keep_ends, keep_start, split_preamble, title_of
+from projector.view import commands
+from projector.view.facts import Excerpts, Facts, Message, Speaker, Step, Style
+from projector.view.fit import WHOLE, Item, Rank, Section
+from projector.view.salience import Quote, in_order_of_need, quotes_of
+from projector.words import terms_of
+
+_SHORT_PROMPT = 100
+_RECENT_PROMPTS = 8
+_MOST_QUESTIONS = 4
+_LONGEST_LEAD = 50
+# The characters of quotes that each rank may take.
+_SHARES = {
+    Rank.KEY_FINDINGS: 2500,
+    Rank.FINDINGS: 3500,
+    Rank.MORE_FINDINGS: 5000,
+}
+_FOCUS_SHARE = 6000
+_CHOICE = r"(?i)(?:^|\b(?:do|option|with|for|think) )#?(\d|[a-d](?=\W*$|[).,]))(?!\d)"
+_HOW = {
+    "queued": "mid-turn",
+    "rejection": "rejecting a call",
+    "comment": "approving a call",
+    "answer": "answering",
+    "plan": "handing over a plan",
+}
+_SPEAKERS = {
+    Speaker.AGENT: "Agent",
+    Speaker.SUBAGENT: "Subagent",
+    Speaker.SUMMARY: "Compaction summary",
+}
+
+Placed = tuple[int, Item]  # with the line that it stands at
+
+
+def story(facts: Facts, style: Style, steps: list[Step], closing: Message | None) -> Section:
+    """`closing` is the end of the agent's last message, which the view has shown already."""
+    prompts = facts.bundle.prompts
+    placed = list(_prompts(prompts, facts.excerpts or Excerpts(), style))
+    placed += commands.milestones(steps, style)
+    if facts.excerpts:
+        placed += _quotes(prompts, _messages(prompts, facts.excerpts, closing), closing, style)
+    placed.sort(key=lambda each: each[0])
+    heading = "The story, in order"
+    if facts.excerpts:
+        heading += " (the agent's words are its claims)"
+    return Section(heading, [item for _, item in placed])
+
+
+def positions_of(prompts: list[Prompt]) -> list[int]:
+    """A number for each prompt that keeps their order: its line, if it still has one."""
+    positions: list[int] = []
+    for number, prompt in enumerate(prompts):
+        before = positions[-1] if positions else -len(prompts) - 1
+        positions.append(prompt.line or (before if before > 0 else number - len(prompts)))
+    return positions
+
+
+def describe(prompt: Prompt, style: Style) -> str:
+    how = _HOW.get(prompt.via, "")
+    return joined(", ", style.pointer(prompt.line), how, "rewound" if prompt.rewound else "")
+
+
+def shorten(text: str, width: int) -> str:
+    """An answer gets the room before its question does, and words before a tagged block."""
+    if len(text) <= width:
+        return text
+    question, sign, answer = text.partition(ANSWER_SIGN)
+    if sign and len(question) < 200 and question.rstrip().endswith(("?", "？", "…", ":", ".", ")")):
+        return keep_start(question, max(40, width - len(answer))) + sign + keep_start(answer, width)
+    preamble, words = split_preamble(text)
+    opening = f"{keep_start(preamble, max(24, width - len(words)))} " if preamble else ""
+    return opening + (keep_ends(words, width) if width >= 160 else keep_start(words, width))
+
+
+def _prompts(prompts: list[Prompt], excerpts: Excerpts, style: Style) -> Iterator[Placed]:
+    focus = terms_of(style.focus)
+    first_request = next((each for each in prompts if len(each.prompt) > _SHORT_PROMPT), None)
+    for number, (position, prompt) in enumerate(zip(positions_of(prompts), prompts, strict=True)):
+        age, text = len(prompts) - number, prompt.prompt
+        if prompt.via != "answer":
+            text = excerpts.prompts.get(prompt.line, text)
+        if prompt.via == "plan" and excerpts.plan and excerpts.plan.line == prompt.line:
+            text = title_of(text)  # it has a section of its own
+        wants = {Rank.EVERY_PROMPT: 56, Rank.LONGER_WORDS: 200, Rank.WHOLE_WORDS: 500}
+        wants[Rank.BACKGROUND] = 1500
+        if prompt.rewound:
+            wants = {Rank.EVERY_PROMPT: 56, Rank.DETAIL: 200}
+        elif age <= 2:
+            wants |= {Rank.RECENT_WORDS: 400, Rank.WHOLE_WORDS: 1200}
+        elif age <= _RECENT_PROMPTS:
+            wants[Rank.CONTEXT] = 160
+        if prompt is first_request and number < 3 and not prompt.rewound:
+            wants |= {Rank.CONTEXT: 400, Rank.WHOLE_WORDS: 2000, Rank.DETAIL: WHOLE}
+        if focus and not focus.isdisjoint(terms_of(text)):
+            wants[Rank.FOCUS] = 500
+        label = joined(" ", "Person", describe(prompt, style)) + ":"
+        yield position, Item(text, wants, label, shorten, "prompt", age=age)
+
+
+def _messages(prompts: list[Prompt], excerpts: Excerpts, closing: Message | None) -> list[Message]:
+    """Those of turns that still stand, and of the summaries only the last."""
+    positions = positions_of(prompts)
+    summaries = [each for each in excerpts.messages if each.speaker is Speaker.SUMMARY]
+    kept = []
+    for message in excerpts.messages:
+        turn = bisect_right(positions, message.line) - 1
+        if (turn >= 0 and prompts[turn].rewound) or message in summaries[:-1]:
+            continue
+        if closing and message.line == closing.line:
+            message = message._replace(text=message.text.removesuffix(closing.text))
+        kept.append(message)
+    return kept
+
+
+def _quotes(
+    prompts: list[Prompt], messages: list[Message], closing: Message | None, style: Style
+) -> Iterator[Placed]:
+    quotes = quotes_of(messages, terms_of(style.focus))
+    wanted = dict.fromkeys(_questions(prompts, quotes), (Rank.CONTEXT, 0))
+    asked = [prompt.prompt for prompt in prompts]
+    ordered = in_order_of_need(quotes, asked, closing.text if closing else "")
+    for order, (quote, rank) in enumerate(_ranked(ordered, style)):
+        wanted[quote] = min((rank, order), wanted.get(quote, (rank, order)))
+        if quote.lead and len(quote.lead.text) <= _LONGEST_LEAD:
+            wanted.setdefault(quote.lead, (rank, order))
+    for quote in quotes:
+        if quote in wanted:
+            line, (rank, order) = quote.message.line, wanted[quote]
+            label = joined(" ", _SPEAKERS[quote.message.speaker], style.pointer(line)) + ":"
+            item = Item(quote.text, {rank: WHOLE}, label, group=str(line), age=order)
+            item.place = quote.place
+            item.is_nested = quote.message.speaker is not Speaker.SUMMARY
+            yield line, item
+
+
+def _ranked(ordered: Iterator[Quote], style: Style) -> Iterator[tuple[Quote, Rank]]:
+    room = {Rank.FOCUS: _FOCUS_SHARE, **_SHARES}
+    room[Rank.BACKGROUND] = style.most_quoted - sum(_SHARES.values())
+    for quote in ordered:
+        ranks = [rank for rank in room if room[rank] > 0]
+        if not quote.is_focused and Rank.FOCUS in ranks:
+            ranks.remove(Rank.FOCUS)
+        if not ranks:
+            return
+        room[ranks[0]] -= len(quote.text)
+        yield quote, ranks[0]
+
+
+def _questions(prompts: list[Prompt], quotes: list[Quote]) -> list[Quote]:
+    """What the latest short prompts answered: the agent's question, and the option chosen."""
+    said = [quote for quote in quotes if quote.message.speaker is Speaker.AGENT]
+    found: list[list[Quote]] = []
+    recent = [Prompt(), *prompts][-_RECENT_PROMPTS - 1 :]
+    for before, prompt in pairwise(recent):
+        between = [quote for quote in said if before.line < quote.message.line < prompt.line]
+        if prompt.via or prompt.rewound or len(prompt.prompt) > _SHORT_PROMPT or not between:
+            continue
+        last = [quote for quote in between if quote.message is between[-1].message]
+        context = [quote for quote in last[-4:] if re.search("[?？]", quote.text)][-2:]
+        if choice := re.search(_CHOICE, prompt.prompt):
+            option = rf"(?i)(?:option )?\(?{choice[1]}[.):]"
+            context += [quote for quote in last if re.match(option, quote.text)][-1:]
+        if context or len(prompt.prompt.split()) <= 3:
+            found.append(context or last[-1:])
+    return [quote for context in found[-_MOST_QUESTIONS:] for quote in context]

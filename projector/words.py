@@ -1,0 +1,46 @@
+"""A text's words, in any script, for comparing one text with another."""
+
+import re
+
+# Scripts that put no spaces between words: Thai, Lao, Burmese, Khmer, kana and Han. Korean has
+# spaces, but joins its endings to words.
+UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_RUN = f"[{UNSPACED}]+"
+_WORD = re.compile(r"[^\W_]+")
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+
+COMMON = frozenset("""
+    a about after again all also am an and any are as at be because been before being both but by
+    can could d did do does doing don each for from had has have here how i if in into is it its
+    just let ll m me more my no not now of on one only or our out re s should so some still t than
+    that the their them then there these they this those to too up us ve very was we were what when
+    where which while who why will with would you your
+""".split())  # fmt: skip  # noqa: SIM905
+
+
+def words_of(text: str) -> list[str]:
+    """In lower case, with identifiers in their parts, and unspaced scripts in pairs of letters."""
+    if not text.isascii() and re.search(_RUN, text):
+        text = re.sub(_RUN, _in_pairs, text)
+        return [word for piece in text.split() for word in _words(piece)]
+    return _WORD.findall(_HUMP.sub(" ", text).lower())
+
+
+def _words(piece: str) -> list[str]:
+    if re.fullmatch(_RUN, piece):  # whose vowel marks are no letters to a regular expression
+        return [piece]
+    return _WORD.findall(_HUMP.sub(" ", piece).lower())
+
+
+def _in_pairs(run: re.Match[str]) -> str:
+    pairs = [run[0][at : at + 2] for at in range(max(1, len(run[0]) - 1))]
+    return f" {' '.join(pairs)} "
+
+
+def terms_in(words: list[str]) -> set[str]:
+    """The telling words, each cut to its first letters, which does for a stem in most languages."""
+    return {word[:6].removesuffix("s") for word in words if word not in COMMON}
+
+
+def terms_of(text: str) -> set[str]:
+    return terms_in(words_of(text))

@@ -1,0 +1,184 @@
+"""The view tells what came of the work."""
+
+import re
+
+import pytest
+
+from fixtures.builder import session_id
+from projector import project, render_view
+from projector.jsonl import lines
+from tests.projecting import SECRET
+
+
+@pytest.fixture
+def view_of(machine):
+    def view(transcript, **room):
+        return render_view(project(machine.file(transcript)), **room)
+
+    return view
+
+
+@pytest.fixture
+def t(machine):
+    return machine.session().user("Fix the cart total")
+
+
+def padded(t, turns=30):
+    for number in range(turns):
+        t.user(f"Step {number}").say(f"Let me look at part {number}:").bash(f"ls part{number}")
+    return t.say("That is all.")
+
+
+def test_a_finding_stands_under_its_turn_with_its_speaker_and_line(view_of, t):
+    t.say("Decimal is out, because the tax library takes only floats.").turn("Go on")
+    story = view_of(t).partition("## The story")[2]
+    expected = "- Person L1: Fix the cart total\n  - Agent L2: Decimal is out, because the tax"
+    assert expected in story
+
+
+@pytest.mark.parametrize(
+    "finding",
+    [
+        "The total is rounded twice, once in tax.py and once in cart.py.",
+        "合計は tax.py と cart.py で二重に丸められています。",
+        "Die Summe wird zweimal gerundet, in tax.py und in cart.py.",
+    ],
+)
+def test_a_finding_outlasts_narration_and_code_in_any_language(view_of, t, finding):
+    view = view_of(padded(t.say(f"{finding}\n```\nPAYLOAD\n```")), budget=750)
+    assert finding in view
+    assert "PAYLOAD" not in view
+    assert "ls part" not in view
+
+
+def test_a_near_repeat_is_quoted_once(view_of, t):
+    for word in ("here", "again"):
+        t.say(f"The coupon table lacks an index on customer and expiry {word}.").user(
+            "Look at it some more"
+        )
+    assert view_of(t.say("Done.")).count("lacks an index") == 1
+
+
+def test_a_rewound_turn_is_marked_and_its_findings_are_left_out(view_of, t):
+    t.say("Started.").turn("Try floats", "Floats are the answer to all of this.")
+    view = view_of(t.back_to("Try floats").turn("Try cents"))
+    assert "rewound: Try floats" in view
+    assert "Floats are the answer" not in view
+
+
+def test_commits_and_pushes_are_in_the_story(view_of, t):
+    t.bash("git commit -am 'Round once' && git push", "[main 12c48f6] Round once")
+    assert '  - Commit 12c48f6 "Round once"; [ok] git push' in view_of(t)
+
+
+def test_a_failure_stays_until_that_check_passes(view_of, t):
+    output = "noise\n" * 99 + "FAILED tests/test_a.py::test_tax - assert 7 == 8\n1 failed"
+    t.bash("pytest tests/test_a.py", output, error=True).bash("ruff check", "All checks passed!")
+    assert "test_tax - assert 7 == 8" in view_of(t)
+    assert "All checks passed!" in view_of(t)
+    assert "test_tax" in view_of(t.bash("pytest tests/test_b.py", "3 passed"))
+    assert "test_tax" not in view_of(t.bash("pytest tests", "12 passed"))
+    assert "[ok] pytest tests → 12 passed" in view_of(t)
+
+
+def test_a_pipe_does_not_hide_a_failure(view_of, t):
+    view = view_of(t.bash("pytest | tail", "2 failed, 10 passed"))
+    assert "[its output reports a failure] pytest → 2 failed, 10 passed" in view
+
+
+def test_edits_since_the_last_check_are_not_checked(view_of, t):
+    view = view_of(t.edit("a.py").bash("pytest").edit("b.py").bash("npm install x@latest"))
+    assert "Edited since, so not checked: b.py\n" in view
+
+
+def test_the_plan_and_a_long_first_request_are_whole_when_there_is_room(view_of, machine):
+    request, plan = (" ".join(f"{word} {n}." for n in range(150)) for word in ("Need", "Do"))
+    t = machine.session().user(request).call("ExitPlanMode", plan=f"# Split it\n{plan}")
+    view = view_of(t.start("ExitPlanMode", plan="# Other\nTurned down").reject())
+    assert request in view
+    assert plan in view
+    assert "Turned down" not in view
+
+
+def test_the_recap_the_summary_and_a_subagents_report(view_of, t):
+    t.compact("Earlier work.\nSummary:\nRefunds were moved to their own module last week.")
+    t.start("Agent", description="Look").result("Only checkout.py calls total(), in two places.")
+    view = view_of(t.say("Done.").add(type="system", subtype="away_summary", content="Next: ship."))
+    assert re.search(r"- Compaction summary L\d+: Refunds were moved", view)
+    assert re.search(r"- Subagent L\d+: Only checkout.py calls", view)
+    assert re.search(r"The client's recap \(L\d+\): Next: ship.", view)
+
+
+def test_a_short_session_does_not_fill_its_budget(view_of, t):
+    for number in range(50):
+        t.bash(f"grep -n total part{number}.py")
+    assert len(view_of(t)) < 1000
+
+
+def test_a_secret_in_a_reply_or_an_error_is_masked(view_of, t):
+    t.bash("pytest", f"FAILED bad key {SECRET}", error=True).say(f"I set API_KEY={SECRET} for it.")
+    view = view_of(t)
+    assert "FAILED bad key ***" in view
+    assert SECRET not in view
+
+
+def test_focus_spends_the_room_on_its_subject(machine, t):
+    t.say("Invoices wait.").turn("Next")
+    for number in range(60):
+        t.turn(f"Step {number}", f"Module m{number} failed because table t{number} had no key.")
+    machine.file(t)
+    assert "Invoices wait." not in machine.out("load", "--budget", 700)
+    assert "Invoices wait." in machine.out("load", "--budget", 700, "--focus", "invoice")
+
+
+def test_a_standalone_view_has_no_pointers_no_local_state_and_no_home(machine, t):
+    machine.file(t.edit("gone.py").say(f"The notes are in {machine.home}/notes.md now."))
+    view = machine.out("load", "--standalone")
+    assert "~/notes.md" in view
+    assert not re.search(r"\bL\d|Gone:|project-transcript show", view)
+
+
+def test_one_setting_turns_all_quoting_off(machine, t):
+    machine.configure("replies = false")
+    machine.file(t.say("A finding.").bash("pytest", "FAILED test_tax", error=True))
+    view = machine.out("load")
+    assert "[failed] pytest" in view
+    assert not re.search("A finding|test_tax", view)
+    assert "`replies` is false" in machine.error("show", t.session, "--line", 2)
+
+
+def test_of_a_huge_transcript_the_end_is_quoted_and_the_start_still_hides(view_of, t, monkeypatch):
+    monkeypatch.setattr(lines, "END_BYTES", 0)
+    t.bash(f"deploy --token {SECRET}").say("An early finding.").read("big", "x" * 1_500_000)
+    view = view_of(t.turn("And?", f"It took {SECRET} at last."))
+    assert "It took *** at last." in view
+    assert "An early finding." not in view
+    assert "only its end is quoted" in view
+
+
+@pytest.mark.parametrize(
+    ("goes_on", "is_carried"),
+    [
+        (lambda t: t.user("Add a badge").edit("README.md"), False),
+        (lambda t: t.user("Add a badge").edit("cart.py"), True),
+        (lambda t: t.user("Add a badge").todos(Cover_fees="completed"), True),
+        (lambda t: t.user("ok, continue with the next step"), True),
+        (lambda t: t.user("Add a badge").bash("project-transcript load", t.view), True),
+    ],
+)
+def test_a_remounted_session_is_carried_only_if_its_work_went_on(machine, t, goes_on, is_carried):
+    machine.keep(t.edit("cart.py").todos(Cover_fees="pending"))
+    later = machine.session(1)
+    later.view = machine.out("load")
+    path = machine.file(goes_on(later.attach("hook_additional_context", content=[later.view])))
+    view = machine.out("load", session_id(1))
+    assert ("Original objective: Fix the cart total" in view) == is_carried
+    assert (f"on other work: session {t.session[:8]}" in view) != is_carried
+    assert render_view(project(path)) == view
+
+
+def test_a_whole_view_is_recognised_when_it_is_pasted(view_of, machine, t):
+    t.call("ExitPlanMode", plan="# Plan\nSteps").edit("a.py").bash("make").bash("rm x")
+    pasted = view_of(t.todos(Ship="pending").call("WebFetch", url="x").say("Done."))
+    later = project(machine.file(machine.session(1).user(f"{pasted}\n- my own point")))
+    assert [prompt.prompt for prompt in later.prompts] == ["- my own point"]
