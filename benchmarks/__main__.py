@@ -82,6 +82,7 @@ def main(
     lists = {
         "sessions": [each._asdict() for each in sessions],
         "speed": [each._asdict() for each in races],
+        "handoff": [each._asdict() for each in answers],
     }
     out = ROOT / "build" / "bench"
     out.mkdir(parents=True, exist_ok=True)

@@ -19,7 +19,7 @@ _RECENT_COMMANDS = 30
 _LAST_CHANGES = 5
 _RECENT_MILESTONES = 4
 _COMMAND_CHARS = 200
-_EVERYTHING = {".", "./...", "--all", "--workspace"}
+_NO_SCOPE = r"\.*|\d+\w{0,2}|auto|short"  # everything, or an option's value such as "120s"
 _NARROWING = ("-k", "-run", "-t", "--filter", "--grep", "--lf", "--test")
 
 Check = tuple[str, frozenset[str]]  # a program, and the arguments that say what it checks
@@ -48,7 +48,8 @@ def _checks_of(step: Step) -> list[Check]:
         if part.effect is Effect.CHECKS:
             program, *arguments = part.words
             scope = [w for w in arguments if not w.startswith("-") or w.startswith(_NARROWING)]
-            found.append((program, frozenset(w.rstrip("/") for w in scope) - _EVERYTHING))
+            paths = {re.sub(r"^\./|/(?:\.\.\.)?$", "", word) for word in scope}
+            found.append((program, frozenset(w for w in paths if not re.fullmatch(_NO_SCOPE, w))))
     return found
 
 
@@ -79,7 +80,7 @@ def check_items(steps: list[Step], style: Style) -> list[Item]:
     earlier = [step for step in standing_failures(checks) if step is not checks[-1]]
     items: list[Item] = []
     for age, step in enumerate(reversed(earlier[-_MOST_FAILURES:])):
-        item = _item(step, style, Rank.DETAIL if age else Rank.WORK, "Not passed since")
+        item = _item(step, style, Rank.DETAIL if age else Rank.WORK, "Not run again since")
         items.insert(0, item)
     return items + [_item(step, style, Rank.WORK, "The last") for step in checks[-1:]]
 

@@ -15,6 +15,7 @@ from projector.view.facts import Message, Speaker
 from projector.view.sentences import Sentence, Shape, sentences_of
 from projector.words import terms_in, terms_of, words_of
 
+_BARE_INTENT = 70  # characters, within which an announcement gives no reason
 _MOST_SENTENCES = 4000  # the latest ones
 _NARRATION = re.compile(
     r"""(?x)
@@ -100,9 +101,12 @@ def _promise(
     if is_mid_turn:
         promise *= _MID_TURN
     # What an agent says last before a call is what it is about to do.
-    is_narration = not {"let", "i"}.isdisjoint(words) and _NARRATION.search(text.lower())
+    is_narration = None if {"let", "i"}.isdisjoint(words) else _NARRATION.search(text.lower())
     if is_narration or (is_mid_turn and place == count - 1 and leads_on):
         promise *= _INTENT
+        only_announces = leads_on or (is_narration and not is_narration.start())
+        if only_announces and len(text) < _BARE_INTENT and _CAUSE.isdisjoint(words):
+            return 0
     elif leads_on:
         promise *= _LEADS
     if place == 0:

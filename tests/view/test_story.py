@@ -182,3 +182,8 @@ def test_a_whole_view_is_recognised_when_it_is_pasted(view_of, machine, t):
     pasted = view_of(t.todos(Ship="pending").call("WebFetch", url="x").say("Done."))
     later = project(machine.file(machine.session(1).user(f"{pasted}\n- my own point")))
     assert [prompt.prompt for prompt in later.prompts] == ["- my own point"]
+
+
+def test_a_wider_check_with_options_settles_a_failure(view_of, t):
+    t.bash("go test ./cart/ -count=1", "--- FAIL: TestTax", error=True)
+    assert "TestTax" not in view_of(t.bash("go test ./... -timeout 120s"))
