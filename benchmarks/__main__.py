@@ -10,12 +10,13 @@ from typing import Annotated
 
 import typer
 
-from benchmarks import chart, generate, handoff, scratch, speed, tables
+from benchmarks import chart, generate, handoff, scratch, search, speed, tables
 from benchmarks.compression import study
 from projector.agents.files import sessions_under
 from projector.tokens.count import TokenCounter
 
 ROOT = Path(__file__).parent.parent
+STORES = (2000, 20_000)  # bundles
 SIZES = (4, 40, 400, 1000)  # megabytes
 
 
@@ -25,6 +26,9 @@ def main(
     ] = None,
     questions: Annotated[
         Path | None, typer.Option(exists=True, help="Questions on the transcripts, to score views.")
+    ] = None,
+    queries: Annotated[
+        Path | None, typer.Option(exists=True, help="Queries for the transcripts, to score search.")
     ] = None,
     tiny: Annotated[bool, typer.Option("--tiny", help="Only show that it all runs.")] = False,
     docs: Annotated[
@@ -58,6 +62,9 @@ def main(
         ]
         asked = questions or generate.questions(work)
         answers = handoff.score(asked, folder if folder and questions else work / "asked", counter)
+        typed = queries or generate.queries(work)
+        ranks = search.ranks(typed, folder if folder and queries else work / "asked", work)
+        searches = [search.at_scale(paths, size, work) for size in ((5,) if tiny else STORES)]
         scale = speed.at_scale(3 if tiny else 1000, runs)
 
     about = (
@@ -75,6 +82,7 @@ def main(
         "reference": tables.reference(reference),
         "survival": tables.survival(sessions),
         "handoff": tables.handoff(answers),
+        "search": tables.search(ranks, searches),
         "speed": tables.speed(races),
         "scale": tables.scale(scale),
     }
@@ -82,6 +90,8 @@ def main(
     lists = {
         "sessions": [each._asdict() for each in sessions],
         "speed": [each._asdict() for each in races],
+        "search": [each._asdict() for each in searches],
+        "ranks": ranks,
         "handoff": [each._asdict() for each in answers],
     }
     out = ROOT / "build" / "bench"

@@ -169,3 +169,11 @@ def questions(folder: Path) -> Path:
     file = folder / "questions.json"
     file.write_text(json.dumps([case]), "utf-8")
     return file
+
+
+def queries(folder: Path) -> Path:
+    """A file of queries for the session of `questions`."""
+    file = folder / "queries.json"
+    query = {"query": "rounding refunds", "files": [f"{session_id(0)}.jsonl"]}
+    file.write_text(json.dumps([query]), "utf-8")
+    return file

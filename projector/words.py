@@ -44,3 +44,9 @@ def terms_in(words: list[str]) -> set[str]:
 
 def terms_of(text: str) -> set[str]:
     return terms_in(words_of(text))
+
+
+def joined_words(text: str) -> list[str]:
+    """The names that `words_of` splits, whole, since people also type "GitHub" as "github"."""
+    mixed = [word for word in dict.fromkeys(_WORD.findall(text)) if not word.islower()]
+    return [word.lower() for word in mixed if _HUMP.search(word)]

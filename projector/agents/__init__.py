@@ -8,7 +8,7 @@ from pathlib import Path
 from projector.agents.claude import ClaudeCode
 from projector.agents.files import is_uuid, stem
 from projector.agents.protocol import Agent, Caller, Passage
-from projector.bundle.model import is_safe_id
+from projector.bundle.model import Header, is_safe_id
 from projector.jsonl.lines import Lines
 from projector.jsonl.records import Records
 
@@ -19,6 +19,11 @@ AGENTS: tuple[Agent, ...] = (ClaudeCode(),)
 def agent_for(lines: Lines) -> Agent:
     head = lines.head
     return next(agent for agent in AGENTS if agent.recognises(head))
+
+
+def name_in(header: Header) -> str:
+    """The agent whose session it was. Bundles leave out the first one's name."""
+    return header.agent or ClaudeCode.name
 
 
 @contextmanager

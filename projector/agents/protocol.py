@@ -62,6 +62,8 @@ class Reader(Protocol):
 
 
 class Agent(Protocol):
+    name: str  # in `--agent`, in JSON, and in a bundle's header
+
     def recognises(self, head: bytes) -> bool:
         """Whether a file that starts this way is one of its transcripts."""
 

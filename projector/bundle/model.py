@@ -16,6 +16,7 @@ def is_safe_id(session: str) -> bool:
 class Header:
     ts: str = ""
     session: str = ""
+    agent: str = ""  # empty for Claude Code
     source: str = ""
     cwd: str = ""
     branch: str = ""

@@ -75,7 +75,7 @@ def _split(arguments: list[str]) -> tuple[str, list[str]]:
     for position, word in enumerate(arguments):
         if word == "--":
             break
-        is_a_value = position > 0 and arguments[position - 1] in ("--store", "--jobs")
+        is_a_value = position > 0 and arguments[position - 1] in ("--store", "--jobs", "--project")
         if not word.startswith("-") and not is_a_value:
             if word in COMMANDS:
                 return word, arguments[:position] + arguments[position + 1 :]

@@ -1,47 +1,70 @@
-"""`list`, and the way that it and `search` print sessions."""
+"""`list`, and the way that it, `search` and `stats` name sessions."""
 
+import shutil
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from projector import agents
 from projector.bundle.model import Header
-from projector.cli.options import AllOption, JsonOption, StoreOption, chosen_stores
-from projector.cli.output import say, say_json, table, tokens
+from projector.cli import options
+from projector.cli.output import Styled, say, say_json, table, tokens
 from projector.recall.catalog import day, headers, label, line_for, recency, short_ids
+from projector.recall.selection import Selection
 from projector.store import index
 from projector.store.location import chosen_store
 from projector.store.store import Store
+from projector.text import joined, keep_start
 from projector.tokens.count import TokenCounter
+
+_WIDE = 110  # columns, from which there is room for the branch
+_PLACE_CHARS = 24
+_PATIENCE_SECONDS = 1.0
 
 
 class Listed(NamedTuple):
     store: Store
     header: Header
     short_id: str
+    row: index.Row
 
     @property
-    def place(self) -> str:
-        return (self.store.project or self.store.folder).name
-
-    def as_json(self) -> dict[str, object]:
-        fields = ("session", "ts", "end", "objective", "title", "branch", "cwd")
-        return {name: getattr(self.header, name) for name in fields} | {
-            "store": str(self.store.folder)
-        }
+    def label(self) -> str:
+        return label(self.header, self.store)
 
 
-def listed(named_store: Path | None, everywhere: bool) -> list[tuple[Listed, index.Row]]:
-    found = []
-    counter = TokenCounter()
-    for store in chosen_stores(named_store, everywhere):
-        rows = {row.session: row for row in index.read(store, counter)}
-        ids = short_ids(rows)
-        found += [
-            (Listed(store, h, ids[h.session]), rows[h.session])
-            for h in headers(store)
-            if h.session in rows
-        ]
-    return sorted(found, key=lambda each: recency(each[0].header), reverse=True)
+def as_fields(header: Header, store: Store) -> dict[str, object]:
+    names = ("session", "ts", "end", "objective", "title", "branch", "cwd")
+    fields = {name: getattr(header, name) for name in names}
+    return fields | {"store": str(store.folder), "agent": agents.name_in(header)}
+
+
+def short_ids_of(stores: Sequence[Store]) -> dict[str, str]:
+    return short_ids({session for store in stores for session in store.files()})
+
+
+def details(header: Header, store: Store, everywhere: bool) -> str:
+    """The agent, unless it is the usual one, and the project if there are several."""
+    return joined(" ", header.agent, f"[{_place(store)}]" if everywhere else "")
+
+
+def _place(store: Store) -> str:
+    return (store.project or store.folder).name
+
+
+def listed(stores: Sequence[Store], selection: Selection = Selection()) -> list[Listed]:
+    found, counter, ids = [], TokenCounter(), short_ids_of(stores)
+    for store in stores:
+        indexed = index.read(store._replace(patience=_PATIENCE_SECONDS), counter)
+        rows = {row.session: row for row in indexed}
+        for header in headers(store):
+            session, end = header.session, header.end or header.ts
+            is_wanted = selection.admits(header.ts, end, header.branch, agents.name_in(header))
+            if is_wanted and session in rows:
+                found.append(Listed(store, header, ids.get(session, session), rows[session]))
+    found.sort(key=lambda each: recency(each.header), reverse=True)
+    return found[: selection.most]
 
 
 def say_none(named_store: Path | None) -> None:
@@ -51,42 +74,57 @@ def say_none(named_store: Path | None) -> None:
 
 
 def command(
-    everywhere: AllOption = False, named_store: StoreOption = None, as_json: JsonOption = False
+    since: options.SinceOption = "",
+    until: options.UntilOption = "",
+    branch: options.BranchOption = "",
+    agent: options.AgentOption = "",
+    most: options.MostOption = None,
+    everywhere: options.AllOption = False,
+    named_store: options.StoreOption = None,
+    as_json: options.JsonOption = False,
 ) -> None:
     """List the stored sessions, the newest first."""
-    found = listed(named_store, everywhere)
+    selection = options.selection(since, until, branch, agent, most)
+    stores = options.chosen_stores(named_store, everywhere)
+    found = listed(stores, selection)
     if as_json:
-        say_json(
-            [
-                each.as_json() | {"tokens": row.tokens, "encoding": row.encoding}
-                for each, row in found
-            ]
-        )
+        say_json([_as_json(each) for each in found])
+    elif not found and any(store.files() for store in stores):
+        say("No session matches.")
     elif not found:
         say_none(named_store)
     elif sys.stdout.isatty():
-        table(
-            ("session", "last active", "tokens", "project" if everywhere else "branch", "about"),
-            [
-                (
-                    (each.short_id, "cyan"),
-                    day(each.header),
-                    tokens(row.tokens, row.is_exact),
-                    (each.place if everywhere else each.header.branch)[:24],
-                    label(each.header),
-                )
-                for each, row in found
-            ],
-            numeric=("tokens",),
-        )
+        _tabulate(found, everywhere)
     else:
-        say(
-            "\n".join(
-                line_for(e.header, e.short_id, _detail(e, row, everywhere)) for e, row in found
-            )
-        )
+        say("\n".join(_line(each, everywhere) for each in found))
 
 
-def _detail(each: Listed, row: index.Row, everywhere: bool) -> str:
-    size = f"{row.tokens}t" if row.is_exact else f"~{row.tokens}t"
-    return f"{size} [{each.place}]" if everywhere else size
+def _as_json(each: Listed) -> dict[str, object]:
+    size = {"tokens": each.row.tokens, "encoding": each.row.encoding}
+    return as_fields(each.header, each.store) | size
+
+
+def _line(each: Listed, everywhere: bool) -> str:
+    size = f"{each.row.tokens}t" if each.row.is_exact else f"~{each.row.tokens}t"
+    detail = joined(" ", size, details(each.header, each.store, everywhere))
+    return line_for(each.header, each.short_id, each.label, detail)
+
+
+def _tabulate(found: list[Listed], everywhere: bool) -> None:
+    """At a narrow terminal, the description gets the room of the size and the branch."""
+    is_wide = shutil.get_terminal_size().columns >= _WIDE
+    columns: dict[str, list[Styled]] = {
+        "session": [(each.short_id, "cyan") for each in found],
+        "date": [day(each.header) for each in found],
+    }
+    if any(each.header.agent for each in found):
+        columns["agent"] = [agents.name_in(each.header) for each in found]
+    if is_wide:
+        columns["tokens"] = [tokens(each.row.tokens, each.row.is_exact) for each in found]
+    if everywhere:
+        width = _PLACE_CHARS if is_wide else _PLACE_CHARS // 2
+        columns["project"] = [keep_start(_place(each.store), width) for each in found]
+    elif is_wide:
+        columns["branch"] = [keep_start(each.header.branch, _PLACE_CHARS) for each in found]
+    columns["about"] = [each.label for each in found]
+    table(list(columns), zip(*columns.values(), strict=True), numeric=("tokens",))

@@ -6,28 +6,39 @@ from typing import Annotated
 
 import typer
 
-from projector.cli.options import SESSION_HELP, JsonOption, StoreOption
-from projector.cli.output import say, say_json
+from projector import agents
+from projector.bundle.model import Bundle
+from projector.cli.options import SESSION_OR_FILE_HELP, JsonOption, StoreOption, count_option
+from projector.cli.output import say, say_json, with_progress
+from projector.errors import ProjectorError
 from projector.recall import choose
+from projector.recall.catalog import line_for, short_ids
 from projector.recall.fresh import FreshStore
 from projector.recall.gather import BUDGET, Room, view_of
+from projector.recall.locate import Located, is_a_path, locate, opened_file
 from projector.store.location import chosen_store
 from projector.tokens.count import TokenCounter
 from projector.view.facts import Style
 
+_CLOSE = 0.75  # of the best match's score
+_MOST_RUNNERS_UP = 3
+
 
 def command(
     session: Annotated[
-        str | None,
+        str,
         typer.Argument(
-            help=f"{SESSION_HELP} By default, the one just cleared, or else the newest."
+            metavar="[SESSION]",
+            help=f"{SESSION_OR_FILE_HELP} By default, the one just cleared, or else your last.",
+            show_default=False,
         ),
-    ] = None,
-    budget: Annotated[
-        int, typer.Option(min=1, metavar="TOKENS", help="The most tokens to print.")
-    ] = BUDGET,
+    ] = "",
+    find: Annotated[
+        str, typer.Option(metavar="WORDS", help="Load the best match, in place of SESSION.")
+    ] = "",
+    budget: Annotated[int, count_option("--budget", "The most tokens to print.")] = BUDGET,
     max_chars: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help="The most UTF-16 units to print.")
+        int | None, count_option("--max-chars", "The most UTF-16 units to print.")
     ] = None,
     focus: Annotated[
         str, typer.Option(metavar="WORDS", help="Spend the room on this subject first.")
@@ -36,44 +47,89 @@ def command(
         bool,
         typer.Option("--standalone", help="For a colleague: no pointers, and no local state."),
     ] = False,
+    project: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", readable=False, help="The project, if not this folder's."),
+    ] = None,
     named_store: StoreOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Print the view that lets a fresh agent carry on."""
-    store, counter = chosen_store(named_store), TokenCounter()
-    fresh = FreshStore(store, counter)
-    if session and not named_store:
-        choose.discover_named(fresh, session)
-    chosen = None
-    if not session:
-        chosen = choose.latest(fresh, discover=not named_store)
-    elif fresh.sessions():
-        chosen = choose.named(fresh, session)
-    if not chosen:
-        _nothing(store.folder, as_json)
-        return
-    bundle = fresh.read(chosen)
-    options = f" --store {shlex.quote(store.gate.mask(str(named_store)))}" if named_store else ""
-    style = Style(focus, standalone, show_options=options)
-    notes = [] if standalone else fresh.notes(chosen)
-    view = view_of(bundle, store, counter, Room(budget, max_chars), style, notes)
+    if session and find:
+        raise typer.BadParameter("give either SESSION or --find WORDS")
+    store, counter = chosen_store(named_store, project), TokenCounter()
+    here = FreshStore(store, counter)
+    notes: list[str] = []
+    if session and is_a_path(session, store):
+        bundle, show = opened_file(Path(session), store), shlex.quote(session)
+    else:
+        if find:
+            located, notes = _best_match(here, find, only_here=bool(named_store))
+        elif session:
+            located = locate(here, session, only_here=bool(named_store))
+        else:
+            latest = choose.latest(here, discover=not named_store)
+            located = Located(here, latest) if latest else None
+        if located is None:
+            _nothing(store.folder, find, as_json)
+            return
+        fresh, chosen = located
+        store, bundle, show = fresh.store, fresh.read(chosen), short_ids(fresh.sessions())[chosen]
+        notes += fresh.notes(chosen)
+        if named_store:
+            show += f" --store {shlex.quote(str(named_store))}"
+    style = Style(focus, standalone, show_arguments=store.gate.mask(show))
+    room = Room(budget, max_chars)
+    _print(bundle, view_of(bundle, store, counter, room, style, notes), counter, as_json)
+
+
+def _best_match(here: FreshStore, words: str, only_here: bool) -> tuple[Located | None, list[str]]:
+    """The session, and a note of the runners-up if they are close."""
+    from projector.recall.selection import Selection
+    from projector.search.finder import Search, find
+
+    exact = choose.fitting(here, words.strip())
+    if len(exact) == 1:
+        return Located(here, exact[0]), []
+    if not only_here:
+        choose.discover_latest(here)
+    search = Search(words, selection=Selection(most=_MOST_RUNNERS_UP + 2), most_lines=1)
+    hits = find([here.store], search, with_progress("Indexing"))
+    hits = [hit for hit in hits if hit.header.session != agents.caller().session]
+    if not hits:
+        return _by_name(here, words, only_here), []
+    best, *others = hits
+    notes = ["It is only a near match for the words asked for."] if best.score.is_near else []
+    close = [hit for hit in others if hit.score.value >= _CLOSE * best.score.value]
+    if close:
+        ids = short_ids(here.sessions())
+        lines = [line_for(hit.header, ids[hit.header.session], hit.label) for hit in close]
+        notes.append(f"Close runners-up: {'; '.join(lines[:_MOST_RUNNERS_UP])}.")
+    return Located(here, best.header.session), notes
+
+
+def _by_name(here: FreshStore, name: str, only_here: bool) -> Located | None:
+    """The words may be the id of another project's session."""
+    try:
+        return locate(here, name.strip(), only_here)
+    except ProjectorError:
+        return None
+
+
+def _print(bundle: Bundle, view: str, counter: TokenCounter, as_json: bool) -> None:
     if as_json:
-        say_json(
-            {
-                "session": chosen,
-                "view": view,
-                "tokens": counter.text(view),
-                "encoding": counter.encoding,
-            }
-        )
+        size = {"tokens": counter.text(view), "encoding": counter.encoding}
+        say_json({"session": bundle.header.session, "view": view, **size})
     else:
         print(view, end="")
 
 
-def _nothing(folder: Path, as_json: bool) -> None:
+def _nothing(folder: Path, words: str, as_json: bool) -> None:
     """Not a failure, which would abort the skill."""
     if as_json:
         say_json({"session": None, "view": "", "tokens": 0, "encoding": None})
+    elif words:
+        say(f"No session in {folder} matches. `project-transcript search --all` looks everywhere.")
     else:
         hint = "`project-transcript --all` projects old sessions."
         say(f"No bundles of an earlier session in {folder}. {hint}")

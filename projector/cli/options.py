@@ -1,10 +1,12 @@
 """Options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
+from projector import agents
+from projector.recall.selection import Selection, moment
 from projector.store.location import all_stores, chosen_store
 from projector.store.store import Store
 
@@ -28,6 +30,45 @@ DryRunOption = Annotated[
     bool, typer.Option("--dry-run", help="Say what would change, and change nothing.")
 ]
 SESSION_HELP = "An id, a unique prefix of one, or a title."
+SESSION_OR_FILE_HELP = "An id or its start, a title, or the path of a bundle or a transcript."
+
+
+def count_option(name: str, about: str) -> Any:
+    """A number from 1 up. typer's own `min` would put "[x>=1]" in the help."""
+
+    def checked(value: int | None) -> int | None:
+        if value is not None and value < 1:
+            raise typer.BadParameter("it must be 1 or more")
+        return value
+
+    return typer.Option(name, metavar="N", help=about, callback=checked)
+
+
+SinceOption = Annotated[
+    str, typer.Option("--since", metavar="WHEN", help="A date, or an age such as 7d.")
+]
+UntilOption = Annotated[
+    str, typer.Option("--until", metavar="WHEN", help="A date, which is included, or an age.")
+]
+BranchOption = Annotated[str, typer.Option("--branch", metavar="NAME", help="Only this branch.")]
+AgentOption = Annotated[str, typer.Option("--agent", metavar="NAME", help="claude or codex.")]
+MostOption = Annotated[int | None, count_option("-n", "The most sessions to print.")]
+
+
+def selection(since: str, until: str, branch: str, agent: str, most: int | None) -> Selection:
+    try:
+        start = moment(since) if since else ""
+        end = moment(until, day_ends=True) if until else ""
+    except ValueError as error:
+        raise typer.BadParameter(str(error)) from None
+    return Selection(start, end, branch, checked_agent(agent) if agent else "", most)
+
+
+def checked_agent(name: str) -> str:
+    names = [agent.name for agent in agents.AGENTS]
+    if name not in names:
+        raise typer.BadParameter(f"--agent is one of {', '.join(sorted(names))}")
+    return name
 
 
 def paths_argument(about: str) -> object:

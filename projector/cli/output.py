@@ -1,9 +1,10 @@
 """Printing. Text is never read as markup, and styles are only for a terminal."""
 
 import os
+import shutil
 import sys
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from projector.bundle.codec import to_json
@@ -11,7 +12,7 @@ from projector.errors import ProjectorError
 from projector.gate import Gate
 from projector.settings import load_settings
 from projector.store.location import terminal_project
-from projector.text import inert
+from projector.text import ELLIPSIS, inert, keep_start
 
 Styled = str | tuple[str, str]  # text, or text and a rich style
 
@@ -41,7 +42,7 @@ def complain(message: str) -> None:
 def table(
     headings: Sequence[str], rows: Iterable[Sequence[Styled]], numeric: Sequence[str] = ()
 ) -> None:
-    """A narrow terminal crops the last column. rich's tables take a second for 2,000 rows."""
+    """A narrow terminal cuts the last column. rich's tables take a second for 2,000 rows."""
     from rich.cells import cell_len
 
     cells = [
@@ -51,6 +52,11 @@ def table(
     widths = [
         max(cell_len(row[n][0]) for row in cells if n < len(row)) for n in range(len(headings))
     ]
+    if sys.stdout.isatty():
+        room = shutil.get_terminal_size().columns - sum(widths[:-1]) - 2 * len(widths[:-1])
+        for row in cells:
+            if len(row) == len(headings):
+                row[-1] = fitted(row[-1][0], room), row[-1][1]
     lines = []
     for row in cells:
         line = []
@@ -69,6 +75,40 @@ def table(
 
     segments = ([Segment(text, Style.parse(style)) for text, style in line] for line in lines)
     Console().print(SegmentLines(segments, new_lines=True))
+
+
+def fitted(text: str, width: int) -> str:
+    """Within so many of a terminal's cells, of which a wide letter takes two."""
+    width = max(width, 2)
+    if text.isascii():
+        return keep_start(text, width)
+    from rich.cells import cell_len, set_cell_size
+
+    return text if cell_len(text) <= width else set_cell_size(text, width - 1).rstrip() + ELLIPSIS
+
+
+@contextmanager
+def progress_bar(title: str, total: int) -> Iterator[Callable[[], None]]:
+    if total < 2 or not sys.stderr.isatty():
+        yield lambda: None
+        return
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(*columns, console=Console(stderr=True), transient=True) as progress:
+        task = progress.add_task(title, total=total)
+        yield lambda: progress.advance(task)
+
+
+def with_progress(title: str) -> Callable[[list[str]], Iterator[str]]:
+    def each_of(items: list[str]) -> Iterator[str]:
+        with progress_bar(title, len(items)) as advance:
+            for item in items:
+                yield item
+                advance()
+
+    return each_of
 
 
 def _styled(part: Styled) -> tuple[str, str]:

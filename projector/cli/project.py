@@ -2,8 +2,6 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -14,8 +12,8 @@ from projector.bundle.codec import encode
 from projector.capture.batch import Batch, Source, failure, sources
 from projector.capture.session import Result, State, save
 from projector.cli import summary
-from projector.cli.options import JsonOption, StoreOption, paths_argument
-from projector.cli.output import complain
+from projector.cli.options import JsonOption, StoreOption, count_option, paths_argument
+from projector.cli.output import complain, progress_bar
 from projector.errors import ProjectorError, naming
 from projector.settings import Settings
 from projector.tokens.count import TokenCounter
@@ -39,9 +37,7 @@ def command(
         bool, typer.Option("--stdout", help="Print the bundle, and store nothing.")
     ] = False,
     force: Annotated[bool, typer.Option("--force", help="Project unchanged sessions too.")] = False,
-    jobs: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help="Processes to use; all cores by default.")
-    ] = None,
+    jobs: Annotated[int | None, count_option("--jobs", "Processes to use; all by default.")] = None,
     as_json: JsonOption = False,
     version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
 ) -> None:
@@ -109,19 +105,5 @@ def _store_bundles(batch: Batch, found: list[Source], jobs: int, force: bool) ->
         except ProjectorError as error:
             batch.results.append(failure(source, error))
     files = [source for source in found if source.path != STANDARD_INPUT]
-    with _progress(len(files)) as advance:
+    with progress_bar("Projecting", len(files)) as advance:
         batch.run(files, jobs, advance)
-
-
-@contextmanager
-def _progress(total: int) -> Iterator[Callable[[], None]]:
-    if total < 2 or not sys.stderr.isatty():
-        yield lambda: None
-        return
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
-
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with Progress(*columns, console=Console(stderr=True), transient=True) as progress:
-        task = progress.add_task("Projecting", total=total)
-        yield lambda: progress.advance(task)

@@ -1,55 +1,98 @@
 """`search`."""
 
-import os
+import re
+import shutil
+import sys
 from typing import Annotated
 
 import typer
 
-from projector.cli.listing import Listed
-from projector.cli.options import AllOption, JsonOption, StoreOption, chosen_stores
-from projector.cli.output import say, say_json
-from projector.recall.catalog import line_for, recency, short_ids
-from projector.recall.search import Hit, search_file, search_words
+from projector.cli import options
+from projector.cli.listing import as_fields, details, short_ids_of
+from projector.cli.output import Styled, fitted, say, say_json, with_progress
+from projector.recall.catalog import day
+from projector.search.documents import Line, Source
+from projector.search.finder import Hit, Search, find
+from projector.search.matches import LABELS, snippet
+from projector.text import joined, keep_start
+
+_BEST = 10
+_SNIPPET_CHARS = 100
+_PIPED_COLUMNS = 130
 
 
 def command(
     words: Annotated[
-        list[str] | None, typer.Argument(help="Words that must all appear, in any case.")
+        list[str] | None,
+        typer.Argument(metavar="WORDS", help='Keywords, a question, a "phrase", or a commit.'),
     ] = None,
     file: Annotated[
-        str | None,
-        typer.Option(metavar="PATH", help="Find the sessions that changed or read this file."),
-    ] = None,
-    everywhere: AllOption = False,
-    named_store: StoreOption = None,
-    as_json: JsonOption = False,
+        str, typer.Option(metavar="PATH", help="Why did this file, folder or glob change?")
+    ] = "",
+    near: Annotated[
+        bool, typer.Option("--near", help="With --json: the full ranking, near matches too.")
+    ] = False,
+    since: options.SinceOption = "",
+    until: options.UntilOption = "",
+    branch: options.BranchOption = "",
+    agent: options.AgentOption = "",
+    most: options.MostOption = None,
+    everywhere: options.AllOption = False,
+    named_store: options.StoreOption = None,
+    as_json: options.JsonOption = False,
 ) -> None:
-    """Find sessions by their words, or by a file."""
-    wanted = " ".join(words or ()).split()
-    if not wanted and not file:
+    """Find sessions from memory, or by a file or a commit."""
+    query = " ".join(words or ()).strip()
+    if not query and not file:
         raise typer.BadParameter("give WORDS or --file PATH")
-    found: list[tuple[Listed, Hit]] = []
-    for store in chosen_stores(named_store, everywhere):
-        hits = (
-            search_file(store, file, os.path.abspath(file)) if file else search_words(store, wanted)
-        )
-        if file and wanted:
-            worded = {hit.header.session for hit in search_words(store, wanted)}
-            hits = [hit for hit in hits if hit.header.session in worded]
-        ids = short_ids(store.files())
-        found += [
-            (Listed(store, hit.header, ids.get(hit.header.session, hit.header.session)), hit)
-            for hit in hits
-        ]
-    found.sort(key=lambda each: (each[1].changed, recency(each[1].header)), reverse=True)
+    selection = options.selection(since, until, branch, agent, most if as_json else most or _BEST)
+    search = Search(query, file, as_json and not near, selection, 1 if as_json else 3)
+    stores = options.chosen_stores(named_store, everywhere)
+    hits = find(stores, search, with_progress("Indexing"))
     if as_json:
-        say_json(
-            [each.as_json() | {"match": hit.text, "line": hit.line or None} for each, hit in found]
-        )
+        say_json([_as_json(hit) for hit in hits])
         return
-    for each, hit in found:
-        say(line_for(each.header, each.short_id, f"[{each.place}]" if everywhere else ""))
-        say(f"  L{hit.line}: {hit.text}" if hit.line else f"  {hit.text}")
-    if not found:
+    ids = short_ids_of(stores)
+    for hit in hits:
+        _describe(hit, ids[hit.header.session], everywhere)
+    if not hits:
         hint = "" if everywhere else " `--all` looks in every project."
         say(f"No session matches.{hint}")
+
+
+def _as_json(hit: Hit) -> dict[str, object]:
+    first = hit.lines[0] if hit.lines else Line(Source.ABOUT, 0, hit.label)
+    match = snippet(first.text, hit.needles, _SNIPPET_CHARS)
+    if hit.is_story:
+        match = f"{LABELS[first.source]} {first.text}"
+    prompts = [line for line in hit.lines if hit.is_story and line.source is Source.PERSON]
+    commits = [line.text for line in hit.lines if line.source is Source.COMMIT]
+    return as_fields(hit.header, hit.store) | {
+        "match": match,
+        "line": (prompts or [first])[0].pointer or None,
+        "near": hit.score.is_near,
+        "prompt": prompts[0].text if prompts else None,
+        "commit": commits[0] if commits else None,
+    }
+
+
+def _describe(hit: Hit, short_id: str, everywhere: bool) -> None:
+    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else _PIPED_COLUMNS
+    notes = joined(" ", day(hit.header), details(hit.header, hit.store, everywhere))
+    near = "(near) " if hit.score.is_near else ""
+    room = width - len(f"{short_id} {notes} {near}")
+    say((short_id, "cyan"), f" {notes} ", (near, "yellow"), (fitted(hit.label, room), "bold"))
+    for line in hit.lines:
+        speaker = joined(" ", LABELS[line.source], f"L{line.pointer}" if line.pointer else "")
+        room = max(20, width - len(speaker) - 4)
+        if hit.is_story:  # the reason is what was asked for, so it may take more than a line
+            say((f"  {speaker}: ", "dim"), keep_start(line.text, 3 * room))
+        else:
+            text = fitted(snippet(line.text, hit.needles, room), room)
+            say((f"  {speaker}: ", "dim"), *_highlighted(text, hit))
+
+
+def _highlighted(text: str, hit: Hit) -> list[Styled]:
+    needles = sorted((re.escape(needle.text) for needle in hit.needles), key=len, reverse=True)
+    pieces = re.split(f"(?i)((?:{'|'.join(needles)})[a-z]*)", text)
+    return [(piece, "bold yellow" if n % 2 else "") for n, piece in enumerate(pieces)]

@@ -1,36 +1,41 @@
 """`show`."""
 
 from dataclasses import asdict
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from projector.bundle.codec import to_records
 from projector.bundle.model import Action, Bundle, Entry, Prompt
-from projector.cli.options import SESSION_HELP, JsonOption, StoreOption
+from projector.cli.options import SESSION_OR_FILE_HELP, JsonOption, StoreOption, count_option
 from projector.cli.output import Styled, say, say_json
 from projector.recall.choose import named
 from projector.recall.detail import detail_of
 from projector.recall.fresh import FreshStore
+from projector.recall.locate import is_a_path, locate, opened_file
 from projector.store.location import chosen_store
 from projector.text import joined
 from projector.tokens.count import TokenCounter
 
 
 def command(
-    session: Annotated[str, typer.Argument(help=SESSION_HELP)],
+    session: Annotated[str, typer.Argument(metavar="SESSION", help=SESSION_OR_FILE_HELP)],
     line: Annotated[
-        int | None,
-        typer.Option(
-            min=1, metavar="N", help="Print what this line of the transcript holds, masked."
-        ),
+        int | None, count_option("--line", "Print what this line of the transcript holds, masked.")
     ] = None,
     named_store: StoreOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Print a whole bundle, or the detail behind a pointer."""
     store = chosen_store(named_store)
-    bundle = store.read(named(FreshStore(store, TokenCounter()), session))
+    if is_a_path(session, store):
+        bundle = opened_file(Path(session), store)
+    else:
+        here = FreshStore(store, TokenCounter())
+        located = locate(here, session, only_here=bool(named_store))
+        fresh, chosen = located or (here, named(here, session))
+        store, bundle = fresh.store, fresh.stored(chosen)
     if line:
         parts = detail_of(bundle, line, store.settings)
         if as_json:

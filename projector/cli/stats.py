@@ -10,13 +10,13 @@ from projector.bundle.tools import Kind
 from projector.capture.batch import failure, sources
 from projector.capture.measure import Measure, measure
 from projector.cli.listing import listed, say_none
-from projector.cli.options import AllOption, JsonOption, StoreOption, paths_argument
+from projector.cli.options import AllOption, JsonOption, StoreOption, chosen_stores, paths_argument
 from projector.cli.output import Styled, complain, ratio, say, say_json, table, tokens
 from projector.errors import ProjectorError
-from projector.recall.catalog import day, label
+from projector.recall.catalog import day
 from projector.store.index import LARGE_TOKENS
 from projector.store.location import chosen_store
-from projector.text import plural
+from projector.text import keep_start, plural
 from projector.tokens.count import TokenCounter
 from projector.tokens.download import obtain
 from projector.tokens.vocabulary import ESTIMATE_NOTE
@@ -52,7 +52,8 @@ def command(
 
 
 def _stored(named_store: Path | None, everywhere: bool, as_json: bool) -> bool:
-    found = listed(named_store, everywhere)
+    sessions = listed(chosen_stores(named_store, everywhere))
+    found = [(each, each.row) for each in sessions]
     exact = all(row.is_exact for _, row in found)
     window, count = (
         sum(each.header.window for each, _ in found),
@@ -62,7 +63,7 @@ def _stored(named_store: Path | None, everywhere: bool, as_json: bool) -> bool:
     measured = sum(row.tokens for each, row in found if each.header.window)
     large = sum(row.tokens > LARGE_TOKENS for _, row in found)
     if as_json:
-        sessions = [
+        costs = [
             {"session": row.session, "objective": row.objective, "encoding": row.encoding}
             | _cost(each.header.window, row.tokens, row.tokens)
             | {"large": row.tokens > LARGE_TOKENS}
@@ -70,7 +71,7 @@ def _stored(named_store: Path | None, everywhere: bool, as_json: bool) -> bool:
         ]
         say_json(
             {
-                "sessions": sessions,
+                "sessions": costs,
                 "total": _cost(window, count, measured) | {"large": large, "exact": exact},
             }
         )
@@ -85,7 +86,7 @@ def _stored(named_store: Path | None, everywhere: bool, as_json: bool) -> bool:
                 tokens(row.tokens, row.is_exact),
                 ratio(each.header.window, row.tokens, row.is_exact),
                 ("!" if row.tokens > LARGE_TOKENS else "", "yellow"),
-                label(each.header)[:70],
+                keep_start(each.label, 70),
             ]
             for each, row in found
         ]

@@ -32,7 +32,7 @@ def remount(event: HookEvent, store: Store, deadline: float) -> bytes:
     bundle = fresh.read(session)
     view = view_of(bundle, store, counter, Room(chars=MOST_CHARS), notes=fresh.notes(session))
     size = f"{'' if counter.is_exact else '~'}{counter.text(view):,} tokens"
-    about = keep_start(label(bundle.header), 60)
+    about = keep_start(label(bundle.header, store), 60)
     output = {
         "hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": view},
         "systemMessage": f"Remounted session {session[:8]} ({size}): {about}",

@@ -1,14 +1,17 @@
 """A store's sessions at a glance, from the first line of each bundle."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import pairwise
 
-from projector.bundle.model import Header
+from projector.bundle.codec import decode
+from projector.bundle.model import Entry, Header
 from projector.errors import ProjectorError
+from projector.recall.labels import label_of
 from projector.store.store import Store
-from projector.text import joined, keep_start, one_line
+from projector.system.files import read_if_plain
+from projector.text import joined, keep_start
 
 _SHORT_ID = 8
 _LABEL_CHARS = 70
@@ -41,9 +44,17 @@ def day(header: Header) -> str:
     return recency(header)[0][:10]
 
 
-def label(header: Header) -> str:
-    return one_line(header.title or header.objective)
+def label(header: Header, store: Store) -> str:
+    return store.gate.mask(label_of(header, _prompts_and_changes(store, header.session)))
 
 
-def line_for(header: Header, short_id: str, detail: str = "") -> str:
-    return joined(" ", short_id, day(header), detail, keep_start(label(header), _LABEL_CHARS))
+def _prompts_and_changes(store: Store, session: str) -> Iterator[Entry]:
+    """Not yet masked. Most of a bundle's lines are neither, and are not parsed."""
+    for line in read_if_plain(store.path(session)).splitlines()[1:]:
+        if b'"Bash"' not in line[:40] and b'"Read"' not in line[:40]:
+            with suppress(ProjectorError):
+                yield from decode([line], str, headless=True).entries
+
+
+def line_for(header: Header, short_id: str, about: str, detail: str = "") -> str:
+    return joined(" ", short_id, day(header), detail, keep_start(about, _LABEL_CHARS))

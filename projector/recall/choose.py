@@ -9,52 +9,52 @@ from projector import agents
 from projector.agents.files import stem
 from projector.bundle.model import is_safe_id
 from projector.errors import ProjectorError
-from projector.recall.catalog import line_for, short_ids
+from projector.recall.catalog import label, line_for, short_ids
 from projector.recall.fresh import FreshStore
-from projector.recall.search import search_words
 from projector.store import terminals
 from projector.store.location import main_checkout
 from projector.store.store import Store
+from projector.system.files import read_if_plain
 
 _MOST_CANDIDATES = 10
 _MOST_TRANSCRIPTS_TRIED = 5
 
 
-def named(fresh: FreshStore, name: str) -> str:
-    """An id, a unique prefix of one, or a title."""
-    store, sessions = fresh.store, fresh.sessions()
+def fitting(fresh: FreshStore, name: str) -> list[str]:
+    """The sessions that have this id, or else that start with it, or else that have this title."""
+    sessions = fresh.sessions()
     if name in sessions:
-        return name
-    prefixed = [
-        session for session in sessions if name and session.lower().startswith(name.lower())
-    ]
+        return [name]
+    prefixed = [each for each in sessions if name and each.lower().startswith(name.lower())]
     if len(prefixed) == 1:
-        return prefixed[0]
-    known = fresh.headers()
-    titled = [
-        header.session
-        for header in known
-        if header.title and header.title.casefold() == name.casefold()
-    ]
-    if not prefixed and len(titled) == 1:
-        return titled[0]
-    matches = {*prefixed, *titled}
+        return prefixed
+    titled = [each for each in fresh.headers() if name and each.title.casefold() == name.casefold()]
+    return sorted({*prefixed, *(header.session for header in titled)})
+
+
+def named(fresh: FreshStore, name: str) -> str:
+    """The one session that fits. Any doubt is an error that lists the candidates."""
+    store, matches = fresh.store, fitting(fresh, name)
+    if len(matches) == 1:
+        return matches[0]
     problem = f"{name!r} fits {len(matches)} sessions:"
     if not matches:
-        matches = {hit.header.session for hit in search_words(store, name.split())}
+        matches = [session for session in store.files() if _mentions(store, session, name)]
         problem = f"no session is called {name!r}; these mention it:"
     if not matches:
-        matches = set(sessions)
+        matches = list(fresh.sessions())
         problem = f"no session is called {name!r} in {store.folder}"
-        if known:
+        if matches:
             problem += "; the newest are:"
-    ids = short_ids(sessions)
-    candidates = [
-        f"  {line_for(header, ids[header.session])}"
-        for header in known
-        if header.session in matches
-    ]
-    raise ProjectorError("\n".join([problem, *candidates[:_MOST_CANDIDATES]]))
+    ids, wanted = short_ids(fresh.sessions()), set(matches)
+    shown = [each for each in fresh.headers() if each.session in wanted][:_MOST_CANDIDATES]
+    lines = [f"  {line_for(each, ids[each.session], label(each, store))}" for each in shown]
+    raise ProjectorError("\n".join([problem, *lines]))
+
+
+def _mentions(store: Store, session: str, words: str) -> bool:
+    text = read_if_plain(store.path(session)).decode("utf-8", "replace").lower()
+    return all(word in text for word in words.lower().split())
 
 
 def latest(fresh: FreshStore, discover: bool) -> str | None:
@@ -67,10 +67,15 @@ def latest(fresh: FreshStore, discover: bool) -> str | None:
             if session != current and session in fresh.sessions():
                 return session
     if discover:
-        # Not just the first: a file that was copied or only reopened is newer than its last record.
-        _discover(fresh, (path for path in own_transcripts(fresh.store) if stem(path) != current))
+        discover_latest(fresh)
     others = (header.session for header in fresh.headers() if header.session != current)
     return next(others, None)
+
+
+def discover_latest(fresh: FreshStore) -> None:
+    """Not just the first: a file that was copied or only reopened is newer than its last record."""
+    current = agents.caller().session
+    _discover(fresh, (path for path in own_transcripts(fresh.store) if stem(path) != current))
 
 
 def discover_named(fresh: FreshStore, name: str) -> None:

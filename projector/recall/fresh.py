@@ -29,6 +29,9 @@ class FreshStore:
         self._why_unsaved = ""
         self._seen = set(stamps.current(store))
 
+    def with_store(self, store: Store) -> "FreshStore":
+        return FreshStore(store, self._counter, self._deadline)
+
     def sessions(self) -> set[str]:
         return {*self.store.files(), *self._unsaved}
 
@@ -42,6 +45,10 @@ class FreshStore:
         if session not in self._unsaved:
             header = self.store.read(session, header_only=True).header
             self.catch_up(transcript_of(header), session)
+        return self.stored(session)
+
+    def stored(self, session: str) -> Bundle:
+        """As it is, without a look at its transcript."""
         return self._unsaved.get(session) or self.store.read(session)
 
     def notes(self, session: str) -> list[str]:

@@ -24,9 +24,9 @@ allowed-tools:
 
 {asked_for}"$ARGUMENTS"
 
-If that is empty, the record above is the session to pick up. Otherwise set the record aside: find
-the session with `{program} search WORDS` or `{program} list`, then run `{program} load SESSION`,
-even if it is the one above.
+If that is empty, the record above is the session to pick up. Otherwise set the record aside, and
+run `{program} load --find WORDS`, with those words quoted for the shell as one argument. If its
+last lines name close runners-up, offer them to the person: `{program} load ID` opens one.
 
 Say in a few lines where the work stands and what comes next, then wait for the person. Reopen a
 file only when the next step needs it.

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from projector.agents import agent_for
+from projector.agents import agent_for, name_in
 from projector.agents.events import Session
 from projector.agents.protocol import Agent, Reader
 from projector.bundle.codec import change_texts
@@ -84,6 +84,8 @@ def project_stream(
     session = reader.finish(is_empty)
     if not is_empty:
         bundle.header = _header(session, timeline, bundle, gate, path)
+        if agent.name != name_in(Header()):
+            bundle.header.agent = agent.name
         bundle.header.damaged = damaged + session.misshapen
         bundle.header.partial = bool(stopped) or lines.has_skipped
     if gate.known:

@@ -88,7 +88,7 @@ class Style(NamedTuple):
     standalone: bool = False  # for a reader who has neither the transcript nor this machine
     home: str = ""
     most_quoted: int = 16_000  # characters, past which no view of this size could hold more
-    show_options: str = ""  # what `show` needs to find the session
+    show_arguments: str = ""  # what `show` needs to find the session, if not its id's start
 
     def pointer(self, line: int) -> str:
         return f"L{line}" if line and not self.standalone else ""

@@ -59,9 +59,8 @@ def _footer(facts: Facts, style: Style, left_out: str) -> str:
         notes.append(_BLIND_SPOT)
     notes.append(left_out)
     if not style.standalone:
-        show = flat(
-            f"project-transcript show {facts.bundle.header.session[:8]}{style.show_options}"
-        )
+        arguments = style.show_arguments or facts.bundle.header.session[:8]
+        show = flat(f"project-transcript show {arguments}")
         ending = ", and `--line N` the text at LN." if facts.excerpts else "."
         notes.append(f"`{show}` prints the bundle{ending}")
     return joined(" ", "> About this record:", *notes)

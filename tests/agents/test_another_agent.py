@@ -45,6 +45,8 @@ class ToyReader:
 
 
 class Toy:
+    name = "toy"
+
     def recognises(self, head):
         return head.startswith(b'{"toy"')
 

@@ -41,6 +41,7 @@ def test_list_is_newest_first_and_short_when_piped(machine):
         "objective",
         "title",
         "branch",
+        "agent",
         "cwd",
         "store",
         "tokens",
@@ -50,11 +51,9 @@ def test_list_is_newest_first_and_short_when_piped(machine):
 
 
 def test_search_wants_every_word_in_any_case(machine):
-    assert (found(machine, "COUPONS", "make"), found(machine, "über"), found(machine, "cart")) == (
-        [CART],
-        [TAX],
-        [TAX, CART],
-    )
+    assert found(machine, "COUPONS", "make") == [CART]
+    assert found(machine, "über") == [TAX]
+    assert found(machine, "cart") == [CART, TAX]
     assert (
         found(machine, "coupons", "über")
         == found(machine, "prompt")

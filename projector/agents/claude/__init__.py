@@ -10,6 +10,8 @@ from projector.jsonl.parse import Record
 
 
 class ClaudeCode:
+    name = "claude"
+
     def recognises(self, head: bytes) -> bool:
         return True
 

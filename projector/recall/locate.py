@@ -1,0 +1,62 @@
+"""Open what a person names: a session of any known project, or the path of a file."""
+
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from projector.bundle.codec import from_json
+from projector.bundle.model import Bundle
+from projector.errors import ProjectorError, naming
+from projector.recall import choose
+from projector.recall.fresh import FreshStore
+from projector.store.location import all_stores
+from projector.store.store import Store, read_bundle
+from projector.triage.projection import project_file
+
+_LONGEST_HEADER = 1 << 20
+
+
+class Located(NamedTuple):
+    fresh: FreshStore
+    session: str
+
+
+def locate(here: FreshStore, name: str, only_here: bool) -> Located | None:
+    """None if no store that was looked in has any session at all."""
+    if not only_here:
+        choose.discover_named(here, name)
+    if only_here or choose.fitting(here, name):
+        return Located(here, choose.named(here, name)) if here.sessions() else None
+    others = [
+        here.with_store(store)
+        for store in all_stores(here.store)
+        if store.folder != here.store.folder
+    ]
+    found = [Located(each, session) for each in others for session in choose.fitting(each, name)]
+    sessions = sorted({each.session for each in found})
+    if len(sessions) > 1:
+        raise ProjectorError(
+            f"{name!r} fits sessions of other projects: {', '.join(sessions[:10])}"
+        )
+    if found:
+        return found[0]
+    return Located(here, choose.named(here, name)) if here.sessions() else None
+
+
+def is_a_path(name: str, store: Store) -> bool:
+    """A file that happens to be called like a session does not hide that session."""
+    looks_like_one = name.endswith((".jsonl", ".gz"))
+    is_a_session = any(session.startswith(name) for session in store.files())
+    return looks_like_one or (os.path.isfile(name) and not is_a_session)
+
+
+def opened_file(path: Path, store: Store) -> Bundle:
+    """A bundle or a transcript, such as a colleague's. Nothing is stored."""
+    with naming(path), open(path, "rb") as file:
+        first = from_json(file.readline(_LONGEST_HEADER)) or {}
+    if first.get("type") == "session":
+        return read_bundle(path, store.gate)
+    projection = project_file(path, store.settings)
+    if projection.is_empty:
+        raise ProjectorError(f"{path}: nothing to keep")
+    return projection.bundle

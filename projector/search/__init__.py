@@ -1,0 +1,1 @@
+"""Find a session from memory, by its words, a file or a commit."""

@@ -1,0 +1,241 @@
+"""The private, per-user cache that makes a store searchable. Deleting it loses nothing.
+
+It has two shelves: what the bundles say, and what only transcripts say. They are apart so that a
+transcript's words can be wiped, bytes and all, without rewriting the far larger rest.
+"""
+
+import json
+import os
+import re
+import sqlite3
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import asdict
+from pathlib import Path
+from typing import NamedTuple
+
+from projector import agents
+from projector.agents.files import UUID, stem
+from projector.bundle.codec import change_texts
+from projector.bundle.model import Header
+from projector.errors import ProjectorError
+from projector.recall.labels import label_of
+from projector.search.documents import Line, Source, lines_in, packed, quoted_lines, stored_lines
+from projector.store.removal import search_cache
+from projector.store.store import Store
+from projector.system.files import make_private_folder
+from projector.version import __version__
+from projector.words import joined_words, words_of
+
+STORED, QUOTED = "stored", "quoted"
+# The columns of each shelf's index, in order, by what they take.
+COLUMNS = (
+    {Source.ABOUT},
+    {Source.PERSON},
+    {Source.AGENT, Source.TASK, Source.CHANGED},
+    {Source.CALL, Source.READ, Source.REWOUND, Source.COMMAND},
+)
+_SHELF = """
+    CREATE TABLE IF NOT EXISTS {0} (id INTEGER PRIMARY KEY, document TEXT);
+    CREATE VIRTUAL TABLE IF NOT EXISTS {0}_words USING fts5(
+        about, person, work, calls, content='',
+        tokenize="porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'"
+    );
+"""
+_SCHEMA = f"""
+    PRAGMA secure_delete = ON;
+    PRAGMA synchronous = NORMAL;
+    PRAGMA temp_store = MEMORY;
+    CREATE TABLE IF NOT EXISTS rules (rules TEXT);
+    CREATE TABLE IF NOT EXISTS sessions (
+        id INTEGER PRIMARY KEY, session TEXT UNIQUE, bundle_mark TEXT, transcript_mark TEXT,
+        transcript TEXT, start TEXT, end TEXT, branch TEXT, agent TEXT, label TEXT, header TEXT
+    );
+    {_SHELF.format(STORED)}
+    {_SHELF.format(QUOTED)}
+"""
+_PATIENCE_SECONDS = 1.0
+_SESSIONS_A_COMMIT = 200
+_UNUSED_SECONDS = 30 * 24 * 3600
+
+Progress = Callable[[list[str]], Iterable[str]]
+
+
+class Entry(NamedTuple):
+    id: int
+    session: str
+    start: str
+    end: str
+    branch: str
+    agent: str
+
+
+class Cache:
+    def __init__(self, store: Store, database: Path | None) -> None:
+        """With no `database` it is in memory, and has only what the bundles say."""
+        self.store = store
+        self.db = sqlite3.connect(database or ":memory:", timeout=_PATIENCE_SECONDS)
+        self._quotes = store.settings.replies and database is not None
+        self._transcripts: dict[str, Path] | None = None
+
+    def is_outdated(self) -> bool:
+        """Whether it was made by another release, or under other settings."""
+        self.db.executescript(_SCHEMA)
+        patterns = [pattern.pattern for pattern in self.store.gate.patterns]
+        rules = json.dumps([__version__, patterns, self._quotes])
+        recorded = self.db.execute("SELECT rules FROM rules").fetchone()
+        if recorded is None:
+            with self.db:
+                self.db.execute("INSERT INTO rules VALUES (?)", [rules])
+        return recorded is not None and recorded[0] != rules
+
+    def update(self, progress: Progress) -> None:
+        marks = {session: _mark(file) for session, file in self.store.files().items()}
+        rows = self.db.execute(
+            "SELECT session, bundle_mark, transcript_mark, transcript FROM sessions"
+        )
+        waiting, removed = set(marks), []
+        for session, bundle_mark, transcript_mark, hint in rows.fetchall():
+            if session not in marks:
+                removed.append(session)
+            elif (bundle_mark, transcript_mark) == (marks[session], self._find(session, hint)[1]):
+                waiting.remove(session)
+        with self.db:
+            wiped = set().union(*map(self._remove, [*removed, *waiting]))
+            # Until its index is rewritten, a shelf still has the words of what was removed.
+            for shelf in wiped if removed else wiped - {STORED}:
+                self.db.execute(f"INSERT INTO {shelf}_words({shelf}_words) VALUES ('optimize')")
+        with self.db:
+            for number, session in enumerate(progress(sorted(waiting)), 1):
+                with suppress(ProjectorError):  # which `doctor` reports
+                    self._add(session, marks[session])
+                if number % _SESSIONS_A_COMMIT == 0:
+                    self.db.commit()
+
+    def entries(self) -> list[Entry]:
+        rows = self.db.execute("SELECT id, session, start, end, branch, agent FROM sessions")
+        return list(map(Entry._make, rows))
+
+    def about(self, entry: Entry) -> tuple[Header, str]:
+        """The session's header, and its label."""
+        query = "SELECT header, label FROM sessions WHERE id = ?"
+        header, label = self.db.execute(query, [entry.id]).fetchone()
+        return Header(**json.loads(header)), label
+
+    def document(self, shelf: str, entry_id: int) -> str:
+        row = self.db.execute(f"SELECT document FROM {shelf} WHERE id = ?", [entry_id]).fetchone()
+        return str(row[0]) if row else ""
+
+    def stored_documents(self) -> Iterator[tuple[int, str]]:
+        return iter(self.db.execute(f"SELECT id, document FROM {STORED}"))
+
+    def _find(self, session: str, hint: str) -> tuple[str, str]:
+        """The session's transcript and its mark, which are empty if there is none to quote."""
+        if not self._quotes:
+            return "", ""
+        if not os.path.isfile(hint):
+            if self._transcripts is None:
+                self._transcripts = {_session_of(path): path for path in agents.transcripts()}
+            hint = str(self._transcripts.get(session, ""))
+        try:
+            return (hint, _mark(os.stat(hint))) if hint else ("", "")
+        except OSError:
+            return "", ""
+
+    def _add(self, session: str, bundle_mark: str) -> None:
+        bundle, gate = self.store.read(session), self.store.gate.for_session()
+        header = bundle.header
+        transcript, transcript_mark = self._find(session, header.transcript)
+        quoted: list[Line] = []
+        if transcript:
+            with suppress(OSError):
+                quoted = quoted_lines(Path(transcript), bundle, gate)
+        if gate.known:
+            change_texts(bundle, gate.hide_known)
+        marks = (session, bundle_mark, transcript_mark, header.transcript)
+        listed = (header.ts, header.end or header.ts, header.branch, agents.name_in(header))
+        fields = {name: value for name, value in asdict(header).items() if value}
+        row = (*marks, *listed, label_of(header, bundle.entries), json.dumps(fields))
+        added = self.db.execute("INSERT INTO sessions VALUES (NULL,?,?,?,?,?,?,?,?,?,?)", row)
+        for shelf, lines in ((STORED, stored_lines(bundle)), (QUOTED, quoted)):
+            if lines:
+                document = packed(lines)
+                self.db.execute(f"INSERT INTO {shelf} VALUES (?, ?)", [added.lastrowid, document])
+                self._index(shelf, None, added.lastrowid, document)
+
+    def _remove(self, session: str) -> set[str]:
+        """Returns the shelves that had it."""
+        shelves = set()
+        query = "SELECT id FROM sessions WHERE session = ?"
+        for (entry_id,) in self.db.execute(query, [session]).fetchall():
+            for shelf in (STORED, QUOTED):
+                if document := self.document(shelf, entry_id):
+                    self._index(shelf, "delete", entry_id, document)
+                    self.db.execute(f"DELETE FROM {shelf} WHERE id = ?", [entry_id])
+                    shelves.add(shelf)
+            self.db.execute("DELETE FROM sessions WHERE id = ?", [entry_id])
+        return shelves
+
+    def _index(self, shelf: str, command: str | None, entry_id: int | None, document: str) -> None:
+        lines = lines_in(document)
+        texts = ["\n".join(each.text for each in lines if each.source in own) for own in COLUMNS]
+        columns = [" ".join([*words_of(text), *joined_words(text)]) for text in texts]
+        self.db.execute(
+            f"INSERT INTO {shelf}_words ({shelf}_words, rowid, about, person, work, calls) "
+            "VALUES (?, ?, ?, ?, ?, ?)",
+            [command, entry_id, *columns],
+        )
+
+
+def _mark(file: os.stat_result) -> str:
+    return f"{file.st_mtime_ns} {file.st_size}"
+
+
+def _session_of(transcript: Path) -> str:
+    named = re.search(UUID, transcript.name)
+    return named[0] if named else stem(transcript)
+
+
+def caches_for(store: Store, progress: Progress) -> Iterator[Cache]:
+    """The store's cache, up to date.
+
+    Should that fail a search: a rebuilt one, then none on disk.
+    """
+    path = search_cache(store)
+    for _ in range(2 if store.files() or path.exists() else 0):
+        cache = None
+        try:
+            cache = _opened(store, path)
+            cache.update(progress)
+            yield cache
+        except (OSError, sqlite3.Error) as error:
+            if isinstance(error, OSError) or "locked" in str(error):
+                break
+        finally:
+            if cache:
+                cache.db.close()
+        with suppress(OSError):
+            path.unlink()
+    cache = Cache(store, None)
+    cache.is_outdated()
+    cache.update(progress)
+    yield cache
+
+
+def _opened(store: Store, path: Path) -> Cache:
+    make_private_folder(path.parent.parent)
+    make_private_folder(path.parent)
+    path.touch(0o600)
+    for other in path.parent.iterdir():  # such as a deleted project's
+        with suppress(OSError):
+            if time.time() - other.stat().st_mtime > _UNUSED_SECONDS:
+                other.unlink()
+    cache = Cache(store, path)
+    try:
+        if cache.is_outdated():
+            raise sqlite3.DatabaseError("made under other rules")
+    except sqlite3.Error:
+        cache.db.close()
+        raise
+    return cache

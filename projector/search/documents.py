@@ -1,0 +1,113 @@
+"""A session as masked lines of text, each with its speaker and its pointer.
+
+The lines of a session are kept as one string, which can be searched without being split.
+"""
+
+from collections.abc import Iterator
+from enum import StrEnum
+from pathlib import Path
+from typing import NamedTuple
+
+from projector.agents.events import Call, Typed
+from projector.agents.protocol import Role
+from projector.bundle.model import Action, Bundle, Prompt
+from projector.bundle.tools import Kind, kind_of
+from projector.gate import Gate
+from projector.recall.rereading import Rereading
+from projector.text import ELLIPSIS, keep_ends, one_line
+
+_LONGEST_TEXT = 8000
+_MOST_CHARS = 2_000_000  # of a transcript: its latest
+
+
+class Source(StrEnum):
+    """The value is one character, and no letter, so that no word can match it."""
+
+    ABOUT = "\x01"
+    PERSON = "\x02"
+    TASK = "\x03"
+    CALL = "\x04"
+    READ = "\x05"
+    CHANGED = "\x06"
+    REWOUND = "\x07"  # changed, in a turn that was then rewound
+    COMMIT = "\x08"
+    COMMAND = "\x0e"  # whole, from the transcript
+    AGENT = "\x0f"
+
+
+class Line(NamedTuple):
+    source: Source
+    pointer: int
+    text: str
+
+
+# A pointer is written in control characters too, or a search for a number would find it.
+_HIDE_DIGITS = str.maketrans("0123456789", "".join(map(chr, range(0x10, 0x1A))))
+_SHOW_DIGITS = {hidden: digit for digit, hidden in _HIDE_DIGITS.items()}
+
+
+def packed(lines: list[Line]) -> str:
+    return "\n".join(
+        f"{line.source}{str(line.pointer).translate(_HIDE_DIGITS)}\t{one_line(line.text)}"
+        for line in lines
+    )
+
+
+def unpacked(row: str) -> Line:
+    head, _, text = row.partition("\t")
+    return Line(Source(head[0]), int(head[1:].translate(_SHOW_DIGITS)), text)
+
+
+def lines_in(document: str) -> list[Line]:
+    return [unpacked(row) for row in document.split("\n") if row]
+
+
+def stored_lines(bundle: Bundle) -> list[Line]:
+    header = bundle.header
+    about = (header.title, header.objective, header.branch, header.plan, header.pr)
+    lines = [Line(Source.ABOUT, 0, text) for text in about if text]
+    for entry in bundle.entries:
+        if isinstance(entry, Prompt):
+            lines.append(Line(Source.PERSON, entry.line, entry.prompt))
+        elif isinstance(entry, Action):
+            lines.append(Line(_source_of(entry), 0, entry.target))
+            if entry.commit:
+                lines.append(Line(Source.COMMIT, 0, entry.commit))
+    return lines + [Line(Source.TASK, 0, task.task) for task in bundle.tasks]
+
+
+def _source_of(action: Action) -> Source:
+    kind = kind_of(action.tool)
+    if action.status or kind not in (Kind.READ, Kind.CHANGE):
+        return Source.CALL
+    if kind is Kind.READ:
+        return Source.READ
+    return Source.REWOUND if action.rewound else Source.CHANGED
+
+
+def quoted_lines(transcript: Path, bundle: Bundle, gate: Gate) -> list[Line]:
+    """The replies, the whole commands, and the prompts that were cut. `gate` learns secrets."""
+    reading = Rereading(transcript, bundle, gate, only_the_end=True)
+    cut = {(prompt.line, prompt.ts) for prompt in bundle.prompts if ELLIPSIS in prompt.prompt}
+    lines = list(_texts(reading, cut, gate))
+    if not reading.is_same_session:
+        return []
+    latest, size = [], 0
+    for line in reversed(lines):
+        latest.append(line._replace(text=keep_ends(gate.hide_known(line.text), _LONGEST_TEXT)))
+        size += len(latest[-1].text)
+        if size > _MOST_CHARS:
+            break
+    return latest[::-1]
+
+
+def _texts(reading: Rereading, cut_prompts: set[tuple[int, str]], gate: Gate) -> Iterator[Line]:
+    for number, _, events, passages in reading:
+        for event in events:
+            if isinstance(event, Call) and event.kind is Kind.COMMAND:
+                yield Line(Source.COMMAND, number, event.intent)
+            elif isinstance(event, Typed) and (number, event.ts) in cut_prompts:
+                yield Line(Source.PERSON, number, event.text)
+        for passage in passages:
+            if passage.role is Role.AGENT:
+                yield Line(Source.AGENT, number, gate.mask(passage.text))

@@ -1,0 +1,119 @@
+"""Run one search over some stores."""
+
+import sqlite3
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from projector.bundle.model import Header
+from projector.recall.selection import Selection
+from projector.search import history
+from projector.search.cache import QUOTED, STORED, Cache, Entry, Progress, caches_for
+from projector.search.documents import Line, Source
+from projector.search.matches import Needle, best_lines, stem_of
+from projector.search.ranking import Ranking, Score
+from projector.store.store import Store
+
+_SURE = Score(float("inf"), is_near=False)
+_FOUND_INSIDE_A_WORD = Score(0, is_near=False)
+
+
+class Search(NamedTuple):
+    words: str = ""
+    file: str = ""
+    literal: bool = False  # only sessions whose bundle holds every word, letter for letter
+    selection: Selection = Selection()
+    most_lines: int = 3
+
+
+class Hit(NamedTuple):
+    store: Store
+    header: Header
+    label: str
+    score: Score
+    lines: list[Line]
+    needles: Sequence[Needle]
+    is_story: bool  # the lines lead from a file or a commit to its prompt
+
+
+class _Candidate(NamedTuple):
+    score: Score
+    entry: Entry
+    story: list[Line] | None = None
+
+
+def find(stores: Sequence[Store], search: Search, progress: Progress = iter) -> list[Hit]:
+    """The best first, and of equals the latest."""
+    hits = []
+    for store in stores:
+        for cache in caches_for(store, progress):
+            try:
+                hits += _hits(cache, search)
+                break
+            except sqlite3.DatabaseError:
+                continue  # damage that only this query came upon
+    hits.sort(key=lambda hit: (hit.score.value, hit.header.end or hit.header.ts), reverse=True)
+    return hits[: search.selection.most]
+
+
+def _hits(cache: Cache, search: Search) -> list[Hit]:
+    admits = search.selection.admits
+    entries = {e.id: e for e in cache.entries() if admits(e.start, e.end, e.branch, e.agent)}
+    needles: list[Needle] = []
+    candidates = []
+    if search.words:
+        ranking = Ranking(cache, search.words)
+        needles = [Needle(stem_of(term.text), term.rarity) for term in ranking.terms]
+        if search.literal or not needles:
+            needles += [Needle(word, 2) for word in search.words.lower().split()]
+        candidates = _by_words(cache, search, entries, ranking.scores())
+    if search.file:
+        if search.words:
+            entries = {each.entry.id: each.entry for each in candidates if not each.score.is_near}
+        candidates = _by_file(cache, history.FileQuery(search.file), entries)
+    candidates.sort(key=lambda each: (each.score.value, each.entry.end), reverse=True)
+    hits = []
+    for score, entry, story in candidates[: search.selection.most]:
+        lines = story or best_lines(_document(cache, entry, search), needles, search.most_lines)
+        hits.append(Hit(cache.store, *cache.about(entry), score, lines, needles, bool(story)))
+    return hits
+
+
+def _by_words(
+    cache: Cache, search: Search, entries: dict[int, Entry], scores: dict[int, Score]
+) -> list[_Candidate]:
+    commit, words = history.commit_in(search.words), search.words.lower().split()
+    found = {}
+    if not search.literal:
+        found = {n: _Candidate(score, entries[n]) for n, score in scores.items() if n in entries}
+    # The index knows whole words. Only a look at every text finds a part of one, or a commit.
+    if search.literal or commit or all(each.score.is_near for each in found.values()):
+        for number, document in cache.stored_documents():
+            if number not in entries:
+                continue
+            lowered = document.lower()
+            story = history.story_of_commit(document, commit) if commit else []
+            if story:
+                found[number] = _Candidate(_SURE, entries[number], story)
+            elif all(word in lowered for word in words):
+                score = scores.get(number, _FOUND_INSIDE_A_WORD)._replace(is_near=False)
+                found[number] = _Candidate(score, entries[number])
+    return list(found.values())
+
+
+def _by_file(cache: Cache, query: history.FileQuery, entries: dict[int, Entry]) -> list[_Candidate]:
+    found = []
+    for number, document in cache.stored_documents():
+        if number in entries and query.may_match(document):
+            header, _ = cache.about(entries[number])
+            story = history.story_of_file(document, query, header.cwd)
+            if story:
+                score = Score(0 if story[0].source is Source.READ else 1, is_near=False)
+                found.append(_Candidate(score, entries[number], story))
+    return found
+
+
+def _document(cache: Cache, entry: Entry, search: Search) -> str:
+    quoted = cache.document(QUOTED, entry.id)
+    if search.literal:  # what matched is in the bundle, but only a whole command has a pointer
+        quoted = "\n".join(row for row in quoted.split("\n") if row.startswith(Source.COMMAND))
+    return f"{cache.document(STORED, entry.id)}\n{quoted}"

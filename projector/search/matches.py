@@ -1,0 +1,83 @@
+"""The lines that show why a session was found."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from projector.search.documents import Line, Source, unpacked
+from projector.text import ELLIPSIS, keep_start
+
+_MOST_PLACES = 12  # for each word
+_WORTH: dict[str, float] = {
+    Source.PERSON: 1.0,
+    Source.COMMAND: 0.71,
+    Source.AGENT: 0.75,
+    Source.ABOUT: 0.72,
+}
+_OTHER_WORTH = 0.7
+_ENDING = r"(?<=\w{4})(?:ations?|ing|ed|ies|es|er|ly|[sey])$"
+LABELS = {
+    Source.ABOUT: "about",
+    Source.PERSON: "person",
+    Source.TASK: "task",
+    Source.CALL: "call",
+    Source.READ: "read",
+    Source.CHANGED: "changed",
+    Source.REWOUND: "changed, then rewound",
+    Source.COMMIT: "commit",
+    Source.COMMAND: "command",
+    Source.AGENT: "agent",
+}
+
+
+class Needle(NamedTuple):
+    text: str
+    weight: float = 1
+
+
+def stem_of(word: str) -> str:
+    """A start that the word's other forms share."""
+    stem = re.sub(_ENDING, "", word)
+    return re.sub(r"(?<=\w{2})(\w)\1$", r"\1", stem) if stem != word else word
+
+
+def best_lines(document: str, needles: Sequence[Needle], most: int) -> list[Line]:
+    lowered = document.lower()
+    if len(lowered) != len(document):  # a few letters change length with their case
+        lowered = "".join(letter.lower()[0] for letter in document)
+    weights: dict[int, float] = {}
+    for needle in needles:
+        at = lowered.find(needle.text)
+        for _ in range(_MOST_PLACES * most):
+            if at < 0:
+                break
+            start = lowered.rfind("\n", 0, at) + 1
+            weights[start] = weights.get(start, 0) + needle.weight
+            at = lowered.find(needle.text, _end_of_line(lowered, at))
+    worth = {
+        start: weight * _WORTH.get(document[start], _OTHER_WORTH)
+        for start, weight in weights.items()
+    }
+    lines: dict[str, Line] = {}
+    for start in sorted(worth, key=lambda start: (-worth[start], start)):
+        line = unpacked(document[start : _end_of_line(document, start)])
+        lines.setdefault(line.text[:40], line)  # a text may be there both cut and whole
+        if len(lines) == most:
+            break
+    return list(lines.values())
+
+
+def _end_of_line(document: str, at: int) -> int:
+    end = document.find("\n", at)
+    return len(document) if end < 0 else end
+
+
+def snippet(text: str, needles: Sequence[Needle], width: int) -> str:
+    """The part of `text` around its rarest match."""
+    lowered = text.lower()
+    found = [needle for needle in needles if needle.text in lowered]
+    if len(text) <= width or not found:
+        return keep_start(text, width)
+    at = lowered.find(max(found, key=lambda needle: needle.weight).text)
+    start = max(0, min(at - width // 4, len(text) - width + 1))
+    return keep_start(ELLIPSIS + text[start:] if start else text, width)

@@ -1,0 +1,141 @@
+"""A session is found from memory."""
+
+import sqlite3
+
+import pytest
+
+from fixtures.builder import session_id
+from projector.search.finder import Search, find
+from projector.store.location import chosen_store
+from projector.store.removal import search_cache
+from tests.machine import snapshot
+from tests.projecting import SECRET
+
+PROMPTS = [
+    "The coupon is applied twice in computeCartTotal",
+    "Migrate the invoices table to Postgres",
+    "割引クーポンの計算を修正して",
+    "แก้ไขการคำนวณภาษีในตะกร้า",
+    "The table of twice-yearly invoices is slow on GitHub",
+]
+
+
+@pytest.fixture
+def history(machine):
+    machine.keep(*(machine.session(n).turn(text) for n, text in enumerate(PROMPTS)))
+
+
+def hits(words):
+    return find([chosen_store(None)], Search(words))
+
+
+def holding(machine, word):
+    return [path for path, data in snapshot(machine.home / "cache").items() if word in data]
+
+
+def test_the_right_session_is_first(machine, history):
+    queries = {
+        "when were coupons applying twice?": 0,
+        "cart total": 0,
+        "computeCartTotal": 0,
+        "migration postgress": 1,
+        '"invoices table"': 1,
+        "クーポン計算": 2,
+        "ภาษี": 3,
+        "github": 4,
+    }
+    first = {query: hits(query)[0].header.session for query in queries}
+    assert first == {query: session_id(number) for query, number in queries.items()}
+
+
+def test_nothing_typed_is_query_syntax(machine, history):
+    for query in (
+        "coupon AND",
+        "NEAR(coupon",
+        'coupon"',
+        "coupon* -x",
+        "person:coupon",
+        "^coupon'",
+    ):
+        assert hits(query)[0].header.session == session_id(0)
+    assert hits('*"(') == []
+
+
+def test_a_hit_shows_its_lines_and_a_near_one_is_marked(machine, history):
+    assert f"  person L1: {PROMPTS[1]}" in machine.out("search", "postgres")
+    assert "(near)" not in machine.out("search", "postgres")
+    assert "(near)" in machine.out("search", "postgers")
+    assert machine.out("search", "invoices", "-n", 1).count("  person") == 1
+
+
+def test_the_persons_words_weigh_most_and_recency_breaks_ties(machine):
+    typed = [machine.session(n).turn("Fix refunds", "It was the tax.") for n in (1, 2)]
+    machine.keep(*typed, machine.session(3).turn("Fix taxes", "It was the refund."))
+    assert [hit.header.session for hit in hits("refund")] == list(map(session_id, (2, 1, 3)))
+
+
+def test_json_keeps_its_set_and_near_gives_the_ranking(machine, history):
+    assert [each["session"] for each in machine.json("search", "oupo", "TWICE")] == [session_id(0)]
+    assert len(machine.json("search", "coupon", "twice", "--near")) == 2
+
+
+def test_a_command_that_was_cut_has_its_line(machine):
+    machine.keep(t := machine.session().user("Look").bash(f"psql -c '{'x' * 300} order by day'"))
+    (hit,) = machine.json("search", "psql")
+    assert "order by day" in machine.out("show", t.session, "--line", hit["line"])
+
+
+@pytest.mark.parametrize("how", ["forget", "scrub", "setting", "expiry"])
+def test_replies_leave_the_cache_bytes_and_all(machine, history, how):
+    machine.keep(t := machine.session(9).turn("Start", "The zeppelin is rounded."))
+    assert "agent L2: The zeppelin" in machine.out("search", "zeppelin")
+    assert holding(machine, b"zeppelin")
+    assert not any(b"zeppelin" in data for data in snapshot(machine.store).values())
+    if how == "setting":
+        machine.configure("replies = false")
+    elif how == "expiry":
+        machine.file(t).unlink()
+    commands = {"forget": ["forget", t.session], "scrub": ["scrub"]}
+    machine.run(*commands.get(how, ["search", "coupon"]))
+    assert holding(machine, b"eppelin") == []
+
+
+def test_the_cache_has_no_secret(machine):
+    machine.keep(machine.session().turn("Start", f"I used {SECRET}.").bash(f"x --token {SECRET}"))
+    assert hits("used")
+    assert (
+        holding(machine, SECRET[-8:].encode()) + holding(machine, SECRET[-8:].lower().encode())
+        == []
+    )
+
+
+def test_a_damaged_or_locked_cache_fails_no_search(machine, history):
+    hits("coupon")
+    cache = search_cache(chosen_store(None))
+    sound = cache.read_bytes()
+    for damaged in (b"nonsense" * 999, sound[:9000], sound[:8192] + b"\xff" * (len(sound) - 8192)):
+        cache.write_bytes(damaged)
+        assert len(hits("coupon")) == 1
+    other = sqlite3.connect(cache)
+    other.execute("BEGIN EXCLUSIVE")
+    assert len(hits("coupon")) == 1
+    other.close()
+
+
+def test_a_file_or_a_commit_leads_to_the_prompt_after_the_transcript_is_gone(machine):
+    t = machine.session().turn("Coupons must never stack").user("yes").edit("shop/cart.py")
+    machine.keep(t.user("commit it").bash("git commit -am x", "[main 12c48f6] x"))
+    machine.file(t).unlink()
+    files = (["--file", path] for path in ("cart.py", "shop", "shop/", "**/*.py", "."))
+    for arguments in (*files, ["12c48f6"], ["12c48f6" + "0" * 33]):
+        found = machine.out("search", *arguments)
+        assert "person L1: Coupons must never stack" in found
+        assert "commit: 12c48f6" in found
+    assert machine.json("search", "--file", "*.js") == []
+
+
+def test_load_finds_the_best_match_and_names_the_runners_up(machine, history):
+    assert machine.json("load", "--find", "postgres migration")["session"] == session_id(1)
+    assert "runners-up" not in machine.out("load", "--find", "postgres migration")
+    assert "Close runners-up" in machine.out("load", "--find", "invoices")
+    assert "No session" in machine.out("load", "--find", "zeppelin")
