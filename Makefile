@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 CLIENT := build/client
 
-.PHONY: demo test test-quick lint bench test-client
+.PHONY: demo test test-quick lint bench test-client test-windows
 
 demo: $(VENV)/.dev
 	@$(BIN)/project-transcript fixtures/transcripts/demo.jsonl --store build/demo --force
@@ -26,8 +26,12 @@ bench: $(VENV)/.bench
 	$(BIN)/python -m benchmarks $(ARGS)
 
 # Linux only. It needs npm, tmux, ip and unshare: the client runs in a network namespace that has only loopback.
-test-client: $(VENV)/.dev $(CLIENT)/node_modules
+test-client: $(VENV)/.dev $(CLIENT)/node_modules $(CLIENT)/wheels
 	CLIENT_FOLDER=$(abspath $(CLIENT)) unshare --net --map-root-user $(BIN)/pytest -m client $(ARGS)
+
+# Linux on x86-64. It needs wine, wine64, binutils-mingw-w64-x86-64, micromamba and unshare.
+test-windows: $(VENV)/.dev
+	PYTHON=$(abspath $(BIN)/python) tests/windows.sh $(ARGS)
 
 $(VENV)/.dev: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
@@ -39,4 +43,9 @@ $(VENV)/.bench: $(VENV)/.dev
 	@touch $@
 
 $(CLIENT)/node_modules:
-	npm install --prefix $(CLIENT) @anthropic-ai/claude-code@2.1.358
+	npm install --prefix $(CLIENT) @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3
+
+# For the plugin to install itself from.
+$(CLIENT)/wheels: pyproject.toml | $(VENV)/.dev
+	$(BIN)/python -m pip wheel --quiet --disable-pip-version-check --wheel-dir $@ . hatchling
+	@touch $@

@@ -6,6 +6,9 @@ import shutil
 import subprocess
 import sys
 import sysconfig
+import time
+from contextlib import suppress
+from pathlib import Path
 
 import pytest
 
@@ -20,6 +23,14 @@ posix_only = pytest.mark.skipif(
 
 def json_lines(path):
     return [json.loads(line) for line in path.read_bytes().splitlines()]
+
+
+def eventually(condition):
+    for _ in range(2400):
+        if found := condition():
+            return found
+        time.sleep(0.05)
+    raise AssertionError("it never happened")
 
 
 def snapshot(folder):
@@ -129,11 +140,22 @@ class Machine:
             (self.data / "hook.log").read_text("utf-8") if (self.data / "hook.log").exists() else ""
         )
 
+    def processes(self):
+        """The others that have this machine's home, as far as /proc tells."""
+        found = []
+        for environ in Path("/proc").glob("[0-9]*/environ"):
+            with suppress(OSError):
+                if f"HOME={self.home}\0".encode() in environ.read_bytes():
+                    found.append(int(environ.parent.name))
+        return [pid for pid in found if pid != os.getpid()]
+
     def configure(self, text):
         self.store.parent.mkdir(exist_ok=True)
         (self.store.parent / "project-transcript.toml").write_text(text, "utf-8")
 
     def git(self, *arguments):
+        if not shutil.which("git"):
+            pytest.skip("needs git")
         command = [
             "git",
             "-c",

@@ -113,6 +113,7 @@ class Session:
         self.end = ""
         self.source = "startup"
         self.cwd = ""  # the last one
+        self.is_scripted = False  # started by a program, with no sign of a person
         self.branch = ""
         self.permission_mode = ""
         self.title = ""

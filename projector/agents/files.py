@@ -16,6 +16,12 @@ def stem(path: Path) -> str:
     return path.name.removesuffix(".gz").removesuffix(".jsonl")
 
 
+def session_in_name(transcript: Path) -> str:
+    """The session that a transcript is named for."""
+    named = re.search(UUID, transcript.name)
+    return named[0] if named else stem(transcript)
+
+
 def is_session_name(name: str) -> bool:
     is_set_aside = ".orphaned-" in name or ".superseded-" in name
     if is_set_aside or name.startswith(("agent-", ".")):

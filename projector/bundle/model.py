@@ -21,6 +21,7 @@ class Header:
     cwd: str = ""
     branch: str = ""
     permission_mode: str = ""
+    scripted: bool = False
     objective: str = ""
     title: str = ""
     end: str = ""

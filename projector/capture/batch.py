@@ -1,20 +1,22 @@
 """Take many transcripts into their stores, on several cores. A bad file stops no other."""
 
+import glob
 import os
 import signal
 import sys
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing, contextmanager
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from projector import agents
-from projector.agents.files import sessions_under
+from projector.agents.files import session_in_name, sessions_under
 from projector.capture.session import Result, capture, commit
 from projector.errors import NotASession, ProjectorError, explain, naming
 from projector.store import stamps
 from projector.store.location import (
+    all_stores,
     chosen_store,
     main_checkout,
     project_store,
@@ -43,12 +45,20 @@ class _Job(NamedTuple):
 
 def sources(paths: Iterable[Path]) -> list[Source]:
     found: dict[Path, Source] = {}
-    for path in paths:
+    for path in _expanded(paths):
         if os.path.isdir(path):
             found = {each: Source(each, False) for each in sessions_under(path)} | found
         else:
             found[path] = Source(path, True)
     return list(found.values())
+
+
+def _expanded(paths: Iterable[Path]) -> Iterator[Path]:
+    """The shells of Windows leave `*.jsonl` to the program."""
+    for path in paths:
+        is_pattern = sys.platform == "win32" and not os.path.lexists(path)
+        matches = sorted(glob.glob(str(path))) if is_pattern else []
+        yield from map(Path, matches or [str(path)])
 
 
 def failure(source: Source, error: ProjectorError | OSError) -> Result:
@@ -104,6 +114,11 @@ class Batch:
     def store_for(self, transcript: Path | None) -> Store:
         """Only a transcript in an agent's own folder may choose where we write."""
         project = agents.project_of(transcript) if transcript and not self._named_store else None
+        if transcript and project and not main_checkout(project).is_dir():
+            # A project that was renamed took its store along.
+            holding = [each for each in self._known_stores if _holds(each, transcript)]
+            if holding:
+                return holding[0]
         if project not in self._by_project:
             if project is None:
                 store = chosen_store(self._named_store)
@@ -113,6 +128,10 @@ class Batch:
                 store = user_store(terminal_project())
             self._by_project[project] = store
         return self._by_project[project]
+
+    @cached_property
+    def _known_stores(self) -> list[Store]:
+        return all_stores(chosen_store(None))
 
     def _plan(self, source: Source) -> _Job | None:
         """The work that this source needs, if any."""
@@ -138,6 +157,10 @@ class Batch:
         if store not in self._stamps:
             self._stamps[store] = {} if self._force else stamps.current(store)
         return self._stamps[store].get(stamps.stamp_of(transcript, store.settings))
+
+
+def _holds(store: Store, transcript: Path) -> bool:
+    return (store.folder / f"{session_in_name(transcript)}.jsonl").is_file()
 
 
 @cache

@@ -13,7 +13,7 @@ from projector.gate import Gate
 from projector.jsonl.lines import NO_DEADLINE
 from projector.store import index, stamps
 from projector.store.location import remember
-from projector.store.store import Store
+from projector.store.store import INDEX, Store
 from projector.system.files import read_if_plain, write_atomically
 from projector.tokens.count import TokenCounter
 from projector.triage.projection import Options, Projection, project_file
@@ -35,18 +35,12 @@ class Result:
     problem: str = ""
 
 
-def capture(
-    transcript: Path,
-    store: Store,
-    counter: TokenCounter,
-    revive: bool = False,
-    deadline: float = NO_DEADLINE,
-) -> Result:
+def capture(transcript: Path, store: Store, counter: TokenCounter, revive: bool = False) -> Result:
     """Write the bundle. The index is left to `commit`, which a batch calls once."""
     # Before reading, so that what lands meanwhile is read next time.
     stamp = stamps.stamp_of(transcript, store.settings)
     store = store._replace(settings=store.settings.for_session())
-    result = save(read_for(store, transcript, deadline), store, counter, revive)
+    result = save(read_for(store, transcript), store, counter, revive)
     result.transcript = transcript
     if not result.header.partial:
         result.stamp = stamp
@@ -141,21 +135,22 @@ def commit(store: Store, counter: TokenCounter, results: Iterable[Result]) -> li
     saved = [(result.counted, result.stamp) for result in results if result.counted]
     if not saved:
         return index.read(store, counter)
+    known = [counted for counted, _ in saved]
+    if not (store.folder / INDEX).exists():  # counting a whole store must not hold its lock
+        known = index.survey(store, counter, known)[0]
     with store.changing():
-        rows = index.rewrite(store, counter, [counted for counted, _ in saved])
+        rows = index.rewrite(store, counter, known)
         written = {counted.row.session: (stamp, counted.mark[0]) for counted, stamp in saved}
         stamps.record(store, written)
     remember(store)
     return rows
 
 
-def refresh(
-    transcript: Path, store: Store, counter: TokenCounter, deadline: float = NO_DEADLINE
-) -> Result:
+def refresh(transcript: Path, store: Store, counter: TokenCounter) -> Result:
     """Bring the bundle and the index up to date with one transcript."""
     if session := stamps.current(store).get(stamps.stamp_of(transcript, store.settings)):
         result = Result("unchanged", transcript, Header(session=session), store.path(session))
     else:
-        result = capture(transcript, store, counter, deadline=deadline)
+        result = capture(transcript, store, counter)
     commit(store, counter, [result])
     return result

@@ -1,12 +1,16 @@
 """Find the command, run it, and turn an expected failure into one line and exit 1."""
 
+import errno
 import gc
 import io
 import os
+import re
 import sys
 from importlib import import_module
+from typing import Any
 
 import typer
+from typer.core import TyperCommand
 
 from projector.cli.output import complain
 from projector.errors import ProjectorError, explain
@@ -26,6 +30,14 @@ COMMANDS = {
     "hook": "hook",
 }
 PROGRAM = "project-transcript"
+_COMPLETING = "_PROJECT_TRANSCRIPT_COMPLETE"
+_COMPLETION_OPTIONS = {"--install-completion", "--show-completion"}
+
+
+class _PlainHelp(TyperCommand):
+    def get_help(self, ctx: Any) -> str:
+        """Without Python's types, such as <list[Path]>."""
+        return re.sub(r" <[\w\[\]]+>", lambda found: " " * len(found[0]), super().get_help(ctx))
 
 
 def run_command(arguments: list[str]) -> None:
@@ -34,6 +46,8 @@ def run_command(arguments: list[str]) -> None:
             stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")
     _check_surroundings()
     gc.set_threshold(100_000)  # records are many and short-lived, and make no cycles
+    if _COMPLETING in os.environ or _COMPLETION_OPTIONS.intersection(arguments[:1]):
+        _complete(arguments)
     name, arguments = _split(arguments)
     meant = _meant(arguments[0]) if arguments and not name else ""
     if meant:
@@ -42,6 +56,7 @@ def run_command(arguments: list[str]) -> None:
     app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
     wants_help = not arguments or "-h" in arguments or "--help" in arguments
     register = app.command(
+        cls=_PlainHelp,
         epilog=_command_list() if wants_help and not name else None,
         no_args_is_help=not name,
         context_settings={"help_option_names": ["-h", "--help"]},
@@ -52,11 +67,17 @@ def run_command(arguments: list[str]) -> None:
             app(arguments, prog_name=f"{PROGRAM} {name}".strip())
         finally:
             sys.stdout.flush()
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (ProjectorError, OSError) as error:
-        complain(explain(error))
-        sys.exit(1)
+        if not _is_closed_pipe(error):
+            complain(explain(error))
+            sys.exit(1)
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _is_closed_pipe(error: Exception) -> bool:
+    if sys.platform == "win32" and isinstance(error, OSError) and not error.filename:
+        return error.errno in (errno.EINVAL, errno.EPIPE)
+    return isinstance(error, BrokenPipeError)
 
 
 def _check_surroundings() -> None:
@@ -70,12 +91,25 @@ def _check_surroundings() -> None:
         sys.exit(f"{PROGRAM}: the current folder was deleted; go to another one")
 
 
+def _complete(arguments: list[str]) -> None:
+    """Completion needs every command at once. This exits."""
+    app = typer.Typer(pretty_exceptions_enable=False, rich_markup_mode=None)
+    for name, module in COMMANDS.items():
+        app.command(name)(import_module(f"projector.cli.{module}").command)
+    app(arguments, prog_name=PROGRAM, complete_var=_COMPLETING)
+
+
 def _split(arguments: list[str]) -> tuple[str, list[str]]:
     """The command's name, if the first word that isn't an option is one, and the rest."""
     for position, word in enumerate(arguments):
         if word == "--":
             break
-        is_a_value = position > 0 and arguments[position - 1] in ("--store", "--jobs", "--project")
+        is_a_value = position > 0 and arguments[position - 1] in (
+            "--store",
+            "--jobs",
+            "--project",
+            "--wait",
+        )
         if not word.startswith("-") and not is_a_value:
             if word in COMMANDS:
                 return word, arguments[:position] + arguments[position + 1 :]
@@ -98,4 +132,4 @@ def _command_list() -> str:
     for name, module in COMMANDS.items():
         summary = import_module(f"projector.cli.{module}").command.__doc__.splitlines()[0]
         lines.append(f"  {name:<10} {summary}")
-    return "\n".join(lines)
+    return "\n".join([*lines, "", "--install-completion sets up your shell's completion."])

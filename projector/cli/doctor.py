@@ -7,6 +7,7 @@ from projector.cli.output import say, say_json
 from projector.errors import ProjectorError
 from projector.gate import Gate
 from projector.setup import doctor
+from projector.setup.scopes import read_settings
 from projector.store.location import chosen_store
 
 _MARKS = {"ok": ("✓", "green"), "warning": ("!", "yellow"), "problem": ("✗", "red")}
@@ -14,10 +15,11 @@ _MARKS = {"ok": ("✓", "green"), "warning": ("!", "yellow"), "problem": ("✗",
 
 def command(named_store: StoreOption = None, as_json: JsonOption = False) -> None:
     """Check the set-up, and say how to mend each problem."""
-    scopes, findings = doctor.read_settings()
-    findings += [
+    scopes, problems = read_settings()
+    findings = [
+        *doctor.check_settings(problems),
         *doctor.check_hook(scopes),
-        *doctor.check_skill(),
+        *doctor.check_skill(scopes),
         *doctor.check_vocabulary(),
         *doctor.check_runs(),
     ]

@@ -9,8 +9,9 @@ import typer
 from projector.cli.options import DryRunOption, JsonOption, UserOption
 from projector.cli.output import complain, say, say_json, shown
 from projector.setup.changes import Change, apply, content_of
-from projector.setup.install import installing, project_scope, user_scope
+from projector.setup.install import installing
 from projector.setup.launcher import own_program
+from projector.setup.scopes import plugin_in, project_scope, read_settings, user_scope
 from projector.tokens import vocabulary
 from projector.tokens.download import obtain
 
@@ -18,8 +19,9 @@ from projector.tokens.download import obtain
 def command(
     user: UserOption = False,
     remount: Annotated[
-        bool, typer.Option("--remount", help="Also load the view after /clear and compaction.")
-    ] = False,
+        bool | None,
+        typer.Option("--remount/--no-remount", help="Load the view after /clear and compaction."),
+    ] = None,
     given: Annotated[
         Path | None,
         typer.Option(
@@ -33,7 +35,11 @@ def command(
     as_json: JsonOption = False,
 ) -> None:
     """Register the hook and the /loadbundle skill, and get the vocabulary."""
-    changes = list(installing(user_scope() if user else project_scope(), own_program(), remount))
+    plugin = plugin_in(read_settings()[0])
+    if plugin and not as_json:
+        say(f"The plugin is on in {shown(plugin)}, and has the hook and /loadbundle.")
+    scope = user_scope() if user else project_scope()
+    changes = list(installing(scope, own_program(), remount, has_plugin=bool(plugin)))
     data = vocabulary.read_given(given) if given else vocabulary.find()
     restart = bool(changes) and not as_json
     if data and content_of(vocabulary.own_copy()) != data:

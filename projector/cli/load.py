@@ -1,5 +1,6 @@
 """`load`."""
 
+import os
 import shlex
 from pathlib import Path
 from typing import Annotated
@@ -16,7 +17,7 @@ from projector.recall.catalog import line_for, short_ids
 from projector.recall.fresh import FreshStore
 from projector.recall.gather import BUDGET, Room, view_of
 from projector.recall.locate import Located, is_a_path, locate, opened_file
-from projector.store.location import chosen_store
+from projector.store.location import chosen_store, hook_project
 from projector.tokens.count import TokenCounter
 from projector.view.facts import Style
 
@@ -28,7 +29,7 @@ def command(
     session: Annotated[
         str,
         typer.Argument(
-            metavar="[SESSION]",
+            metavar="SESSION",
             help=f"{SESSION_OR_FILE_HELP} By default, the one just cleared, or else your last.",
             show_default=False,
         ),
@@ -48,27 +49,30 @@ def command(
         typer.Option("--standalone", help="For a colleague: no pointers, and no local state."),
     ] = False,
     project: Annotated[
-        Path | None,
-        typer.Option(metavar="DIR", readable=False, help="The project, if not this folder's."),
-    ] = None,
+        str, typer.Option(metavar="DIR", help="Where the session started, if not here.")
+    ] = "",
     named_store: StoreOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Print the view that lets a fresh agent carry on."""
     if session and find:
         raise typer.BadParameter("give either SESSION or --find WORDS")
-    store, counter = chosen_store(named_store, project), TokenCounter()
+    folder = Path(os.path.abspath(project or agents.caller().project))
+    store = chosen_store(named_store, hook_project(folder) if project else None)
+    counter = TokenCounter()
     here = FreshStore(store, counter)
     notes: list[str] = []
     if session and is_a_path(session, store):
         bundle, show = opened_file(Path(session), store), shlex.quote(session)
     else:
         if find:
+            if not named_store:
+                choose.discover_latest(here, folder)
             located, notes = _best_match(here, find, only_here=bool(named_store))
         elif session:
             located = locate(here, session, only_here=bool(named_store))
         else:
-            latest = choose.latest(here, discover=not named_store)
+            latest = choose.latest(here, folder, discover=not named_store)
             located = Located(here, latest) if latest else None
         if located is None:
             _nothing(store.folder, find, as_json)
@@ -91,8 +95,6 @@ def _best_match(here: FreshStore, words: str, only_here: bool) -> tuple[Located 
     exact = choose.fitting(here, words.strip())
     if len(exact) == 1:
         return Located(here, exact[0]), []
-    if not only_here:
-        choose.discover_latest(here)
     search = Search(words, selection=Selection(most=_MOST_RUNNERS_UP + 2), most_lines=1)
     hits = find([here.store], search, with_progress("Indexing"))
     hits = [hit for hit in hits if hit.header.session != agents.caller().session]

@@ -1,51 +1,70 @@
-"""The event that Claude Code sends on standard input, which it may leave open."""
+"""The event that the client sends on standard input, which it may leave open."""
 
 import json
 import os
-import threading
-from contextlib import suppress
-from typing import NamedTuple
+import sys
+import time
 
 from projector.errors import ProjectorError
 
 _PATIENCE_SECONDS = 1.0
 _MOST_BYTES = 8 << 20
+_FIELDS = (
+    "hook_event_name",
+    "session_id",
+    "transcript_path",
+    "cwd",
+    "reason",
+    "source",
+    "agent_id",
+)
 
-
-class HookEvent(NamedTuple):
-    """Named as on the wire. A field that is missing or not a string is empty."""
-
-    hook_event_name: str
-    session_id: str
-    transcript_path: str
-    cwd: str
-    reason: str
-    source: str
-    agent_id: str
+# By the names on the wire. A field that is missing or not a string is empty.
+HookEvent = dict[str, str]
 
 
 def read_event() -> HookEvent:
-    received: list[object] = []
-    # A thread, because on Windows nothing else can wait on a pipe with a timeout.
-    reader = threading.Thread(target=_receive, args=(received,), daemon=True)
+    data, deadline = b"", time.monotonic() + _PATIENCE_SECONDS
+    while len(data) < _MOST_BYTES and (more := _read(deadline - time.monotonic())):
+        data += more
+        try:
+            fields = json.loads(data.decode(json.detect_encoding(data), "replace"))
+        except (ValueError, RecursionError):
+            continue
+        if isinstance(fields, dict):
+            return {name: _text(fields.get(name)) for name in _FIELDS}
+        break
+    raise ProjectorError("no JSON event came on standard input")
+
+
+def _text(value: object) -> str:
+    return value if isinstance(value, str) and "\0" not in value else ""
+
+
+def _read(seconds: float) -> bytes:
+    if sys.platform == "win32":
+        return _read_in_a_thread(seconds)
+    import select
+
+    try:
+        is_ready, _, _ = select.select([0], [], [], max(0, seconds))
+        return os.read(0, 1 << 20) if is_ready else b""
+    except OSError:
+        return b""
+
+
+def _read_in_a_thread(seconds: float) -> bytes:
+    """On Windows nothing else can wait on a pipe with a timeout."""
+    import threading
+    from contextlib import suppress
+
+    received: list[bytes] = []
+
+    def receive() -> None:
+        with suppress(OSError):
+            received.append(os.read(0, 1 << 20))
+
+    reader = threading.Thread(target=receive, daemon=True)
     reader.start()
-    reader.join(_PATIENCE_SECONDS)
-    fields = received[0] if received else None
-    if not isinstance(fields, dict):
-        raise ProjectorError("no JSON event came on standard input")
-    values = map(fields.get, HookEvent._fields)
-    return HookEvent._make(
-        value if isinstance(value, str) and "\0" not in value else "" for value in values
-    )
-
-
-def _receive(received: list[object]) -> None:
-    data = b""
-    with suppress(OSError):
-        while not received and len(data) < _MOST_BYTES:
-            more = os.read(0, 1 << 20)
-            if not more:
-                return
-            data += more
-            with suppress(ValueError, RecursionError):
-                received.append(json.loads(data.decode(json.detect_encoding(data), "replace")))
+    reader.join(max(0, seconds))
+    return received[0] if received else b""

@@ -4,7 +4,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from projector.errors import ProjectorError, explain
+from projector.errors import ProjectorError
 from projector.system.files import make_private_folder, read_if_plain, write_atomically
 from projector.system.folders import data_folder
 
@@ -28,17 +28,6 @@ def note_run() -> None:
     with suppress(OSError):
         make_private_folder(data_folder())
         last_run_file().touch(0o600)
-
-
-def describe(error: BaseException) -> str:
-    """An unexpected exception may quote the transcript, so only its type and place are given."""
-    if isinstance(error, ProjectorError | OSError):
-        return explain(error)
-    place, frame = "", error.__traceback__
-    while frame:
-        place = f"{Path(frame.tb_frame.f_code.co_filename).name}:{frame.tb_lineno}"
-        frame = frame.tb_next
-    return f"internal error: {type(error).__name__} at {place}"
 
 
 def write(message: str) -> None:

@@ -2,13 +2,14 @@
 
 import json
 
-from projector.agents import find_transcript
+from projector.agents import caller, find_transcript
 from projector.hook.event import HookEvent
 from projector.recall.catalog import label
+from projector.recall.choose import was_cleared_here
 from projector.recall.fresh import FreshStore
 from projector.recall.gather import Room, view_of
-from projector.store import terminals
 from projector.store.store import Store
+from projector.system import terminals
 from projector.text import keep_start
 from projector.tokens.count import TokenCounter
 
@@ -16,12 +17,10 @@ MOST_CHARS = 10_000  # past this, Claude Code silently swaps the text for a prev
 
 
 def remount(event: HookEvent, store: Store, deadline: float) -> bytes:
-    if event.agent_id or event.source not in ("clear", "compact"):
-        return b""
-    session, path = event.session_id, event.transcript_path
-    if event.source == "clear":
-        note = terminals.hand_over(store, event.session_id)
-        if not note:
+    session, path = event["session_id"], event["transcript_path"]
+    if event["source"] == "clear":
+        note = terminals.hand_over(caller().terminal, session)
+        if not note or not was_cleared_here(note, store):
             return b""
         session, path = note.session, note.transcript
     counter = TokenCounter()

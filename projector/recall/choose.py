@@ -1,23 +1,26 @@
 """Find the session that the person means."""
 
 import os
-from collections.abc import Iterable
+import time
+from functools import cache
 from itertools import islice
 from pathlib import Path
 
 from projector import agents
-from projector.agents.files import stem
-from projector.bundle.model import is_safe_id
+from projector.agents.files import session_in_name
+from projector.bundle.model import Header, is_safe_id
 from projector.errors import ProjectorError
-from projector.recall.catalog import label, line_for, short_ids
+from projector.recall.catalog import label, line_for, recency, short_ids
 from projector.recall.fresh import FreshStore
-from projector.store import terminals
 from projector.store.location import main_checkout
 from projector.store.store import Store
+from projector.system import git, terminals
 from projector.system.files import read_if_plain
 
 _MOST_CANDIDATES = 10
-_MOST_TRANSCRIPTS_TRIED = 5
+_LEAST_TRANSCRIPTS_TRIED = 5
+_MOST_TRANSCRIPTS_TRIED = 200
+_SKEW_SECONDS = 3600  # beyond which a session is dated in the future
 
 
 def fitting(fresh: FreshStore, name: str) -> list[str]:
@@ -57,49 +60,80 @@ def _mentions(store: Store, session: str, words: str) -> bool:
     return all(word in text for word in words.lower().split())
 
 
-def latest(fresh: FreshStore, discover: bool) -> str | None:
-    """The session that this terminal just cleared, else the newest that is not the one asking."""
-    current = agents.caller().session
-    note = terminals.last_cleared(fresh.store)
-    if note and note.successor in ("", current or note.successor):
-        fresh.catch_up(agents.find_transcript(note.session, note.transcript))
-        for session in (note.session, note.before):
-            if session != current and session in fresh.sessions():
-                return session
+def latest(fresh: FreshStore, here: Path, discover: bool) -> str | None:
+    """The session that this terminal just cleared, else the person's last one `here`."""
+    caller = agents.caller()
+    notes = terminals.cleared(caller.terminal)
+    if notes and notes[0].successor in ("", caller.session or notes[0].successor):
+        for note in notes:
+            if note.session != caller.session and was_cleared_here(note, fresh.store):
+                fresh.catch_up(agents.find_transcript(note.session, note.transcript))
+                if note.session in fresh.sessions():
+                    return note.session
+    preference = _Preference(fresh.store, here)
     if discover:
-        discover_latest(fresh)
-    others = (header.session for header in fresh.headers() if header.session != current)
-    return next(others, None)
+        discover_latest(fresh, here)
+    others = [header for header in fresh.headers() if header.session != caller.session]
+    return max(others, key=preference.of).session if others else None
 
 
-def discover_latest(fresh: FreshStore) -> None:
-    """Not just the first: a file that was copied or only reopened is newer than its last record."""
-    current = agents.caller().session
-    _discover(fresh, (path for path in own_transcripts(fresh.store) if stem(path) != current))
+def was_cleared_here(note: terminals.Cleared, store: Store) -> bool:
+    is_elsewhere = store.project and main_checkout(Path(note.project)) != store.project
+    return is_safe_id(note.session) and (not is_elsewhere or note.session in store.files())
+
+
+class _Preference:
+    """What counts before recency, in order."""
+
+    def __init__(self, store: Store, here: Path) -> None:
+        self._root = git.root_of(here) if store.project else None
+        self._soon = time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(time.time() + _SKEW_SECONDS))
+        self._is_here = cache(self._is_in_this_worktree)
+
+    def of(self, header: Header) -> tuple[bool, bool, bool]:
+        return recency(header)[0] <= self._soon, not header.scripted, self._is_here(header.cwd)
+
+    def _is_in_this_worktree(self, cwd: str) -> bool:
+        """A folder that is gone may be this project's old name, unless it was a worktree."""
+        if not os.path.isdir(cwd):
+            return not self._root or "worktrees" not in cwd
+        return not self._root or git.root_of(Path(cwd)) == self._root
+
+
+def discover_latest(fresh: FreshStore, here: Path) -> None:
+    """Not just the first: a file that was copied or only reopened is newer than its last record.
+
+    And the newest may all be a script's.
+    """
+    preference, current = _Preference(fresh.store, here), agents.caller().session
+    others = (
+        path for path in own_transcripts(fresh.store, here) if session_in_name(path) != current
+    )
+    own = (path for path in others if belongs(path, fresh.store))
+    has_a_favourite = False
+    for count, path in enumerate(islice(own, _MOST_TRANSCRIPTS_TRIED), 1):
+        fresh.catch_up(path)
+        header = fresh.header(session_in_name(path))
+        has_a_favourite = has_a_favourite or bool(header and all(preference.of(header)))
+        if has_a_favourite and count >= _LEAST_TRANSCRIPTS_TRIED:
+            return
 
 
 def discover_named(fresh: FreshStore, name: str) -> None:
     """Project the session that `name` starts the id of, if the hook never did."""
     if is_safe_id(name) and not any(session.startswith(name) for session in fresh.sessions()):
-        own = own_transcripts(fresh.store)
-        _discover(fresh, (path for path in own if path.name.startswith(name)))
+        for path in own_transcripts(fresh.store):
+            if session_in_name(path).startswith(name) and belongs(path, fresh.store):
+                fresh.catch_up(path)
 
 
-def _discover(fresh: FreshStore, candidates: Iterable[Path]) -> None:
-    for path in islice(candidates, _MOST_TRANSCRIPTS_TRIED):
-        if belongs(path, fresh.store):
-            fresh.catch_up(path)
-
-
-def own_transcripts(store: Store) -> list[Path]:
-    """Those that may be this project's or its worktrees', the newest first.
-
-    `belongs` confirms one.
-    """
+def own_transcripts(store: Store, here: Path | None = None) -> list[Path]:
+    """Those that may be this project's or its worktrees', the newest first. See `belongs`."""
     if not store.project:
         return []
-    found = [path for path in agents.transcripts(store.project) if path.is_file()]
-    return sorted(found, key=os.path.getmtime, reverse=True)
+    folders = {store.project, (git.root_of(here) if here else None) or store.project}
+    found = {path for folder in folders for path in agents.transcripts(folder) if path.is_file()}
+    return sorted(found, key=lambda path: (os.path.getmtime(path), path.name), reverse=True)
 
 
 def belongs(transcript: Path, store: Store) -> bool:

@@ -41,6 +41,13 @@ class FreshStore:
         unsaved = [bundle.header for bundle in self._unsaved.values()]
         return sorted([*stored, *unsaved], key=recency, reverse=True)
 
+    def header(self, session: str) -> Header | None:
+        if session in self._unsaved:
+            return self._unsaved[session].header
+        with suppress(ProjectorError):
+            return self.store.read(session, header_only=True).header
+        return None
+
     def read(self, session: str) -> Bundle:
         if session not in self._unsaved:
             header = self.store.read(session, header_only=True).header

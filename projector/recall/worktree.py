@@ -8,6 +8,7 @@ from typing import NamedTuple
 from projector.bundle.model import Bundle
 from projector.bundle.paths import absolute, relative
 from projector.gate import Gate
+from projector.store.location import was_a_project
 from projector.system import git
 from projector.view.facts import Excerpts, Fate, Step, Worktree
 from projector.view.files import changed_files, commits_here, files_in_play, is_edit
@@ -72,7 +73,7 @@ def _folder(bundle: Bundle, project: Path | None) -> Path | None:
     if os.path.isabs(cwd) and os.path.isdir(cwd):
         return Path(cwd)
     inside = [path for path in files_in_play(bundle) if absolute(path, cwd) != path]
-    if project and any(os.path.exists(project / path) for path in inside):
+    if project and (was_a_project(cwd) or any(os.path.exists(project / each) for each in inside)):
         return project
     return None
 

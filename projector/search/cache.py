@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from projector import agents
-from projector.agents.files import UUID, stem
+from projector.agents.files import session_in_name
 from projector.bundle.codec import change_texts
 from projector.bundle.model import Header
 from projector.errors import ProjectorError
@@ -127,8 +127,11 @@ class Cache:
         row = self.db.execute(f"SELECT document FROM {shelf} WHERE id = ?", [entry_id]).fetchone()
         return str(row[0]) if row else ""
 
-    def stored_documents(self) -> Iterator[tuple[int, str]]:
-        return iter(self.db.execute(f"SELECT id, document FROM {STORED}"))
+    def stored_documents(self, holding: str = "") -> Iterator[tuple[int, str]]:
+        """At least those that hold this text in any case, which SQLite can tell only for ASCII."""
+        longest = max(re.split(r"[^ -~]|[%_]", holding[:200]), key=len)
+        query = f"SELECT id, document FROM {STORED} WHERE document LIKE ?"
+        return iter(self.db.execute(query, [f"%{longest}%"]))
 
     def _find(self, session: str, hint: str) -> tuple[str, str]:
         """The session's transcript and its mark, which are empty if there is none to quote."""
@@ -136,7 +139,7 @@ class Cache:
             return "", ""
         if not os.path.isfile(hint):
             if self._transcripts is None:
-                self._transcripts = {_session_of(path): path for path in agents.transcripts()}
+                self._transcripts = {session_in_name(path): path for path in agents.transcripts()}
             hint = str(self._transcripts.get(session, ""))
         try:
             return (hint, _mark(os.stat(hint))) if hint else ("", "")
@@ -190,11 +193,6 @@ class Cache:
 
 def _mark(file: os.stat_result) -> str:
     return f"{file.st_mtime_ns} {file.st_size}"
-
-
-def _session_of(transcript: Path) -> str:
-    named = re.search(UUID, transcript.name)
-    return named[0] if named else stem(transcript)
 
 
 def caches_for(store: Store, progress: Progress) -> Iterator[Cache]:

@@ -87,7 +87,7 @@ def _by_words(
         found = {n: _Candidate(score, entries[n]) for n, score in scores.items() if n in entries}
     # The index knows whole words. Only a look at every text finds a part of one, or a commit.
     if search.literal or commit or all(each.score.is_near for each in found.values()):
-        for number, document in cache.stored_documents():
+        for number, document in cache.stored_documents(commit[:7] or max(words, key=len)):
             if number not in entries:
                 continue
             lowered = document.lower()
@@ -102,8 +102,8 @@ def _by_words(
 
 def _by_file(cache: Cache, query: history.FileQuery, entries: dict[int, Entry]) -> list[_Candidate]:
     found = []
-    for number, document in cache.stored_documents():
-        if number in entries and query.may_match(document):
+    for number, document in cache.stored_documents(query.needle):
+        if number in entries:
             header, _ = cache.about(entries[number])
             story = history.story_of_file(document, query, header.cwd)
             if story:

@@ -20,12 +20,12 @@ class FileQuery:
         self._path = given.replace("\\", "/").removeprefix("./").strip("/")
         self._resolved = _rooted(os.path.abspath(given))
         self._is_glob = re.search(_GLOB, given) is not None
-        last_name = os.path.basename(self._resolved) if self._path == "." else self._path
-        self._needle = max(re.split(rf"{_GLOB}|/", last_name), key=len)
-        self._may_hold_all = os.path.isdir(given) or os.path.isabs(given)
-
-    def may_match(self, document: str) -> bool:
-        return self._may_hold_all or self._needle in document
+        # What any bundle that has the file must hold. A folder may be the whole project.
+        is_folder = os.path.isdir(given) or (
+            os.path.isabs(given) and not os.path.splitext(given)[1]
+        )
+        pieces = re.split(_GLOB, self._path.rpartition("/")[2])
+        self.needle = "" if is_folder else max(pieces, key=len)
 
     def matches(self, target: str, cwd: str) -> bool:
         whole, inside = _rooted(absolute(target, cwd)), _rooted(target)

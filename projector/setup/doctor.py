@@ -3,7 +3,6 @@
 import os
 import shutil
 import subprocess
-import sys
 import time
 from collections import Counter
 from collections.abc import Iterator
@@ -12,18 +11,19 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from projector import agents
-from projector.agents.files import stem
+from projector.agents.files import session_in_name
 from projector.bundle.codec import NotABundle, decode
 from projector.errors import ProjectorError
 from projector.hook import log
 from projector.recall.catalog import headers
 from projector.recall.choose import belongs, own_transcripts
 from projector.setup import entries
-from projector.setup.changes import content_of
-from projector.setup.install import project_scope, user_scope
 from projector.setup.launcher import is_ephemeral, program_in
+from projector.setup.scopes import managed_settings, plugin_in, project_scope, user_scope
 from projector.store.store import Store
+from projector.system.detach import TIMEOUT_FILE
 from projector.system.files import read_if_plain
+from projector.system.folders import data_folder
 from projector.text import plural
 from projector.tokens import vocabulary
 from projector.tokens.download import obtain
@@ -34,10 +34,6 @@ _WARNING_DAYS = 7
 _DEFAULT_LIFETIME_DAYS = 30
 _RECENT_BUNDLES = 10
 _INSTALL = "run `project-transcript install`"
-_MANAGED = {
-    "darwin": "/Library/Application Support/ClaudeCode",
-    "win32": "C:/Program Files/ClaudeCode",
-}
 
 
 class Finding(NamedTuple):
@@ -47,21 +43,9 @@ class Finding(NamedTuple):
     fix: str = ""
 
 
-def read_settings() -> tuple[dict[Path, entries.Settings], list[Finding]]:
-    """Each scope's settings, the weakest first, and the files that Claude Code would reject."""
-    local = project_scope().settings
-    managed = Path(_MANAGED.get(sys.platform, "/etc/claude-code"), "managed-settings.json")
-    scopes, findings = {}, []
-    for path in dict.fromkeys(
-        (user_scope().settings, local.with_name("settings.json"), local, managed)
-    ):
-        try:
-            scopes[path] = entries.parse(path, content_of(path))
-        except (ProjectorError, OSError) as error:
-            findings.append(
-                Finding("settings", "problem", str(error).partition(";")[0], "mend the file")
-            )
-    return scopes, findings
+def check_settings(problems: list[str]) -> Iterator[Finding]:
+    for problem in problems:
+        yield Finding("settings", "problem", problem, "mend the file")
 
 
 def check_hook(scopes: dict[Path, entries.Settings]) -> Iterator[Finding]:
@@ -70,26 +54,24 @@ def check_hook(scopes: dict[Path, entries.Settings]) -> Iterator[Finding]:
         for path, each in scopes.items()
         for event, entry in entries.registered(each)
     ]
-    events = Counter(event for _, event, _ in found)
-    places = " and ".join(dict.fromkeys(str(path) for path, _, _ in found))
+    # An identical hook in two scopes runs once.
+    commands = {(event, entry["command"], str(entry.get("args"))) for _, event, entry in found}
+    events = Counter(event for event, _, _ in sorted(commands))
+    places = [str(path) for path, _, _ in found]
+    if plugin := plugin_in(scopes):
+        events.update(entries.CAPTURE_EVENTS)
+        places.append(f"the plugin, which is on in {plugin}")
+    where = " and ".join(dict.fromkeys(places))
     if missing := [event for event in entries.CAPTURE_EVENTS if not events[event]]:
         yield Finding("hook", "problem", f"not registered on {' or '.join(missing)}", _INSTALL)
     elif max(events.values()) > 1:
         fix = "keep one: run `project-transcript uninstall`, with or without --user"
-        yield Finding("hook", "problem", f"registered more than once, in {places}", fix)
+        yield Finding("hook", "problem", f"registered more than once, in {where}", fix)
     else:
-        yield Finding("hook", "ok", f"registered on {', '.join(events)} in {places}")
+        yield Finding("hook", "ok", f"registered on {', '.join(events)} in {where}")
     if any(event == "SessionEnd" and not entry.get("timeout") for _, event, entry in found):
         yield Finding("hook", "problem", "has no timeout, so it is killed after 1.5 s", _INSTALL)
-    for switch in ("disableAllHooks", "allowManagedHooksOnly"):
-        deciding = [path for path, each in scopes.items() if switch in each]
-        if deciding and scopes[deciding[-1]][switch]:
-            yield Finding(
-                "hook",
-                "problem",
-                f"turned off by {switch} in {deciding[-1]}",
-                "remove that setting",
-            )
+    yield from _check_switches(scopes)
     for program in dict.fromkeys(filter(None, (program_in(entry) for _, _, entry in found))):
         if is_ephemeral(program):
             yield Finding(
@@ -102,6 +84,20 @@ def check_hook(scopes: dict[Path, entries.Settings]) -> Iterator[Finding]:
             yield Finding("command", "ok", f"{program} runs ({version})")
         else:
             yield Finding("command", "problem", f"{program} does not run", _INSTALL)
+
+
+def _check_switches(scopes: dict[Path, entries.Settings]) -> Iterator[Finding]:
+    deciding = [path for path, each in scopes.items() if "disableAllHooks" in each]
+    if deciding and scopes[deciding[-1]]["disableAllHooks"]:
+        detail = f"turned off by disableAllHooks in {deciding[-1]}"
+        yield Finding("hook", "problem", detail, "remove that setting")
+    # This one counts only in managed settings, and spares what those register.
+    path = managed_settings()
+    managed = scopes.get(path, {})
+    is_managed = any(entries.registered(managed)) or plugin_in({path: managed})
+    if managed.get("allowManagedHooksOnly") and not is_managed:
+        detail = f"turned off by allowManagedHooksOnly in {path}"
+        yield Finding("hook", "problem", detail, "ask its owner to register the hook there")
 
 
 def _version_of(program: str) -> str:
@@ -117,11 +113,12 @@ def _version_of(program: str) -> str:
     return ""
 
 
-def check_skill() -> Iterator[Finding]:
-    if skill := next(
-        (scope.skill for scope in (project_scope(), user_scope()) if scope.skill.is_file()), None
-    ):
-        yield Finding("skill", "ok", f"/loadbundle is {skill}")
+def check_skill(scopes: dict[Path, entries.Settings]) -> Iterator[Finding]:
+    skills = [scope.skill for scope in (project_scope(), user_scope()) if scope.skill.is_file()]
+    if skills:
+        yield Finding("skill", "ok", f"/loadbundle is {skills[0]}")
+    elif plugin_in(scopes):
+        yield Finding("skill", "ok", "/loadbundle is the plugin's")
     else:
         yield Finding("skill", "warning", "there is no /loadbundle", _INSTALL)
 
@@ -153,6 +150,10 @@ def check_runs() -> Iterator[Finding]:
         return
     ran = log.last_run_file().stat().st_mtime
     yield Finding("last run", "ok", log.time_text(ran))
+    timeout = data_folder() / TIMEOUT_FILE
+    if read_if_plain(timeout) and timeout.stat().st_mtime >= ran:
+        fix = f"look for a pattern of yours that backtracks; {timeout} says where it was"
+        yield Finding("last failure", "problem", "the last run was ended at its time limit", fix)
     if failures := read_if_plain(log.log_file()).decode("utf-8", "replace").splitlines():
         fix = f"mend the cause, then run `project-transcript --all`; the log is {log.log_file()}"
         if failures[-1] >= log.time_text(ran):
@@ -170,7 +171,7 @@ def check_sessions(store: Store, scopes: dict[Path, entries.Settings]) -> Iterat
     missing = [
         path
         for path in own_transcripts(store)
-        if stem(path) not in handled and belongs(path, store)
+        if session_in_name(path) not in handled and belongs(path, store)
     ]
     missing = [path for path in missing if _has_content(path, store)]
     expiring = [
@@ -180,7 +181,7 @@ def check_sessions(store: Store, scopes: dict[Path, entries.Settings]) -> Iterat
     ]
     fix = "run `project-transcript --all`"
     if expiring:
-        names = ", ".join(stem(path)[:8] for path in expiring[-10:])
+        names = ", ".join(session_in_name(path)[:8] for path in expiring[-10:])
         count = plural(len(expiring), "session")
         detail = f"{count} without a bundle will expire within {_WARNING_DAYS} days: {names}"
         yield Finding("sessions", "problem", detail, fix)

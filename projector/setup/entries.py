@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from copy import deepcopy
 from pathlib import Path
 from typing import Any
@@ -73,10 +73,10 @@ def with_hook(settings: Settings, event: str, entry: dict[str, object]) -> Setti
     return changed
 
 
-def without_hooks(settings: Settings) -> Settings:
+def without_hooks(settings: Settings, but: Collection[str] = ()) -> Settings:
     """A list or an object that held only our entries goes with them."""
     changed = deepcopy(settings)
-    for event in dict(registered(settings)):
+    for event in dict(registered(settings)).keys() - set(but):
         changed["hooks"][event] = _without_ours(changed["hooks"][event])
         if not changed["hooks"][event]:
             del changed["hooks"][event]

@@ -1,21 +1,21 @@
 """Plan what `install` and `uninstall` change."""
 
-import hashlib
-import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 
-from projector import agents
-from projector.agents.claude.folders import claude_folder
 from projector.errors import ProjectorError
 from projector.setup import entries
 from projector.setup.changes import Change, content_of
-from projector.setup.launcher import hook_entry, names_a_store
+from projector.setup.launcher import (
+    hook_entry,
+    in_powershell,
+    in_shell,
+    names_a_store,
+    skills_run_in_powershell,
+)
+from projector.setup.scopes import Scope
 from projector.setup.skill import SIGNATURE, skill_text
-from projector.store.location import terminal_project
 from projector.system import git
-from projector.system.folders import data_folder
 
 _EXCLUSION = (
     b"# project-transcript: this file names a path of this machine\n"
@@ -23,82 +23,59 @@ _EXCLUSION = (
 )
 
 
-class Scope(NamedTuple):
-    settings: Path
-    skill: Path
-    repository: Path | None = None
-
-    @property
-    def original(self) -> Path:
-        """A private copy of the settings from before `install`, so that `uninstall` can restore
-        their very bytes.
-        """
-        return (
-            data_folder()
-            / "originals"
-            / hashlib.sha256(os.fsencode(self.settings)).hexdigest()[:24]
-        )
-
-
-def user_scope() -> Scope:
-    return Scope(
-        claude_folder() / "settings.json", claude_folder() / "skills" / "loadbundle" / "SKILL.md"
-    )
-
-
-def project_scope() -> Scope:
-    """Claude Code reads local settings at the repository's root."""
-    project = terminal_project()
-    root = git.root_of(project)
-    if root and not agents.caller().project:
-        project = root
-    folder = project / ".claude"
-    return Scope(
-        folder / "settings.local.json", folder / "skills" / "loadbundle" / "SKILL.md", root
-    )
-
-
-def installing(scope: Scope, program: str, remount: bool) -> Iterator[Change]:
+def installing(
+    scope: Scope, program: str, remount: bool | None, has_plugin: bool = False
+) -> Iterator[Change]:
+    """A `remount` of None leaves that as it is. The plugin has the other hooks, and the skill."""
     data = content_of(scope.settings)
-    before = after = entries.parse(scope.settings, data)
+    before = entries.parse(scope.settings, data)
     present = dict(entries.registered(before))
     if any(map(names_a_store, present.values())):
-        raise ProjectorError(
-            f"{scope.settings} has the hook with its own --store; keep that, "
-            "or run `uninstall` first"
-        )
-    events = list(entries.CAPTURE_EVENTS)
-    if remount or entries.REMOUNT_EVENT in present:
+        problem = f"{scope.settings} has the hook with its own --store"
+        raise ProjectorError(f"{problem}; keep that, or run `uninstall` first")
+    events = [] if has_plugin else list(entries.CAPTURE_EVENTS)
+    if remount or (remount is None and entries.REMOUNT_EVENT in present):
         events.append(entries.REMOUNT_EVENT)
+    after = entries.without_hooks(before, but=events)
     for event in events:
         after = entries.with_hook(after, event, hook_entry(program))
     if after != before:
         if data is not None and not present:
             yield Change(scope.original, data)
-        yield Change(
-            scope.settings, entries.serialise(after, data), f"the hook on {', '.join(events)}"
-        )
+        summary = f"the hook on {', '.join(events)}" if events else "no hook, as the plugin has it"
+        yield Change(scope.settings, entries.serialise(after, data), summary)
+    if not has_plugin:
+        yield from _skill(scope, program)
+    if events:
+        yield from _exclusion(scope)
 
-    skill = content_of(scope.skill)
-    if skill is not None and SIGNATURE.encode() not in skill:
-        raise ProjectorError(
-            f"{scope.skill} is someone else's /loadbundle; move it away, and run `install` again"
-        )
-    if skill != skill_text(program):
-        yield Change(scope.skill, skill_text(program), "the /loadbundle skill")
+
+def _skill(scope: Scope, program: str) -> Iterator[Change]:
+    if skills_run_in_powershell():
+        text = skill_text(in_powershell(program), powershell=True)
+    else:
+        text = skill_text(in_shell(program))
+    present = content_of(scope.skill)
+    if present is not None and SIGNATURE.encode() not in present:
+        problem = f"{scope.skill} is someone else's /loadbundle"
+        raise ProjectorError(f"{problem}; move it away, and run `install` again")
+    if present != text:
+        yield Change(scope.skill, text, "the /loadbundle skill")
     ignore = scope.skill.with_name(".gitignore")
     if scope.repository and not ignore.exists():
         yield Change(
             ignore, b"*\n", "keeps the skill, which names a path of this machine, out of git"
         )
+
+
+def _exclusion(scope: Scope) -> Iterator[Change]:
     exclude = _exclude_file(scope)
-    if scope.repository and exclude:
-        listed = content_of(exclude) or b""
-        if (
-            _EXCLUSION not in listed
-            and git.ask(scope.repository, "check-ignore", str(scope.settings)) is None
-        ):
-            yield Change(exclude, _EXCLUSION + listed, "keeps the local settings out of git")
+    if not scope.repository or not exclude:
+        return
+    listed = content_of(exclude) or b""
+    is_ignored = git.ask(scope.repository, "check-ignore", str(scope.settings)) is not None
+    if _EXCLUSION not in listed and not is_ignored:
+        yield Change(exclude, _EXCLUSION + listed, "keeps the local settings out of git")
 
 
 def uninstalling(scope: Scope) -> Iterator[Change]:

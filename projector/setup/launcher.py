@@ -9,9 +9,11 @@ import sysconfig
 from pathlib import Path
 
 from projector.errors import ProjectorError
+from projector.system import git
 from projector.system.folders import NAME
 
 _RUNNER_CACHE = r"(?i)/(?:archive|environments|builds)-v\d+/|/pipx/\.?cache/|/\.?caches?/pipx/"
+_HOOK_ARGUMENTS = r"hook(?:\0--no-remount|\0--(?:store|wait)[=\0][^\0]*)*"  # joined by NUL
 
 
 def own_program() -> str:
@@ -49,29 +51,34 @@ def in_shell(program: str, windows: bool = sys.platform == "win32") -> str:
     return shlex.quote(program.replace("\\", "/") if windows else program)
 
 
+def in_powershell(program: str) -> str:
+    return "& '" + program.replace("'", "''") + "'"
+
+
+def skills_run_in_powershell() -> bool:
+    """Claude Code on Windows uses Git Bash where there is one."""
+    has_git_bash = os.environ.get("CLAUDE_CODE_GIT_BASH_PATH") or git.program()
+    return sys.platform == "win32" and not has_git_bash
+
+
 def hook_entry(program: str, windows: bool = sys.platform == "win32") -> dict[str, object]:
+    arguments = ["hook", "--wait", "1"]
     # An older client ignores `args`, so they are used only where the shell can't be known.
-    run = (
-        {"command": program, "args": ["hook"]}
-        if windows
-        else {"command": f"{in_shell(program, windows)} hook"}
-    )
-    return {"type": "command", **run, "timeout": 30}
+    if windows:
+        return {"type": "command", "command": program, "args": arguments, "timeout": 30}
+    command = " ".join([in_shell(program, windows), *arguments])
+    return {"type": "command", "command": command, "timeout": 30}
 
 
 def program_in(entry: object) -> str | None:
     """The program of a hook entry that runs our hook and nothing else, whoever wrote it."""
-    words = _words(entry)
-    plain = len(words) == 2 or (len(words) <= 4 and names_a_store(entry))
-    ours = words[1:2] == ["hook"] and re.split(r"[/\\]", words[0])[-1].lower() in (
-        NAME,
-        f"{NAME}.exe",
-    )
-    return words[0] if ours and plain else None
+    program, *arguments = _words(entry) or [""]
+    is_ours = re.split(r"[/\\]", program)[-1].lower() in (NAME, f"{NAME}.exe")
+    return program if is_ours and re.fullmatch(_HOOK_ARGUMENTS, "\0".join(arguments)) else None
 
 
 def names_a_store(entry: object) -> bool:
-    return any(word.startswith("--store") for word in _words(entry)[2:3])
+    return any(word.startswith("--store") for word in _words(entry)[2:])
 
 
 def _words(entry: object) -> list[str]:

@@ -1,14 +1,15 @@
-"""The /loadbundle skill."""
+"""The skill that loads a view: /loadbundle in Claude Code."""
 
 import json
+import re
 
 from projector.agents.injected import ASKED_FOR
-from projector.setup.launcher import in_shell
 
 SIGNATURE = "# Written by `project-transcript install`, and removed by `uninstall`."
 
 # $ARGUMENTS is pasted in unescaped, so it never goes in the line that runs. Inlined output ends
-# near 30,000.
+# near 30,000 characters. The line runs wherever the agent's shell has gone, so it names the
+# project.
 _TEXT = """\
 ---
 {signature}
@@ -16,27 +17,36 @@ name: loadbundle
 description: Pick up the work of an earlier session from its bundle.
 argument-hint: "[session or words]"
 disable-model-invocation: true
-allowed-tools:
+{shell}allowed-tools:
 {tools}
 ---
 
-!`{program} load --max-chars 28000`
+!`{load}`
 
 {asked_for}"$ARGUMENTS"
 
-If that is empty, the record above is the session to pick up. Otherwise set the record aside, and
-run `{program} load --find WORDS`, with those words quoted for the shell as one argument. If its
-last lines name close runners-up, offer them to the person: `{program} load ID` opens one.
+If that is empty, the record above is the session to pick up. If no record stands above, run this
+yourself: `{load}`
+
+If it is not empty, set the record aside, and run that command with `--find` and those words, quoted
+for the shell as one argument. If its last lines name close runners-up, offer them to the person.
+To open one, give its id in place of `--find`.
 
 Say in a few lines where the work stands and what comes next, then wait for the person. Reopen a
-file only when the next step needs it.
+file only when the next step needs it. Where the record says `project-transcript`, run `{command}`.
 """
 
 
-def skill_text(program: str) -> bytes:
-    command = in_shell(program)
-    rules = (f"Bash({command} {name} *)" for name in ("load", "list", "search", "show"))
-    tools = "\n".join(f"  - {json.dumps(rule, ensure_ascii=False)}" for rule in rules)
+def skill_text(command: str, powershell: bool = False, signature: str = SIGNATURE) -> bytes:
+    """`command` starts the program, in the shell that will run it."""
+    tool = "PowerShell" if powershell else "Bash"
+    pattern = re.sub(r"[()]", "*", command)  # a parenthesis would end the rule
+    rules = [f"{tool}({pattern} {name} *)" for name in ("load", "list", "search", "show")]
     return _TEXT.format(
-        signature=SIGNATURE, tools=tools, asked_for=ASKED_FOR, program=command
+        signature=signature,
+        shell="shell: powershell\n" if powershell else "",
+        tools="\n".join(f"  - {json.dumps(rule, ensure_ascii=False)}" for rule in rules),
+        load=f'{command} load --max-chars 28000 --project "${{CLAUDE_PROJECT_DIR}}"',
+        asked_for=ASKED_FOR,
+        command=command,
     ).encode()

@@ -1,6 +1,7 @@
 """The index: a row for each bundle. It can be rebuilt, so a row is trusted only while current."""
 
 import os
+import sys
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
@@ -41,23 +42,29 @@ def counted(header: Header, tokens: int, counter: TokenCounter, file: os.stat_re
 
 def rewrite(store: Store, counter: TokenCounter, known: Iterable[Counted] = ()) -> list[Row]:
     """Bring the index up to date with the folder. The caller holds the lock."""
-    found, behind = _survey(store, counter, known)
+    found, behind = survey(store, counter, known)
     rows = [each.row for each in found]
     if behind:
-        write_atomically(store.folder / INDEX, _encode(rows))
+        try:
+            write_atomically(store.folder / INDEX, _encode(rows))
+        except ProjectorError as error:
+            # Windows refuses while a reader has it open. The bundles are safe, and whoever next
+            # reads the index mends it.
+            if sys.platform != "win32" or not isinstance(error.__cause__, PermissionError):
+                raise
     return rows
 
 
 def read(store: Store, counter: TokenCounter) -> list[Row]:
     """The true rows, oldest first. An index that is behind is mended, if the folder allows."""
-    found, behind = _survey(store, counter, ())
+    found, behind = survey(store, counter, ())
     if behind:
         with suppress(ProjectorError), store.changing():
             return rewrite(store, counter, found)
     return [each.row for each in found]
 
 
-def _survey(
+def survey(
     store: Store, counter: TokenCounter, known: Iterable[Counted]
 ) -> tuple[list[Counted], bool]:
     """A row for every bundle, and whether the file says otherwise."""

@@ -7,7 +7,7 @@ from pathlib import Path
 from projector import agents
 from projector.errors import ProjectorError
 from projector.settings import load_settings
-from projector.store.store import Store
+from projector.store.store import INDEX, Store
 from projector.system import git
 from projector.system.files import locked, make_private_folder, read_if_plain, write_atomically
 from projector.system.folders import data_folder
@@ -20,6 +20,9 @@ def main_checkout(folder: Path) -> Path:
     folder = Path(os.path.abspath(folder))
     root = git.root_of(folder) if folder.exists() else None
     shared = git.shared_folder(root) if root else None
+    if shared and git.is_bare(shared):
+        # There is no main checkout, so it is the folder that holds the repository, or that itself.
+        return shared.parent if shared.name.startswith(".") else shared
     if root and shared and shared.name == ".git":
         inside = shared.parent / folder.relative_to(root)
         return inside if inside.is_dir() else shared.parent
@@ -29,10 +32,39 @@ def main_checkout(folder: Path) -> Path:
     return folder
 
 
+def hook_project(folder: Path) -> Path:
+    """The project of a session that started in `folder`."""
+    project = main_checkout(folder)
+    _adopt_bundles(folder, project)
+    return project
+
+
+def _adopt_bundles(folder: Path, project: Path) -> None:
+    """The first release kept the bundles of a bare repository's worktree in that worktree."""
+    root = git.root_of(folder)
+    shared = git.shared_folder(root) if root else None
+    if not root or not shared or not git.is_bare(shared):
+        return
+    with suppress(ProjectorError, OSError):
+        for place in dict.fromkeys((folder, root)):
+            old, new = Store(_bundles_folder(place)), Store(_bundles_folder(project), project)
+            missing = old.files().keys() - new.files().keys() - new.forgotten()
+            if missing or old.forgotten() - new.forgotten():
+                with new.changing():
+                    new.set_forgotten(new.forgotten() | old.forgotten())
+                    for session in missing:
+                        write_atomically(new.path(session), read_if_plain(old.path(session)))
+                        old.path(session).unlink()
+                (old.folder / INDEX).unlink(missing_ok=True)
+                (old.folder / ".forgotten").unlink(missing_ok=True)
+
+
 def terminal_project() -> Path:
     if named := agents.caller().project:
-        return main_checkout(Path(named))
-    here = main_checkout(Path.cwd())
+        return hook_project(Path(os.path.abspath(named)))
+    here = hook_project(Path.cwd())
+    if git.is_bare(here):
+        return here
     root = git.root_of(here)
     for folder in (here, *here.parents):
         if folder == Path.home() and folder not in (here, root):
@@ -94,6 +126,11 @@ def all_stores(current: Store) -> list[Store]:
         if folder.is_dir():
             stores.append(Store(folder, project, load_settings(project)))
     return list({store.folder: store for store in stores if store.folder.is_dir()}.values())
+
+
+def was_a_project(folder: str) -> bool:
+    """Whether this folder has had a store on this machine."""
+    return Path(folder) in _remembered()
 
 
 def _register() -> Path:

@@ -10,7 +10,7 @@ _MOST_STASHES = 20
 _MOST_PATHS = 100  # on a command line
 # No lock that could get in the way of the person's own git, and no program named by the repository.
 _SAFELY = (
-    "--no-optional-locks", "--literal-pathspecs",
+    "--no-optional-locks",
     "-c", "core.fsmonitor=false", "-c", "log.showSignature=false", "-c", "protocol.allow=never",
 )  # fmt: skip
 _FILE_NAMES = ("-z", "--name-only", "--no-renames", "--format=%x01%ct %P")
@@ -38,13 +38,21 @@ def shared_folder(root: Path) -> Path | None:
         return None
 
 
-def _program() -> str | None:
+def is_bare(folder: Path) -> bool:
+    """Whether this git folder has no checkout of its own."""
+    try:
+        return "bare=true" in (folder / "config").read_text("utf-8").replace(" ", "").split()
+    except (OSError, ValueError):
+        return False
+
+
+def program() -> str | None:
     """Never one in the current folder, where Windows and a relative PATH would look."""
     name = "git.exe" if sys.platform == "win32" else "git"
     for folder in filter(os.path.isabs, os.get_exec_path()):
-        program = os.path.join(folder, name)
-        if os.path.isfile(program) and os.access(program, os.X_OK):
-            return program
+        path = os.path.join(folder, name)
+        if os.path.isfile(path) and os.access(path, os.X_OK):
+            return path
     return None
 
 
@@ -52,14 +60,14 @@ def ask(folder: Path, *arguments: str) -> str | None:
     """Git's output, or None if it is missing, slow or refuses."""
     import subprocess
 
-    program = _program()
-    if program is None:
+    git = program()
+    if git is None:
         return None
     elsewhere = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
     environment = {name: value for name, value in os.environ.items() if name not in elsewhere}
     try:
         done = subprocess.run(
-            [program, *_SAFELY, "-C", str(folder), *arguments],
+            [git, *_SAFELY, "-C", str(folder), *arguments],
             env=environment,
             stdin=subprocess.DEVNULL,
             capture_output=True,
@@ -103,7 +111,9 @@ def last_committed(root: Path, since: float, files: list[Path]) -> dict[Path, in
     )
     revisions = ("--ignore-missing", "--branches", "--remotes", "HEAD", "--full-history", "-c")
     age = f"--max-age={max(1, int(since))}"
-    output = ask(root, "log", *_FILE_NAMES, "--root", age, *revisions, "--", *paths)
+    output = ask(
+        root, "--literal-pathspecs", "log", *_FILE_NAMES, "--root", age, *revisions, "--", *paths
+    )
     if output is None:
         return None
     times: dict[Path, int] = {}

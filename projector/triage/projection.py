@@ -127,6 +127,7 @@ def _header(
         cwd=gate.text(timeline.cwd, PATH_CHARS),
         branch=gate.line(session.branch, NAME_CHARS),
         permission_mode=gate.line(session.permission_mode, NAME_CHARS),
+        scripted=session.is_scripted,
         objective=objective_of(bundle.prompts, gate),
         title=gate.line(session.title, NAME_CHARS),
         end=session.end,

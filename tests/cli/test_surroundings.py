@@ -1,5 +1,8 @@
 """Odd surroundings get one line, and odd text stays text."""
 
+import re
+import sys
+
 import pytest
 
 from fixtures.builder import SESSION
@@ -37,3 +40,21 @@ def test_invisible_tags_and_a_carriage_return_do_not_act(machine):
     machine.keep(machine.session().user("Start\U000e0041\U000e0042 now").read("a\rforged.py"))
     assert "Start now" in machine.out("load")
     assert "Read a forged.py" in machine.out("show", SESSION)
+
+
+def test_help_shows_no_python_types(machine):
+    for command in ([], ["load"], ["search"]):
+        assert not re.search(r"<\w|x>=", machine.out(*command, "--help"))
+
+
+def test_the_shell_can_complete_a_command(machine):
+    words = {"COMP_WORDS": "project-transcript se", "COMP_CWORD": 1}
+    completed = machine.out(env={"_PROJECT_TRANSCRIPT_COMPLETE": "complete_bash", **words})
+    assert completed.split() == ["search"]
+
+
+@pytest.mark.skipif(sys.platform != "win32", reason="other shells expand it themselves")
+def test_a_pattern_is_expanded_on_windows(machine):
+    for number in (1, 2):
+        machine.session(number).turn("Work").write(machine.project)
+    assert len(machine.json("*.jsonl")) == 2

@@ -4,12 +4,17 @@ loopback.
 
 import json
 import os
+import shutil
 import socket
 import subprocess
+import sys
 import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from projector.tokens import vocabulary
+
+ROOT = Path(__file__).parents[2]
 KEY = "-".join(["made", "up"] * 5)
 
 
@@ -59,6 +64,25 @@ class Client:
         return subprocess.run(
             command, env=self.environment, cwd=self.machine.project, **options
         ).stdout
+
+    def install_plugin(self):
+        """From a git URL of this checkout's files. It builds itself from local wheels."""
+        copy = self.machine.root / "plugin.git"
+        for name in (".claude-plugin", "plugin", "projector"):
+            shutil.copytree(ROOT / name, copy / name, ignore=shutil.ignore_patterns("__pycache__"))
+        for name in ("pyproject.toml", "README.md"):
+            shutil.copy(ROOT / name, copy)
+        for words in (["init"], ["add", "."], ["commit", "--message", "Plugin"]):
+            self.machine.git("-C", copy, *words)
+        (vocabulary_file := self.machine.root / "vocabulary").write_bytes(vocabulary.find())
+        self.environment |= {
+            "PATH": f"{sys.base_prefix}/bin:{os.defpath}",
+            "PIP_NO_INDEX": "1",
+            "PIP_FIND_LINKS": str(Path(os.environ["CLIENT_FOLDER"], "wheels")),
+            "PROJECT_TRANSCRIPT_VOCABULARY_URL": vocabulary_file.as_uri(),
+        }
+        self._run(self.program, "plugin", "marketplace", "add", copy.as_uri())
+        self._run(self.program, "plugin", "install", "project-transcript@project-transcript")
 
     def print_mode(self, prompt):
         """One prompt, then exit. Returns the session's id."""

@@ -11,7 +11,7 @@ import pytest
 from projector.agents.injected import VIEW_OPENING
 from tests.client.api import REPLY, MockApi
 from tests.client.driver import Client
-from tests.machine import PROGRAM
+from tests.machine import PROGRAM, eventually
 
 pytestmark = pytest.mark.client
 WORK = "Rename the coupon field"
@@ -35,6 +35,7 @@ def stored_session(machine):
 def test_exit_writes_the_bundle(machine, client, scope):
     machine.run("install", *scope)
     session = client.print_mode(WORK)
+    eventually(lambda: stored_session(machine))
     assert machine.prompts(session) == [WORK] and machine.rows()[0]["encoding"] == "cl100k_base"
     assert "unknown" not in machine.bundle(session)[0]
     machine.run("doctor")
@@ -46,6 +47,7 @@ def test_compact_writes_the_bundle_while_the_session_goes_on(machine, client):
         client.ask(WORK)
         assert not stored_session(machine)
         compaction = client.ask("/compact", mark="create a detailed summary")
+        client.wait_for(lambda: stored_session(machine))
         assert (
             machine.prompts(session := stored_session(machine)) == [WORK]
             and VIEW_OPENING not in compaction
@@ -54,7 +56,7 @@ def test_compact_writes_the_bundle_while_the_session_goes_on(machine, client):
         assert VIEW_OPENING + session in client.ask("What next?")
 
 
-@pytest.mark.parametrize("folder", ["tools", "it's my tools"])
+@pytest.mark.parametrize("folder", ["tools", "it's my tools", "tools (x86)"])
 def test_after_clear_loadbundle_puts_the_view_in_the_next_request(machine, client, folder):
     (machine.root / folder).mkdir()
     machine.run("install", program=shutil.copy(PROGRAM, machine.root / folder))
@@ -99,3 +101,28 @@ def test_a_plan_approved_with_a_cleared_context_is_the_next_sessions_task(machin
         client.wait_for(lambda: stored_session(machine) and len(machine.rows()) == 2)
     header = machine.bundle(machine.rows()[1]["session"])[0]
     assert (header["objective"], header["plan"]) == (WORK, WORK)
+
+
+def clear_and_load_five_times(client):
+    with client.terminal():
+        for number in range(5):
+            client.ask(f"Do task {number}")
+            client.type("/clear")
+            time.sleep(1)  # the client drops keys while it clears
+            sent = client.ask("/loadbundle", mark=f": Do task {number}")
+            assert VIEW_OPENING in sent
+
+
+def test_the_plugin_keeps_its_very_first_session_and_loads_after_each_clear(machine, client):
+    client.install_plugin()
+    session = client.print_mode(WORK)
+    eventually(lambda: stored_session(machine))
+    assert machine.prompts(session) == [WORK]
+    assert machine.rows()[0]["encoding"] == "cl100k_base"
+    assert "the plugin" in machine.out("doctor")
+    clear_and_load_five_times(client)
+
+
+def test_a_hook_that_waits_one_second_loads_after_each_clear(machine, client):
+    machine.run("install")
+    clear_and_load_five_times(client)

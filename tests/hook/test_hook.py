@@ -7,7 +7,7 @@ import pytest
 
 from fixtures.builder import SESSION
 from projector.hook import log
-from tests.machine import snapshot
+from tests.machine import posix_only, snapshot
 
 
 @pytest.fixture
@@ -17,7 +17,7 @@ def path(machine):
 
 def patched(statement):
     """The real hook, after one statement."""
-    return ("-c", f"from projector.hook import handle, run\n{statement}\nrun.run([])"), {
+    return ("-c", f"from projector.hook import work, run\n{statement}\nrun.run([])"), {
         "program": sys.executable
     }
 
@@ -48,7 +48,7 @@ def test_it_does_not_wait_on_an_open_standard_input(machine, path, sends_event):
         hook.stdin.write(machine.event(path) * sends_event)
         hook.stdin.flush()
         assert hook.wait(60) == 0
-    assert machine.store.exists() == sends_event and "gave up" not in machine.log()
+    assert machine.store.exists() == sends_event
 
 
 @pytest.mark.parametrize("wrong", ["", None, 7, "/no/such/file.jsonl", "."])
@@ -68,10 +68,11 @@ def test_the_project_is_the_events_folder_unless_one_is_named(machine, path):
     assert machine.prompts() == ["Start"] and (machine.root / "own" / path.name).exists()
 
 
+@posix_only
 @pytest.mark.parametrize("fields", [{"reason": "clear"}, {"name": "PreCompact"}])
 def test_records_that_land_after_it_started_are_caught(machine, path, fields):
     # So that the test doesn't depend on the machine's speed.
-    arguments, options = patched("handle.SETTLE_SECONDS = 4")
+    arguments, options = patched("work.SETTLE_SECONDS = 4")
     with machine.start(*arguments, **options) as hook:
         hook.stdin.write(machine.event(path, **fields))
         hook.stdin.close()
@@ -81,33 +82,28 @@ def test_records_that_land_after_it_started_are_caught(machine, path, fields):
     assert machine.prompts() == ["Start", "Late"]
 
 
-def test_it_gives_up_before_claude_code_would_kill_it(machine, path):
-    arguments, options = patched(
-        "import time\nrun.GIVE_UP_SECONDS = 0.1\nhandle.refresh = lambda *_: time.sleep(99)"
-    )
-    machine.run(*arguments, stdin=machine.event(path), **options)
-    assert "gave up" in machine.log()
-
-
+@posix_only
 def test_an_internal_error_is_logged_without_its_message(machine, path):
-    arguments, options = patched("handle.refresh = lambda *_: {}['words of the transcript']")
+    arguments, options = patched("work.refresh = lambda *_: {}['words of the transcript']")
     assert machine.run(*arguments, stdin=machine.event(path), **options).stderr == ""
     assert "internal error: KeyError" in machine.log() and "words" not in machine.log()
 
 
-def test_it_imports_no_command_line_and_no_network_library(machine, path):
-    report = machine.run(
-        "hook", stdin=machine.event(path), env={"PYTHONPROFILEIMPORTTIME": 1}
-    ).stderr
-    imported = {line.rpartition("|")[2].strip() for line in report.splitlines()}
-    assert "ijson" in imported and not imported & {
-        "typer",
-        "rich",
-        "click",
-        "requests",
-        "socket",
-        "urllib.request",
-    }
+def imported_by(machine, *arguments, **options):
+    report = machine.run(*arguments, env={"PYTHONPROFILEIMPORTTIME": 1}, **options).stderr
+    return {line.rpartition("|")[2].strip() for line in report.splitlines()}
+
+
+def test_the_client_waits_for_no_heavy_import(machine, path):
+    imported = imported_by(machine, "hook", stdin=machine.event(path))
+    assert "json" in imported
+    assert not imported & {"ijson", "typer", "dataclasses", "hashlib", "projector.agents"}
+
+
+def test_the_child_imports_no_command_line_and_no_network_library(machine):
+    imported = imported_by(machine, "-c", "import projector.hook.work", program=sys.executable)
+    assert "ijson" in imported
+    assert not imported & {"typer", "rich", "click", "requests", "socket", "urllib.request"}
 
 
 def test_the_log_stays_small_and_keeps_the_latest(machine):

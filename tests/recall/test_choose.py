@@ -1,8 +1,9 @@
 """`load` picks the session that the person means."""
 
+import os
+
 from fixtures.builder import Transcript, session_id
-from projector.store import terminals
-from projector.store.store import Store
+from projector.system import terminals
 
 
 def loaded(machine, *arguments, **env):
@@ -42,12 +43,11 @@ def test_a_clear_of_an_empty_session_leads_to_the_one_before(machine):
 
 
 def test_the_note_of_a_clear_is_opaque_and_expires(machine, monkeypatch):
-    monkeypatch.setenv("CLAUDE_PID", "4242424")
-    terminals.note_clear(store := Store(machine.store), "abc", "")
-    assert terminals.last_cleared(store).session == "abc"
+    terminals.note_clear("4242424", "abc", "", "")
+    assert terminals.cleared("4242424")[0].session == "abc"
     assert not any("4242424" in path.name for path in machine.data.rglob("*"))
     monkeypatch.setattr(terminals, "EXPIRY_SECONDS", 0)
-    assert terminals.last_cleared(store) is None
+    assert terminals.cleared("4242424") == []
 
 
 def test_a_session_is_an_id_a_prefix_or_a_title_and_any_doubt_lists_the_candidates(machine):
@@ -61,3 +61,50 @@ def test_a_session_is_an_id_a_prefix_or_a_title_and_any_doubt_lists_the_candidat
     for name, cause in (("abc", "fits 2 sessions"), ("zzz", "no session is called 'zzz'")):
         report = machine.error("load", name)
         assert cause in report and "abc-1" in report and "abc-22" in report
+
+
+def test_the_persons_session_wins_over_scripts_and_the_future(machine):
+    machine.file(machine.session(1).turn("Real work"))
+    for number in range(2, 10):
+        machine.file(machine.session(number).user("Review it", entrypoint="sdk-py").say("Fine."))
+    machine.file(machine.session(9999).turn("From a wrong clock"))
+    assert loaded(machine) == session_id(1)
+
+
+def test_each_worktree_gets_its_own_session_even_after_a_cd(machine):
+    machine.repository()
+    side = machine.root / "side"
+    machine.git("worktree", "add", side)
+    machine.keep(machine.session(1).turn("Main work"))
+    machine.file(Transcript(session_id(2), str(side), day=2).turn("Side work"))
+    assert loaded(machine, "--project", side) == session_id(2)
+    assert loaded(machine) == session_id(1)
+
+
+def test_a_renamed_project_keeps_its_sessions(machine):
+    machine.keep(t := machine.session().turn("Start"))
+    os.chdir(machine.root)
+    moved = {"CLAUDE_PROJECT_DIR": machine.project.rename(machine.root / "store")}
+    machine.file(t.turn("More"))
+    (result,) = machine.json("--all", env=moved)
+    assert result["bundle"].startswith(str(machine.root / "store"))
+    assert "The project is now in" in machine.out("load", env=moved)
+
+
+def test_a_folder_that_was_named_outright_hides_nothing(machine):
+    machine.session(1).turn("Work").write(machine.claude / "projects" / "my-shop")
+    assert loaded(machine) == session_id(1)
+
+
+def test_a_bare_repositorys_bundles_outlive_its_worktrees(machine):
+    machine.repository()
+    app = machine.root / "app"
+    machine.git("clone", "--bare", ".", app / ".bare")
+    for name in ("one", "two"):
+        machine.git("-C", app / ".bare", "worktree", "add", app / name)
+    old_place = app / "one" / ".claude" / "bundles"
+    machine.run(machine.session(1).turn("Earlier").write(machine.root), "--store", old_place)
+    path = machine.file(Transcript(session_id(2), str(app / "one")).turn("Later"))
+    machine.hook(path, options={"env": {"CLAUDE_PROJECT_DIR": app / "one"}})
+    machine.git("-C", app / ".bare", "worktree", "remove", "--force", app / "one")
+    assert len(machine.json("list", env={"CLAUDE_PROJECT_DIR": app / "two"})) == 2

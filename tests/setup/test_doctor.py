@@ -27,7 +27,7 @@ def test_a_sound_set_up_has_no_trouble(machine):
 
 @pytest.mark.parametrize(
     ("command", "trouble"),
-    [(("uninstall",), "not registered"), (("install", "--user"), "more than once")],
+    [(("uninstall",), "not registered")],
 )
 def test_the_hook_must_be_registered_once(machine, command, trouble):
     machine.run(*command)
@@ -60,3 +60,36 @@ def test_a_session_without_a_bundle_becomes_a_problem_as_it_nears_expiry(machine
 def test_drift_is_a_warning(machine):
     machine.keep(machine.session(1).turn("Next").note("novel"))
     assert "1 unknown and 0 damaged records" in troubles(machine, code=0)
+
+
+def hook_findings(machine, **options):
+    with machine.start("doctor", "--json", **options) as doctor:
+        checks = json.loads(doctor.communicate()[0])["checks"]
+    return [(each["level"], each["detail"]) for each in checks if each["check"] == "hook"]
+
+
+def test_one_hook_in_two_scopes_and_an_unmanaged_switch_are_no_alarm(machine):
+    (machine.claude / "settings.json").write_text('{"allowManagedHooksOnly": true}')
+    machine.run("install")
+    machine.run("install", "--user")
+    assert [level for level, _ in hook_findings(machine)] == ["ok"]
+
+
+def test_the_plugin_is_recognised_and_the_hook_never_runs_twice(machine):
+    machine.run("install")
+    plugins = {"enabledPlugins": {"project-transcript@team": True}}
+    (machine.claude / "settings.json").write_text(json.dumps(plugins))
+    assert "more than once" in hook_findings(machine)[0][1]
+    machine.run("install", "--remount")
+    ((level, detail),) = hook_findings(machine)
+    assert (level, "the plugin" in detail) == ("ok", True)
+    local = json.loads((machine.project / ".claude" / "settings.local.json").read_bytes())
+    assert list(local["hooks"]) == ["SessionStart"]
+
+
+def test_under_a_repository_at_home_the_starting_folder_gets_the_settings(machine):
+    machine.git("init", machine.home)
+    (start := machine.home / "notes").mkdir()
+    options = {"env": {"CLAUDE_PROJECT_DIR": None}, "cwd": start}
+    machine.run("install", **options)
+    assert str(start / ".claude" / "settings.local.json") in hook_findings(machine, **options)[0][1]

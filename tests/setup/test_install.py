@@ -7,7 +7,8 @@ import subprocess
 
 import pytest
 
-from projector.setup.launcher import hook_entry, in_shell, program_in
+from projector.setup.launcher import hook_entry, in_powershell, in_shell, program_in
+from projector.setup.skill import skill_text
 from tests.machine import PROGRAM, posix_only, snapshot
 
 THEIRS = {"type": "command", "command": "notify done"}
@@ -34,7 +35,7 @@ def entries(path):
 @posix_only
 def test_it_registers_one_hook_on_both_events_and_says_so(machine, settings):
     report = machine.out("install")
-    ours = {"type": "command", "command": f"{shlex.quote(PROGRAM)} hook", "timeout": 30}
+    ours = {"type": "command", "command": f"{shlex.quote(PROGRAM)} hook --wait 1", "timeout": 30}
     assert entries(settings) == {"SessionEnd": [ours], "PreCompact": [ours]}
     assert "settings.local.json" in report and "SKILL.md" in report
 
@@ -152,8 +153,25 @@ def test_a_copy_in_a_runners_cache_is_refused(machine, cache):
 def test_on_windows_no_shell_sees_a_backslash():
     program = "C:\\My Tools\\project-transcript.exe"
     entry = hook_entry(program, windows=True)
-    assert entry == {"type": "command", "command": program, "args": ["hook"], "timeout": 30}
+    assert entry == {
+        "type": "command",
+        "command": program,
+        "args": ["hook", "--wait", "1"],
+        "timeout": 30,
+    }
     assert (
         program_in(entry) == program
         and in_shell(program, windows=True) == "'C:/My Tools/project-transcript.exe'"
     )
+
+
+def test_no_remount_takes_only_that_out(machine):
+    path = machine.project / ".claude" / "settings.local.json"
+    machine.run("install", "--remount")
+    machine.run("install", "--no-remount")
+    assert list(json.loads(path.read_bytes())["hooks"]) == ["SessionEnd", "PreCompact"]
+
+
+def test_the_skills_rules_have_no_parenthesis_of_the_path_and_suit_the_shell():
+    assert b"Bash('/x *86*/p' load *)" in skill_text(in_shell("/x (86)/p"))
+    assert b"PowerShell(& 'C:/it''s/p' load *)" in skill_text(in_powershell("C:/it's/p"), True)

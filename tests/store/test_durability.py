@@ -10,7 +10,8 @@ from projector.system.files import locked
 from projector.tokens.count import TokenCounter
 from tests.machine import bound_by_permissions, posix_only, snapshot
 
-# The real hook, which kills itself before the nth thing that it does to a file in the store.
+# The real hook, which kills itself, or its child, before the nth thing that it does to a file in
+# the store.
 KILLED_HOOK = """
 import os, sys
 left = int(sys.argv.pop())
@@ -21,6 +22,7 @@ def step(event, arguments):
     if on_store or event == "fcntl.flock" or (event == "open" and type(arguments[0]) is int):
         left -= 1
         if not left:
+            os.mkdir("killed", dir_fd=os.open(os.environ["HOME"], os.O_RDONLY))
             os.kill(os.getpid(), 9)
 sys.addaudithook(step)
 from projector.hook.run import run
@@ -37,6 +39,7 @@ def at_once(machine, paths):
         paths
     )
     assert machine.log() == ""
+    assert machine.processes() == []
 
 
 def assert_index_is_true(machine):
@@ -72,8 +75,10 @@ def test_sigkill_at_every_step_leaves_whole_files_and_no_lock(machine):
         path = machine.file(t.turn(f"Step {kills}"))
         with machine.start("-c", KILLED_HOOK, kills + 1, program=sys.executable) as hook:
             hook.communicate(machine.event(path))
-        if not hook.returncode:
+        assert hook.returncode in (0, -9)
+        if not (machine.home / "killed").exists():
             break
+        (machine.home / "killed").rmdir()
         kills += 1
         assert (
             machine.prompts() in (before, [*before, f"Step {kills - 1}"])
@@ -85,6 +90,7 @@ def test_sigkill_at_every_step_leaves_whole_files_and_no_lock(machine):
         )
         assert_index_is_true(machine)
     assert kills > 15 and machine.log() == ""
+    assert machine.processes() == []
 
 
 @posix_only

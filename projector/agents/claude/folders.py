@@ -29,13 +29,31 @@ def folder_name(project: str) -> str:
 
 
 def transcripts(project: Path | None, session: str) -> list[Path]:
-    name = folder_name(str(project)) if project else ""
     files = f"{session}.jsonl" if session else "*.jsonl*"
-    found = sorted(projects_folder().glob(f"{name}*/{files}"), key=str)
-    found = [path for path in found if is_session_name(path.name)]
-    if not project or len(name) == _LONGEST_NAME:
-        return found
-    return [path for path in found if path.parent.name == name or "-worktrees-" in path.parent.name]
+    folders = sorted(projects_folder().glob("*/"))
+    if project:
+        folders = [folder for folder in folders if _may_be_of(folder.name, project)]
+    found = [path for folder in folders for path in sorted(folder.glob(files))]
+    return [path for path in found if is_session_name(path.name)]
+
+
+def _may_be_of(name: str, project: Path) -> bool:
+    if _is_named_outright(name):
+        return True
+    own, name = _same_drive(folder_name(str(project))), _same_drive(name)
+    is_a_worktrees = name.startswith(own) and "-worktrees-" in name
+    return is_a_worktrees or name[:_LONGEST_NAME] == own
+
+
+def _is_named_outright(name: str) -> bool:
+    """By CLAUDE_CODE_PROJECT_DIR_NAME, which this terminal may not have set."""
+    chosen = os.environ.get("CLAUDE_CODE_PROJECT_DIR_NAME")
+    return name == chosen or not re.match(r"-|[A-Za-z]--", name)
+
+
+def _same_drive(name: str) -> str:
+    """An editor may give Windows' drive letter in lower case."""
+    return name[:1].upper() + name[1:]
 
 
 def project_of(transcript: Path) -> Path | None:
@@ -51,7 +69,7 @@ def project_of(transcript: Path) -> Path | None:
     first = Path()
     for folder in _recorded_folders(transcript):
         for each in (folder, *folder.parents):
-            if folder_name(str(each)) == name:
+            if _is_named_outright(name) or _same_drive(folder_name(str(each))) == _same_drive(name):
                 return each
         if not first.is_absolute():
             first = folder

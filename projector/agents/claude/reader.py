@@ -57,6 +57,7 @@ class ClaudeReader:
         self._last_reply = ""  # which a lone value may answer
         self._seen: set[str] = set()  # records that gave words or a compaction may come again
         self._unanswered: set[int] = set()
+        self._has_asked = False
         self._is_named = False  # by the person, which wins over a generated title
         self._time = ""
         self._line = 0
@@ -243,12 +244,20 @@ class ClaudeReader:
         self._signs.typed = True
         if words.kind is Kind.PROMPT:
             self._note_permission_mode(record)
+            self._note_who_asked(record)
             # In 1.0.x, slash commands and `!` input share a parent without any rewind.
             if words.via in ("", "plan") or (words.via == "command" and "turnPosition" in record):
                 events += self._rewinds.begin_turn(self._place, record, self._signs.replies)
         was_queued = record.get("promptSource") == "queued"
         events.append(self._typed(words, "queued" if was_queued else ""))
         return events
+
+    def _note_who_asked(self, record: Record) -> None:
+        """People also type in hosts that are built on the SDK, but a script seldom asks twice."""
+        is_marked_human = "origin" in record or "<system_instruction>" in str(record.get("message"))
+        by_sdk = string(record.get("entrypoint")).startswith("sdk")
+        self._session.is_scripted = by_sdk and not is_marked_human and not self._has_asked
+        self._has_asked = True
 
     def _results(
         self, record: Record, result_blocks: list[Record], blocks: list[Record]

@@ -1,0 +1,112 @@
+"""Build the plugin's environment, then hand it the event or the command that found it missing.
+
+This runs on whatever Python the machine has, so it imports only the parts of the package that need
+nothing installed.
+"""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+sys.path[:0] = [str(ROOT), str(ROOT / "plugin")]
+
+from projector.errors import ProjectorError  # noqa: E402
+from projector.hook.run import noted_event  # noqa: E402
+from projector.system import detach  # noqa: E402
+from projector.system.files import locked  # noqa: E402
+
+_STEP_SECONDS = 240
+_GET_VOCABULARY = "from projector.tokens.download import obtain; obtain(insist=True)"
+
+
+def _in_environment(data: Path, program: str) -> Path:
+    return data / "env" / ("Scripts" if sys.platform == "win32" else "bin") / program
+
+
+def build(data: Path, wanted: str) -> bool:
+    """Whether the environment is ready. If it is not, `failed` has one line for the person."""
+    data.mkdir(parents=True, exist_ok=True)
+    built, python = data / "built", _in_environment(data, "python")
+    with locked(data / "lock", detach.LIMIT_SECONDS):
+        if built.exists() and built.read_text("utf-8") == wanted and shutil.which(python):
+            return True
+        built.unlink(missing_ok=True)
+        shutil.rmtree(data / "env", ignore_errors=True)
+        try:
+            _run_steps(data, [*_installing(data), [python, "-I", "-c", _GET_VOCABULARY]])
+        except (OSError, subprocess.SubprocessError):
+            problem = "project-transcript could not install itself, which needs a network once"
+            line = f"{problem}. It tries again at each event; see {data / 'build.log'}"
+            (data / "failed").write_text(line, "utf-8")
+            return False
+        (data / "failed").unlink(missing_ok=True)
+        built.write_text(wanted, "utf-8")
+        return True
+
+
+def _installing(data: Path) -> list[list[str | Path]]:
+    python = _in_environment(data, "python")
+    if uv := shutil.which("uv"):
+        return [
+            [uv, "venv", "--no-project", "--python", sys.executable, data / "env"],
+            [uv, "pip", "install", "--compile-bytecode", "--python", python, ROOT],
+        ]
+    return [
+        [sys.executable, "-I", "-m", "venv", data / "env"],
+        [python, "-I", "-m", "pip", "install", "--disable-pip-version-check", "--retries=1", ROOT],
+    ]
+
+
+def _run_steps(data: Path, steps: list[list[str | Path]]) -> None:
+    """In the data folder, where no project's settings can choose what is installed."""
+    with open(data / "build.log", "wb") as log:
+        for step in steps:
+            subprocess.run(
+                step,
+                cwd=data,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                timeout=_STEP_SECONDS,
+                check=True,
+            )
+
+
+def main(job: dict[str, str]) -> bytes:
+    """In the detached child: build, and then handle the event, so that no session is lost."""
+    data = Path(job["data"])
+    if build(data, job["wanted"]) and job["hook_event_name"] != "SessionStart":
+        hook = [_in_environment(data, "project-transcript"), Path("hook")]
+        event = job | {"reason": ""}  # a /clear has been noted, and must not be noted as new
+        subprocess.run(hook, input=json.dumps(event).encode(), check=False)
+    return b""
+
+
+def _on_event(data: Path, wanted: str) -> None:
+    event = noted_event()
+    if event["hook_event_name"] == "SessionStart" and (data / "failed").exists():
+        print(json.dumps({"systemMessage": (data / "failed").read_text("utf-8")}), flush=True)
+    detach.run("build", event | {"data": str(data), "wanted": wanted}, seconds=0)
+
+
+def _start(data: Path, wanted: str, arguments: list[str]) -> int:
+    if arguments[:1] == ["hook"]:
+        try:
+            _on_event(data, wanted)
+        finally:
+            os._exit(0)  # whatever happened, the client is not disturbed
+    try:
+        if build(data, wanted):
+            return subprocess.call([_in_environment(data, "project-transcript"), *arguments])
+        print((data / "failed").read_text("utf-8"))
+    except (OSError, ProjectorError) as error:
+        print(f"project-transcript could not install itself: {error}")
+    return 0  # anything else would abort the skill, and hide the line
+
+
+if __name__ == "__main__":
+    sys.exit(_start(Path(sys.argv[1]).absolute(), sys.argv[2], sys.argv[3:]))

@@ -1,0 +1,112 @@
+"""What the hook's child does for each event."""
+
+import hashlib
+import os
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+from projector.agents import find_transcript
+from projector.capture.session import refresh
+from projector.errors import ProjectorError, explain
+from projector.gate import Gate
+from projector.hook import log
+from projector.hook.event import HookEvent
+from projector.store.location import chosen_store, hook_project
+from projector.store.stamps import stamp_of
+from projector.store.store import Store
+from projector.system.detach import LIMIT_SECONDS
+from projector.system.files import locked, make_private_folder
+from projector.system.folders import data_folder
+from projector.tokens.count import TokenCounter
+
+REMOUNT_SECONDS = 12.0  # for reading, which leaves time for the view
+# A /clear or a compaction that comes mid-reply has records land up to 70 ms after the hook starts.
+SETTLE_SECONDS = 0.12
+_STALE_LOCK_SECONDS = 24 * 3600
+
+
+def main(event: HookEvent) -> bytes:
+    """What to print, which is nothing except for a remount. Failures go to the log."""
+    started, gate = time.monotonic(), Gate()
+    name = event["hook_event_name"] if event["hook_event_name"].isalpha() else "hook"
+    try:
+        named = Path(event["store"]) if event["store"] else None
+        store = chosen_store(named, hook_project(Path(event["project"])))
+        gate = store.gate
+        if name == "SessionStart":
+            from projector.hook.remount import remount
+
+            return remount(event, store, started + REMOUNT_SECONDS)
+        with _turn(event, store) as is_needed:
+            if is_needed:
+                _project(event, store._replace(patience=LIMIT_SECONDS / 2), started)
+    except Exception as error:
+        log.write(gate.line(f"{name}: {_described(error)}", 1000))
+    return b""
+
+
+@contextmanager
+def _turn(event: HookEvent, store: Store) -> Iterator[bool]:
+    """One child works on a session and one waits.
+
+    A third is not needed: the second reads it all.
+    """
+    key = ascii((event["session_id"], event["transcript_path"], str(store.folder)))
+    name = hashlib.sha256(key.encode()).hexdigest()[:24]
+    with ExitStack() as working, ExitStack() as waiting:
+        try:
+            folder = _lock_folder()
+            waiting.enter_context(locked(folder / f"{name}.waiting", 0))
+        except ProjectorError:
+            yield False
+            return
+        except OSError:  # the bundle matters more than the locks
+            yield True
+            return
+        working.enter_context(locked(folder / f"{name}.working", LIMIT_SECONDS))
+        waiting.close()
+        yield True
+
+
+def _lock_folder() -> Path:
+    folder = data_folder() / "children"
+    make_private_folder(data_folder())
+    make_private_folder(folder)
+    for lock in os.scandir(folder):
+        with suppress(OSError):
+            if time.time() - lock.stat().st_mtime > _STALE_LOCK_SECONDS:
+                os.unlink(lock)
+    return folder
+
+
+def _project(event: HookEvent, store: Store, started: float) -> None:
+    """Store what is there at once, then look again for what landed meanwhile."""
+    counter, problem = TokenCounter(), ""
+    may_be_mid_reply = event["reason"] == "clear" or event["hook_event_name"] == "PreCompact"
+    stamp = None
+    for _ in range(3):
+        transcript = find_transcript(event["session_id"], event["transcript_path"])
+        before = stamp
+        stamp = stamp_of(transcript, store.settings) if transcript else ""
+        if stamp == before:
+            break
+        if transcript:  # a session in which no prompt was sent has none
+            result = refresh(transcript, store, counter)
+            problem = f"{result.bundle} is partial: {result.problem}" if result.problem else ""
+        if may_be_mid_reply:
+            time.sleep(max(0.0, started + SETTLE_SECONDS - time.monotonic()))
+    if problem:
+        raise ProjectorError(problem)
+
+
+def _described(error: Exception) -> str:
+    """An unexpected exception may quote the transcript, so only its type and place are given."""
+    if isinstance(error, ProjectorError | OSError):
+        return explain(error)
+    place, frame = "", error.__traceback__
+    while frame:
+        place = f"{Path(frame.tb_frame.f_code.co_filename).name}:{frame.tb_lineno}"
+        frame = frame.tb_next
+    return f"internal error: {type(error).__name__} at {place}"

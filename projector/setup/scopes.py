@@ -1,0 +1,99 @@
+"""The files in which a client looks for hooks and skills."""
+
+import hashlib
+import os
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+from projector import agents
+from projector.agents.claude.folders import claude_folder
+from projector.errors import ProjectorError
+from projector.setup import entries
+from projector.setup.changes import content_of
+from projector.store.location import main_checkout
+from projector.system import git
+from projector.system.folders import NAME, data_folder
+
+_MANAGED = {
+    "darwin": "/Library/Application Support/ClaudeCode",
+    "win32": "C:/Program Files/ClaudeCode",
+}
+_SKILL = Path("skills", "loadbundle", "SKILL.md")
+
+
+class Scope(NamedTuple):
+    settings: Path
+    skill: Path
+    repository: Path | None = None
+    agent: str = "claude"
+
+    @property
+    def original(self) -> Path:
+        """A private copy of the settings from before `install`, for `uninstall` to restore."""
+        name = hashlib.sha256(os.fsencode(self.settings)).hexdigest()[:24]
+        return data_folder() / "originals" / name
+
+
+def user_scope() -> Scope:
+    return Scope(claude_folder() / "settings.json", claude_folder() / _SKILL)
+
+
+def project_scope() -> Scope:
+    """Claude Code reads local settings at the repository's root, if it trusts that root."""
+    start = _starting_folder()
+    root = git.root_of(start)
+    return _scope_in(root if root and _is_trusted(root) else start)
+
+
+def project_scopes() -> list[Scope]:
+    """That one, and those where an earlier release may have written."""
+    start = _starting_folder()
+    others = map(_scope_in, (start, git.root_of(start) or start))
+    return list(dict.fromkeys([project_scope(), *others]))
+
+
+def _scope_in(folder: Path) -> Scope:
+    own = folder / ".claude"
+    return Scope(own / "settings.local.json", own / _SKILL, git.root_of(folder))
+
+
+def _starting_folder() -> Path:
+    here = Path(os.path.abspath(agents.caller().project))
+    root = git.root_of(here)
+    shared = git.shared_folder(root) if root else None
+    return here if shared and git.is_bare(shared) else main_checkout(here)
+
+
+def _is_trusted(root: Path) -> bool:
+    if sys.platform == "win32":
+        return False
+    return root.resolve() != Path.home().resolve() and root.stat().st_uid == os.getuid()
+
+
+def managed_settings() -> Path:
+    return Path(_MANAGED.get(sys.platform, "/etc/claude-code"), "managed-settings.json")
+
+
+def read_settings() -> tuple[dict[Path, entries.Settings], list[str]]:
+    """Each scope's settings, the weakest first, and what is wrong with any that are broken."""
+    local = project_scope().settings
+    shared = [folder / "settings.json" for folder in (local.parent, _starting_folder() / ".claude")]
+    scopes, problems = {}, []
+    for path in dict.fromkeys((user_scope().settings, *shared, local, managed_settings())):
+        try:
+            scopes[path] = entries.parse(path, content_of(path))
+        except (ProjectorError, OSError) as error:
+            problems.append(str(error).partition(";")[0])
+    return scopes, problems
+
+
+def plugin_in(scopes: dict[Path, entries.Settings]) -> Path | None:
+    """The settings that turn our plugin on, unless stronger ones turn it off."""
+    deciding: dict[str, Path | None] = {}
+    for path, settings in scopes.items():
+        plugins = settings.get("enabledPlugins")
+        for name, is_on in plugins.items() if isinstance(plugins, dict) else ():
+            if name.partition("@")[0] == NAME:
+                deciding[name] = path if is_on else None
+    return next(filter(None, deciding.values()), None)
