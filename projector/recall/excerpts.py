@@ -12,7 +12,7 @@ from projector.bundle.tools import Kind, kind_of
 from projector.gate import Gate
 from projector.recall.rereading import Rereading
 from projector.shell.effects import Effect
-from projector.text import keep_ends
+from projector.text import ELLIPSIS, keep_ends
 from projector.view import commands
 from projector.view.facts import Excerpts, Message, Speaker, Step
 from projector.view.output import reports_failure
@@ -20,6 +20,7 @@ from projector.view.output import reports_failure
 _MOST_MESSAGES = 1500
 _MOST_STEPS = 5000
 _MOST_COMMANDS = 300  # the latest, which are the ones that the view reads
+_CALL_CHARS = 1000
 _MOST_OUTPUTS = 8
 _MESSAGE_CHARS = 16_000
 _OUTPUT_CHARS = 64_000
@@ -83,6 +84,9 @@ class _Collector:
         if self._may_end_turn and call.tool != "AskUserQuestion":
             self._messages[-1] = self._messages[-1]._replace(ends_turn=False)
         self._may_end_turn = False
+        if call.kind is not Kind.HOUSEKEEPING:
+            target = relative(call.intent, self._bundle.header.cwd)
+            self._found.last_calls.append(f"{call.tool} {target[:_CALL_CHARS]}")
         if call.kind is Kind.AGENT:
             self._delegations.add(call.id)
         elif call.kind in (Kind.CHANGE, Kind.COMMAND):
@@ -105,6 +109,8 @@ class _Collector:
         if role in _SPEAKERS:
             self._messages.append(Message(line, text, _SPEAKERS[role], role is Role.AGENT))
             self._may_end_turn = role is Role.AGENT
+            if role is Role.AGENT:
+                self._found.last_calls.clear()
         elif role is Role.RESULT and passage.call in self._steps:
             self._steps[passage.call].output = text
         elif role is Role.PLAN:
@@ -127,6 +133,7 @@ class _Collector:
                 _changed(each, change) if each else None
                 for each in (found.plan, found.recap, found.notice)
             )
+        found.last_calls = [gate.hide_known(f"{each}{ELLIPSIS}")[:-1] for each in found.last_calls]
         for step in found.steps:
             step.target, step.output = gate.hide_known(step.target), gate.hide_known(step.output)
         found.prompts = {
@@ -143,6 +150,8 @@ class _Collector:
             is_rewound = bool(turns) and turns[-1].rewound
             if not is_rewound and self._outcome(call_id).status in ("", "unfinished"):
                 return plan
+            if not is_rewound:
+                self._found.later_plan = self._found.later_plan or plan.line
         return None
 
     def _outcome(self, call_id: str) -> Outcome:
@@ -167,7 +176,7 @@ class _Collector:
                 step.reports_failure = reports_failure(output)
             checks += Effect.CHECKS in effects
             failures += commands.has_failed(step) and effects != {Effect.LOOKS}
-            is_last_check = Effect.CHECKS in effects and checks <= 2
+            is_last_check = Effect.CHECKS in effects and checks <= _MOST_OUTPUTS // 2
             if is_last_check or (commands.has_failed(step) and failures <= _MOST_OUTPUTS):
                 step.output = _masked_output(output, gate)
             elif step.commit:

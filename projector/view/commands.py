@@ -82,7 +82,15 @@ def check_items(steps: list[Step], style: Style) -> list[Item]:
     for age, step in enumerate(reversed(earlier[-_MOST_FAILURES:])):
         item = _item(step, style, Rank.DETAIL if age else Rank.WORK, "Not run again since")
         items.insert(0, item)
+    tests = [step for step in checks if runs_tests(step)]
+    if tests and tests[-1] is not checks[-1] and tests[-1] not in earlier:
+        items.append(_item(tests[-1], style, Rank.CONTEXT, "The last tests"))
     return items + [_item(step, style, Rank.WORK, "The last") for step in checks[-1:]]
+
+
+def runs_tests(step: Step) -> bool:
+    checks = [part for part in parts_of(step.target) if part.effect is Effect.CHECKS]
+    return any(re.search(r"test|spec|jest|\bci\b", " ".join(part.words[:3])) for part in checks)
 
 
 def _item(step: Step, style: Style, rank: Rank, note: str = "", age: int = 0) -> Item:

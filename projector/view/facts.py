@@ -47,6 +47,8 @@ class Excerpts:
     plan: Message | None = None
     recap: Message | None = None
     notice: Message | None = None  # the client's last, such as that a limit was reached
+    later_plan: int = 0  # the line of one that was proposed after `plan`, and not approved
+    last_calls: list[str] = field(default_factory=list)  # those after the agent's last message
     interrupted: int = 0  # the line on which the person last stopped the agent
     first_line: int = 1  # of a huge transcript, only the end is quoted
     cwd: str = ""  # the last one

@@ -2,12 +2,13 @@
 
 import re
 from collections import Counter
+from itertools import takewhile
 
 from projector.bundle.model import Action, Bundle
 from projector.bundle.paths import absolute, relative
 from projector.bundle.tools import Kind, kind_of
 from projector.shell.effects import Effect, parts_of
-from projector.view.commands import checks_run
+from projector.view.commands import checks_run, runs_tests
 from projector.view.facts import Fate, Step, Worktree
 from projector.view.fit import WHOLE, Item, Rank, Section
 
@@ -126,34 +127,46 @@ def by_folder(
 
 def unchecked(steps: list[Step]) -> list[Item]:
     ended = [step for step in checks_run(steps) if step.status not in ("unfinished", "interrupted")]
-    paths: dict[str, None] = {}
-    for step in reversed(steps):
-        if ended and step is ended[-1]:
-            break
-        if is_edit(step):
-            paths[step.target] = None
+    tests = [step for step in ended if runs_tests(step)]
+    paths = _edited_after(steps, ended[-1] if ended else None)
     group = "Edited since, so not checked:" if ended else "No check is on record, so not checked:"
+    untested = (
+        [path for path in _edited_after(steps, tests[-1]) if path not in paths] if tests else []
+    )
+    return _named(paths, group, Rank.WORK) + _named(
+        untested, "Edited after the tests:", Rank.CONTEXT
+    )
+
+
+def _edited_after(steps: list[Step], check: Step | None) -> list[str]:
+    later = takewhile(lambda step: step is not check, reversed(steps))
+    return list(dict.fromkeys(step.target for step in later if is_edit(step)))
+
+
+def _named(paths: list[str], group: str, rank: Rank) -> list[Item]:
     names = [re.split(r"[/\\]", path)[-1] for path in paths]
     counts = Counter(names)
     shown = [name if counts[name] == 1 else path for name, path in zip(names, paths, strict=True)]
     if len(shown) > _MOST_NAMED:
         shown[_MOST_NAMED:] = [f"and {len(shown) - _MOST_NAMED} more"]
-    return [Item(name, {Rank.WORK: WHOLE}, group=group) for name in shown]
+    return [Item(name, {rank: WHOLE}, group=group) for name in shown]
 
 
 def edits_in_doubt(bundle: Bundle) -> Section:
     changes = [action for action in bundle.actions if kind_of(action.tool) is Kind.CHANGE]
     last_made = {action.target: n for n, action in enumerate(changes) if _went_through(action)}
-    notes: dict[tuple[str, str], int] = {}
+    items: dict[str, Item] = {}  # of each file, only the last word
     for position, action in enumerate(changes):
-        note = _doubt(action, redone=last_made.get(action.target, -1) > position)
+        made = last_made.get(action.target)
+        note = _doubt(action, redone=made is not None and made > position)
+        if note and made is not None and made < position and action.status == "rejected":
+            note = "Changed, but a further edit was rejected:"
         if note:
-            notes[note, action.target] = len(changes) - position
-    items = [
-        Item(path, {Rank.WORK: WHOLE}, noun="edit in doubt", group=note, age=age)
-        for (note, path), age in notes.items()
-    ]
-    return Section("Edits that did not go through", items)
+            age, wants = len(changes) - position, {Rank.WORK: WHOLE}
+            items[action.target] = Item(
+                action.target, wants, noun="edit in doubt", group=note, age=age
+            )
+    return Section("Edits that did not go through", list(items.values()))
 
 
 def _doubt(edit: Action, redone: bool) -> str:

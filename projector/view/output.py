@@ -15,7 +15,8 @@ _FAILED = re.compile(
 )
 _ERROR = re.compile(
     r"""(?x)
-    ^E\s | \w(?:Error|Exception)\b | \b(?i:error|fatal|panic|denied|not\ found|expected|undefined)\b
+    ^E\s | ^CONFLICT
+  | \w(?:Error|Exception)\b | \b(?i:error|fatal|panic|denied|not\ found|expected|undefined)\b
   | ^\s*\S+\.\w+:\d+(?::\d+)?:\ | [✗✕×●]
     """
 )

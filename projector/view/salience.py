@@ -15,6 +15,7 @@ from projector.view.facts import Message, Speaker
 from projector.view.sentences import Sentence, Shape, sentences_of
 from projector.words import terms_in, terms_of, words_of
 
+_BARE_LEAD = 40
 _BARE_INTENT = 70  # characters, within which an announcement gives no reason
 _MOST_SENTENCES = 4000  # the latest ones
 _NARRATION = re.compile(
@@ -27,6 +28,7 @@ _CAUSE = frozenset("""
     because since cause caused reason due means why but instead however rather only never cannot t
     issue problem bug fix fixed found decided dropped reverted deliberately intentional
     intentionally recommend confirmed fail fails failed failing passes passed
+    actually wait wrong correction mistake
     ため ので 原因 しか 因为 但是
 """.split())  # fmt: skip  # noqa: SIM905 ("t" is what is left of "can't")
 _OPEN = frozenset("""
@@ -35,7 +37,7 @@ _OPEN = frozenset("""
 # A number, a path, a call, or a name in code.
 _PARTICULAR = re.compile(r"\d+|\w[_/.]\w|[a-z][A-Z]|\w\(|--\w")
 _SPEAKERS = {Speaker.AGENT: 1.0, Speaker.SUBAGENT: 0.6, Speaker.SUMMARY: 0.8}
-_SHAPES = {Shape.PROSE: 1.0, Shape.ITEM: 0.9, Shape.ROW: 0.7, Shape.HEADING: 0.7}
+_SHAPES = {Shape.PROSE: 1.0, Shape.ITEM: 0.9, Shape.ROW: 0.7, Shape.HEADING: 0}
 # What a sentence's promise is multiplied by.
 _MID_TURN = 0.9
 _OLDEST = 0.35  # at the very start of the session
@@ -65,6 +67,7 @@ class Quote:
     terms: set[str]
     promise: float
     lead: "Quote | None"
+    needs_lead: bool  # without it, this would seem to be about something else
     is_focused: bool
 
 
@@ -83,7 +86,11 @@ def quotes_of(messages: list[Message], focus: set[str]) -> list[Quote]:
             promise *= _FOCUSED ** (len(terms & focus) / (len(focus) or 1))
             lead = None if sentence.lead is None else quotes[sentence.lead]
             is_focused = not terms.isdisjoint(focus)
-            quotes.append(Quote(message, place, sentence.text, terms, promise, lead, is_focused))
+            needs_lead = not sentence.opens_block
+            quote = Quote(
+                message, place, sentence.text, terms, promise, lead, needs_lead, is_focused
+            )
+            quotes.append(quote)
         by_message.append(quotes)
         count += len(quotes)
         if count > _MOST_SENTENCES:
@@ -98,6 +105,8 @@ def _promise(
     promise = _SPEAKERS[message.speaker] * _SHAPES[sentence.shape]
     is_mid_turn = message.speaker is Speaker.AGENT and not message.ends_turn
     leads_on = text.endswith((":", "："))
+    if leads_on and len(text) < _BARE_LEAD:
+        return 0  # it comes only with what it leads to
     if is_mid_turn:
         promise *= _MID_TURN
     # What an agent says last before a call is what it is about to do.

@@ -11,6 +11,7 @@ _LONGEST = 420
 _SHORTEST = 40  # a shorter one, such as "Found it.", stays with its neighbour
 _SHORT_ITEM = 80
 _LONGEST_RUN = 160
+_REFERS_BACK = re.compile(r"(?:That|This|It|These|Those|They|So|But|Which|Otherwise)\b")
 _FENCE = re.compile(r"\s*(?:```|~~~)")
 _HEADING = re.compile(r"#{1,6}\s+(.*)|\*\*([^*]+)\*\*:?$")
 _BULLET = re.compile(r"[-*+•]\s+|(?=\d{1,2}[.)]\s)")
@@ -36,7 +37,7 @@ class Sentence(NamedTuple):
     text: str
     shape: Shape
     opens_block: bool  # the first of its paragraph or list item
-    lead: int | None  # the number of the heading or lead-in that it stands under
+    lead: int | None  # the number of the sentence or heading that it needs
 
 
 def sentences_of(message: str) -> list[Sentence]:
@@ -51,7 +52,9 @@ def sentences_of(message: str) -> list[Sentence]:
         opening = len(found)
         for number, piece in enumerate(pieces):
             lead = heading if lead_in is None else lead_in
-            if number and shape is Shape.ITEM:
+            if number and _REFERS_BACK.match(piece):
+                lead = len(found) - 1
+            elif number and shape is Shape.ITEM:
                 lead = opening
             found.append(Sentence(keep_start(piece, _LONGEST), shape, not number, lead))
         if shape is Shape.HEADING:

@@ -36,7 +36,7 @@ def identity(bundle: Bundle, earlier: Sequence[Bundle], style: Style) -> Section
         ("Folder:", header.cwd, Rank.STATE),
         ("Branch:", "none (detached)" if header.branch == "HEAD" else header.branch, Rank.IDENTITY),
         ("Dates:", _dates(bundle), Rank.IDENTITY),
-        (f"Plan (made after {planned}):" if planned else "Plan:", plan, Rank.STATE),
+        (f"Last approved plan (after {planned}):" if planned else "Plan:", plan, Rank.STATE),
         ("Pull request:", header.pr, Rank.STATE),
         ("Incomplete:", "; ".join(gaps), Rank.STATE),
     ]
@@ -83,7 +83,7 @@ def stopping_point(facts: Facts, style: Style, closing: Message | None) -> Secti
     items = []
     if last:
         label = _labelled("The person's last words", describe(last, style))
-        items.append(Item(last.prompt, {Rank.STATE: 160}, label, shorten))
+        items.append(Item(last.prompt, {Rank.STATE: 159}, label, shorten))  # the story has more
     if closing:
         when = "before those words" if asked > answered else ""
         label = _labelled("The end of the agent's last message", style.pointer(answered), when)
@@ -91,6 +91,9 @@ def stopping_point(facts: Facts, style: Style, closing: Message | None) -> Secti
         items.append(
             Item(text, {Rank.STATE: 200, Rank.RECENT_WORDS: _MOST_CLOSING}, label, keep_end)
         )
+    if closing and excerpts.last_calls:
+        label = f"After that message it made {plural(len(excerpts.last_calls), 'call')}, the last:"
+        items.append(Item(excerpts.last_calls[-1], {Rank.STATE: 100}, label))
     final = bundle.entries[-1] if bundle.entries else None
     if excerpts.interrupted > max(asked, answered):
         items.append(Item("The person interrupted the agent after that.", {Rank.STATE: WHOLE}))
@@ -109,9 +112,9 @@ def stopping_point(facts: Facts, style: Style, closing: Message | None) -> Secti
 
 def _recap(recap: Message, bundle: Bundle, style: Style) -> Item:
     later = sum(prompt.line > recap.line for prompt in bundle.prompts)
-    when = f"{plural(later, 'prompt')} ago" if later else ""
+    when = f"before the last {plural(later, 'prompt')}, so perhaps outdated" if later else ""
     label = _labelled("The client's recap", style.pointer(recap.line), when)
-    return Item(recap.text, {Rank.CONTEXT if later < 3 else Rank.DETAIL: 600}, label)
+    return Item(recap.text, {Rank.WHOLE_WORDS if later else Rank.CONTEXT: 600}, label)
 
 
 def _labelled(label: str, *notes: str) -> str:
@@ -149,4 +152,9 @@ def plan_text(facts: Facts, style: Style) -> Section:
     if later > 10:  # by now the story says more than the plan does
         wants = {Rank.LONGER_WORDS: 400, Rank.WHOLE_WORDS: 1000, Rank.BACKGROUND: WHOLE}
     items = [Item(text, wants, cut=keep_start)] if text.strip() else []
-    return Section(_labelled("The plan's text", style.pointer(plan.line)).removesuffix(":"), items)
+    age = f"{plural(later, 'prompt')} ago, so perhaps carried out" if later > 2 else ""
+    if facts.excerpts and facts.excerpts.later_plan:
+        label = _labelled("A later plan", style.pointer(facts.excerpts.later_plan))
+        items.insert(0, Item("proposed, and not approved.", {Rank.STATE: WHOLE}, label))
+    heading = _labelled("The plan's text", style.pointer(plan.line), age)
+    return Section(heading.removesuffix(":"), items)

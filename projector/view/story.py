@@ -15,7 +15,9 @@ from projector.words import terms_of
 
 _SHORT_PROMPT = 100
 _RECENT_PROMPTS = 8
-_MOST_QUESTIONS = 4
+_MOST_QUESTIONS = 3
+_MOST_ANSWERS = 40
+_BARE_ANSWER_WORDS = 5
 _LONGEST_LEAD = 50
 # The characters of quotes that each rank may take.
 _SHARES = {
@@ -125,12 +127,15 @@ def _quotes(
     prompts: list[Prompt], messages: list[Message], closing: Message | None, style: Style
 ) -> Iterator[Placed]:
     quotes = quotes_of(messages, terms_of(style.focus))
-    wanted = dict.fromkeys(_questions(prompts, quotes), (Rank.CONTEXT, 0))
+    wanted: dict[Quote, tuple[Rank, int]] = {}
+    for age, context in enumerate(reversed(_questions(prompts, quotes))):
+        rank = Rank.CONTEXT if age < _MOST_QUESTIONS else Rank.WHOLE_WORDS
+        wanted |= dict.fromkeys(context, (rank, age))
     asked = [prompt.prompt for prompt in prompts]
     ordered = in_order_of_need(quotes, asked, closing.text if closing else "")
     for order, (quote, rank) in enumerate(_ranked(ordered, style)):
         wanted[quote] = min((rank, order), wanted.get(quote, (rank, order)))
-        if quote.lead and len(quote.lead.text) <= _LONGEST_LEAD:
+        if quote.lead and (quote.needs_lead or len(quote.lead.text) <= _LONGEST_LEAD):
             wanted.setdefault(quote.lead, (rank, order))
     for quote in quotes:
         if quote in wanted:
@@ -155,11 +160,11 @@ def _ranked(ordered: Iterator[Quote], style: Style) -> Iterator[tuple[Quote, Ran
         yield quote, ranks[0]
 
 
-def _questions(prompts: list[Prompt], quotes: list[Quote]) -> list[Quote]:
+def _questions(prompts: list[Prompt], quotes: list[Quote]) -> list[list[Quote]]:
     """What the latest short prompts answered: the agent's question, and the option chosen."""
     said = [quote for quote in quotes if quote.message.speaker is Speaker.AGENT]
     found: list[list[Quote]] = []
-    recent = [Prompt(), *prompts][-_RECENT_PROMPTS - 1 :]
+    recent = [Prompt(), *prompts][-_MOST_ANSWERS:]
     for before, prompt in pairwise(recent):
         between = [quote for quote in said if before.line < quote.message.line < prompt.line]
         if prompt.via or prompt.rewound or len(prompt.prompt) > _SHORT_PROMPT or not between:
@@ -169,6 +174,7 @@ def _questions(prompts: list[Prompt], quotes: list[Quote]) -> list[Quote]:
         if choice := re.search(_CHOICE, prompt.prompt):
             option = rf"(?i)(?:option )?\(?{choice[1]}[.):]"
             context += [quote for quote in last if re.match(option, quote.text)][-1:]
-        if context or len(prompt.prompt.split()) <= 3:
+        refers_back = choice or len(prompt.prompt.split()) <= _BARE_ANSWER_WORDS
+        if refers_back or (context and prompt in recent[-_MOST_QUESTIONS:]):
             found.append(context or last[-1:])
-    return [quote for context in found[-_MOST_QUESTIONS:] for quote in context]
+    return found

@@ -1,9 +1,9 @@
 """Calls are shortened, joined to their outcomes and folded, without a change of meaning."""
 
 import pytest
-from projector.view.actions import changed_files
 
 from fixtures.builder import CWD, Transcript
+from projector.view.files import changed_files
 from tests.projecting import bundle, did
 
 

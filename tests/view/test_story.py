@@ -187,3 +187,14 @@ def test_a_whole_view_is_recognised_when_it_is_pasted(view_of, machine, t):
 def test_a_wider_check_with_options_settles_a_failure(view_of, t):
     t.bash("go test ./cart/ -count=1", "--- FAIL: TestTax", error=True)
     assert "TestTax" not in view_of(t.bash("go test ./... -timeout 120s"))
+
+
+def test_calls_after_the_last_message_are_told(view_of, t):
+    view = view_of(t.say("Now I will reply to the review:").bash("gh pr comment 1").edit("a.py"))
+    assert "After that message it made 2 calls, the last: Edit a.py" in view
+
+
+def test_lint_after_an_edit_does_not_pass_for_tests(view_of, t):
+    view = view_of(t.bash("pytest", "3 passed").edit("a.py").bash("ruff check"))
+    assert "[ok] pytest → 3 passed" in view
+    assert "Edited after the tests: a.py" in view
