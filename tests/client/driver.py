@@ -81,7 +81,9 @@ class Client:
             "PIP_FIND_LINKS": str(Path(os.environ["CLIENT_FOLDER"], "wheels")),
             "PROJECT_TRANSCRIPT_VOCABULARY_URL": vocabulary_file.as_uri(),
         }
-        self._run(self.program, "plugin", "marketplace", "add", copy.as_uri())
+        url = "http://127.0.0.1/plugin.git"  # the client takes no file URL, so git is redirected
+        self.machine.git("config", "--global", f"url.{copy.as_uri()}.insteadOf", url)
+        self._run(self.program, "plugin", "marketplace", "add", url)
         self._run(self.program, "plugin", "install", "project-transcript@project-transcript")
 
     def print_mode(self, prompt):
