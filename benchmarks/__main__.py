@@ -12,6 +12,7 @@ import typer
 
 from benchmarks import chart, generate, handoff, scratch, search, speed, tables
 from benchmarks.compression import study
+from fixtures.rollouts import at_a_limit
 from projector.agents.files import sessions_under
 from projector.tokens.count import TokenCounter
 
@@ -21,8 +22,8 @@ SIZES = (4, 40, 400, 1000)  # megabytes
 
 
 def main(
-    folder: Annotated[
-        Path | None, typer.Argument(exists=True, help="Transcripts; generated ones by default.")
+    folders: Annotated[
+        list[Path] | None, typer.Argument(exists=True, help="Transcripts, or else generated ones.")
     ] = None,
     questions: Annotated[
         Path | None, typer.Option(exists=True, help="Questions on the transcripts, to score views.")
@@ -35,6 +36,7 @@ def main(
         bool, typer.Option("--docs", help="Put the tables and the chart in docs/.")
     ] = False,
 ) -> None:
+    folder = folders[0] if folders else None  # which the questions and the queries are about
     counter, runs = TokenCounter(), 1 if tiny else 11
     if not counter.is_exact:
         raise typer.BadParameter("the token vocabulary is missing; run this with `make bench`")
@@ -44,11 +46,15 @@ def main(
         if folder is None:
             for seed in range(3 if tiny else 30):
                 generate.session(seed, turns=2 + seed).write(work / "generated")
-        found = list(sessions_under(folder or work / "generated"))
+            at_a_limit().write(work / "generated")
+        found = [path for each in folders or [work / "generated"] for path in sessions_under(each)]
         studied = {path: session for path in found if (session := study(path, counter))}
         if not studied:
             raise typer.BadParameter(f"no sessions in {folder}")
-        paths, sessions = list(studied), list(studied.values())
+        everyones = list(studied.values())
+        # The peer reads only Claude Code's, so all but compression is measured on those.
+        paths = [path for path, each in studied.items() if each.agent == "claude"] or list(studied)
+        sessions = [studied[path] for path in paths]
         reference = study(generate.reference().write(work), counter)
         assert reference
         origin = "real" if folder else "generated"
@@ -77,7 +83,7 @@ def main(
     )
     texts = {
         "setting": f"Input: {about}. Machine: {machine}.",
-        "compression": tables.compression(sessions),
+        "compression": tables.compression(everyones),
         "savings": tables.savings(sessions),
         "reference": tables.reference(reference),
         "survival": tables.survival(sessions),
@@ -88,7 +94,7 @@ def main(
     }
     results = {"input": about, "machine": machine, "reference": reference._asdict(), "scale": scale}
     lists = {
-        "sessions": [each._asdict() for each in sessions],
+        "sessions": [each._asdict() for each in everyones],
         "speed": [each._asdict() for each in races],
         "search": [each._asdict() for each in searches],
         "ranks": ranks,

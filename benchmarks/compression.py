@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from benchmarks.scratch import run_peer
 from benchmarks.survival import facts_of, surviving
+from projector.agents import name_in
 from projector.capture.measure import measure
 from projector.errors import NotASession
 from projector.recall.gather import Room, view_of
@@ -15,6 +16,7 @@ from projector.triage.grid import GRID
 
 class Session(NamedTuple):
     name: str
+    agent: str
     file_bytes: int
     conversation: int
     window: int
@@ -54,6 +56,7 @@ def study(transcript: Path, counter: TokenCounter) -> Session | None:
     }
     return Session(
         name=transcript.name,
+        agent=name_in(bundle.header),
         file_bytes=measured.file_bytes,
         conversation=measured.found.total(),
         window=bundle.header.window,

@@ -30,7 +30,9 @@ class Run(NamedTuple):
 def move_into(folder: Path) -> None:
     """From here on, neither this process nor its children see the person's own folders."""
     for name in [
-        name for name in os.environ if name.startswith(("CLAUDE", "XDG_", "PYTHONDONTWRITE"))
+        name
+        for name in os.environ
+        if name.startswith(("CLAUDE", "CODEX", "XDG_", "PYTHONDONTWRITE"))
     ]:
         del os.environ[name]
     (folder / "project").mkdir()

@@ -4,6 +4,7 @@ store.
 
 import json
 import shutil
+import time
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -13,6 +14,7 @@ from benchmarks import generate
 from benchmarks.scratch import PROGRAM, Run, run, run_peer
 from projector.agents.claude.folders import folder_name, projects_folder
 from projector.store.location import terminal_project
+from projector.system.detach import LIMIT_SECONDS
 
 _LARGE_BYTES = 200e6
 _RUNS_WHEN_LARGE = 3
@@ -22,6 +24,7 @@ class Race(NamedTuple):
     input: str
     megabytes: float
     seconds: float
+    wait: float  # the client's, with `--wait 0`
     memory: float
     peer_seconds: float
     peer_memory: float
@@ -34,23 +37,32 @@ def race(label: str, transcript: Path, runs: int) -> Race:
     """
     size = transcript.stat().st_size
     count = min(runs, _RUNS_WHEN_LARGE) if size > _LARGE_BYTES else runs
-    pairs = [(_run_hook(transcript), run_peer(transcript)) for _ in range(count + 1)][1:]
-    figures = [
-        (median(r.seconds for r in side), max(r.megabytes for r in side))
-        for side in zip(*pairs, strict=True)
+    rounds = [
+        (_run_hook(transcript, 600), _run_hook(transcript, 0), run_peer(transcript))
+        for _ in range(count + 1)
     ]
-    return Race(label, size / 1e6, *figures[0], *figures[1])
+    whole, wait, peer = zip(*rounds[1:], strict=True)
+    return Race(
+        input=label,
+        megabytes=size / 1e6,
+        seconds=median(each.seconds for each in whole),
+        wait=median(each.seconds for each in wait),
+        memory=max(each.megabytes for each in whole),
+        peer_seconds=median(each.seconds for each in peer),
+        peer_memory=max(each.megabytes for each in peer),
+    )
 
 
-def _run_hook(transcript: Path) -> Run:
+def _run_hook(transcript: Path, wait: int) -> Run:
     event = {"hook_event_name": "SessionEnd", "reason": "other", "transcript_path": str(transcript)}
     with TemporaryDirectory() as store:
-        done = run(PROGRAM, "hook", "--store", store, stdin=json.dumps(event))
+        done = run(PROGRAM, "hook", f"--wait={wait}", "--store", store, stdin=json.dumps(event))
+        deadline = time.monotonic() + LIMIT_SECONDS
+        while not Path(store, ".stamps").exists() and time.monotonic() < deadline:
+            time.sleep(0.02)  # the child writes that last
         row = json.loads(Path(store, "index.jsonl").read_bytes())
-        if (
-            row["encoding"] == "estimate"
-            or b'"partial":true' in Path(store, f"{row['session']}.jsonl").read_bytes()
-        ):
+        bundle = Path(store, f"{row['session']}.jsonl").read_bytes()
+        if row["encoding"] == "estimate" or b'"partial":true' in bundle:
             raise RuntimeError(f"the hook did not do the whole job on {transcript}")
     return done
 
@@ -82,7 +94,4 @@ def at_scale(sessions: int, runs: int) -> dict[str, float]:
     figures = {f"`--all`, {sessions:,} new sessions": add_history(0)}
     figures[f"`--all`, {sessions:,} unchanged sessions"] = seconds("--all")
     add_history(sessions)
-    commands = ("list", "search coupon reload", "search --file cart_tax.py", "load")
-    return figures | {
-        f"`{command}`, {2 * sessions:,} bundles": seconds(command) for command in commands
-    }
+    return figures | {f"`load`, {2 * sessions:,} bundles": seconds("load")}

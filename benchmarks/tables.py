@@ -26,6 +26,12 @@ def _spread(values: Iterable[float], digits: int = 0) -> str:
 
 
 def compression(sessions: list[Session]) -> str:
+    agents = sorted({each.agent for each in sessions})
+    own = {agent: [each for each in sessions if each.agent == agent] for agent in agents}
+    return "\n\n".join(_compression(agent, found) for agent, found in own.items())
+
+
+def _compression(agent: str, sessions: list[Session]) -> str:
     def ratios(whole: str, *parts: str) -> list[str]:
         known = [each for each in sessions if getattr(each, whole)]
         return [
@@ -36,16 +42,17 @@ def compression(sessions: list[Session]) -> str:
     rows = [
         ["File bytes, to 1", *ratios("file_bytes", "bundle_bytes", "view_bytes")],
         ["Conversation tokens, to 1", *ratios("conversation", "bundle", "view")],
-        ["Window (Claude's tokens), to 1", *ratios("window", "bundle", "view")],
+        ["Window (the agent's tokens), to 1", *ratios("window", "bundle", "view")],
         [
             "Size in tokens",
             _spread(each.bundle for each in sessions),
             _spread(each.view for each in sessions),
         ],
     ]
+    headings = (f"{agent}: median (range)", "Bundle", "View")
     large = sum(each.bundle > LARGE_TOKENS for each in sessions)
     note = f"Bundles over {LARGE_TOKENS:,} tokens: {large} of {len(sessions)}."
-    return f"{_table(('Median (range)', 'Bundle', 'View'), rows)}\n\n{note}"
+    return f"{_table(headings, rows)}\n\n{note}"
 
 
 def savings(sessions: list[Session]) -> str:
@@ -135,23 +142,18 @@ def search(ranks: list[int | None], timings: list[Timing]) -> str:
 def speed(races: list[Race]) -> str:
     rows = [
         (
-            *(
-                each.input,
-                f"{each.megabytes:,.1f} MB",
-                f"{each.seconds:.2f} s",
-                f"{each.memory:,.0f} MB",
-            ),
-            *(
-                f"{each.peer_seconds:.2f} s",
-                f"{each.peer_memory:,.0f} MB",
-                f"{each.seconds / each.peer_seconds:.2f}",
-            ),
+            each.input,
+            f"{each.megabytes:,.1f} MB",
+            f"{each.wait:.2f} s ({each.wait / each.peer_seconds:.2f})",
+            f"{each.seconds:.2f} s ({each.seconds / each.peer_seconds:.2f})",
+            f"{each.memory:,.0f} MB",
+            f"{each.peer_seconds:.2f} s",
+            f"{each.peer_memory:,.0f} MB",
         )
         for each in races
     ]
-    return _table(
-        ("Input", "Size", "Hook", "Its memory", "Peer", "Its memory", "Time, hook to peer"), rows
-    )
+    ours = ("The client's wait (to peer)", "The whole job (to peer)", "Its memory")
+    return _table(("Input", "Size", *ours, "Peer", "Its memory"), rows)
 
 
 def scale(figures: dict[str, float]) -> str:

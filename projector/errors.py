@@ -3,6 +3,12 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+SUBAGENT = "a subagent's file, not a session; project the session that started it"
+UNREAD = (
+    "it has a conversation, but no prompt or action could be read; "
+    "the transcript format may have changed, so upgrade project-transcript"
+)
+
 
 class ProjectorError(Exception):
     """Says what failed, where, and what to do next.

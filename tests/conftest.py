@@ -42,7 +42,16 @@ def machine(tmp_path, monkeypatch):
     machine = Machine(tmp_path.resolve())
     for name in list(os.environ):
         if name.startswith(
-            ("CLAUDE", "TIKTOKEN", "DATA_GYM", "GIT_", "UV_", "PYTHONDONTWRITE", "FORCE_COLOR")
+            (
+                "CLAUDE",
+                "CODEX",
+                "TIKTOKEN",
+                "DATA_GYM",
+                "GIT_",
+                "UV_",
+                "PYTHONDONTWRITE",
+                "FORCE_COLOR",
+            )
         ):
             monkeypatch.delenv(name)
     for name, value in machine.environment.items():

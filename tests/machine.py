@@ -51,6 +51,7 @@ class Machine:
     def __init__(self, root):
         self.root, self.home, self.project = root, root / "home", root / "shop"
         self.claude, self.store = self.home / ".claude", self.project / ".claude" / "bundles"
+        self.codex = self.home / ".codex"
         self.data = self.home / "data" / "project-transcript"
         for folder in (self.claude, self.project, root / "tmp"):
             folder.mkdir(parents=True)
@@ -61,6 +62,7 @@ class Machine:
             },
             **dict.fromkeys(("TMPDIR", "TEMP"), root / "tmp"),
             "CLAUDE_CONFIG_DIR": self.claude,
+            "CODEX_HOME": self.codex,
             "CLAUDE_PROJECT_DIR": self.project,
             "GIT_CONFIG_NOSYSTEM": "1",
             # No test can reach the vocabulary's publisher.

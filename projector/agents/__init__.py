@@ -6,14 +6,15 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from projector.agents.claude import ClaudeCode
-from projector.agents.files import is_uuid, stem
+from projector.agents.codex import Codex
+from projector.agents.files import is_uuid, session_in_name, stem
 from projector.agents.protocol import Agent, Caller, Passage
 from projector.bundle.model import Header, is_safe_id
 from projector.jsonl.lines import Lines
 from projector.jsonl.records import Records
 
 # Claude Code is last: its transcripts have no fixed opening, so it takes what no other claims.
-AGENTS: tuple[Agent, ...] = (ClaudeCode(),)
+AGENTS: tuple[Agent, ...] = (Codex(), ClaudeCode())
 
 
 def agent_for(lines: Lines) -> Agent:
@@ -57,6 +58,9 @@ def find_transcript(session: str, hint: str = "") -> Path | None:
     """The transcript at `hint`, or wherever it has moved to."""
     if hint and os.path.exists(hint) and not os.path.isdir(hint):
         name = stem(Path(hint))
+        if name != session and session_in_name(Path(hint)) == session:
+            # Where the name also holds a time, the session may have gone on in a later file.
+            return max([Path(hint), *transcripts(session=session)], key=lambda path: path.name)
         names_a_session = is_uuid(name) or name.startswith("agent-")
         if name == session or not session or not names_a_session:
             return Path(hint)
@@ -65,7 +69,12 @@ def find_transcript(session: str, hint: str = "") -> Path | None:
     return max(transcripts(session=session), key=os.path.getmtime, default=None)
 
 
+def asking() -> set[str]:
+    """The sessions that this process runs in. One agent may have started another."""
+    return {agent.caller().session for agent in AGENTS}
+
+
 def caller() -> Caller:
     """What the agent that started this process, if any, says of itself."""
-    callers = (agent.caller() for agent in AGENTS)
-    return next((each for each in callers if any(each)), Caller())
+    callers = [agent.caller() for agent in AGENTS]
+    return Caller(*(max(values) for values in zip(*callers, strict=True)))

@@ -84,6 +84,11 @@ class Outcome(NamedTuple):
     commit: str = ""  # the id that git printed
 
 
+def is_open(status: str) -> bool:
+    """Whether a later outcome may still say how the call ended."""
+    return status in ("unfinished", "unknown")
+
+
 def commit_in(output: str) -> str:
     """The last commit that a command's output reports."""
     commits = re.findall(_COMMITTED, output) if "] " in output else []
@@ -96,12 +101,18 @@ class Exposed(NamedTuple):
     secrets: Sequence[str]
 
 
+class Resumed(NamedTuple):
+    """The events so far came from an earlier file of the session, and have no line in this one."""
+
+
 class Compacted(NamedTuple):
     line: int
     ts: str
 
 
-Event = Opened | Typed | Withdrawn | Rewound | Call | TaskCall | Outcome | Exposed | Compacted
+Event = (
+    Opened | Typed | Withdrawn | Rewound | Call | TaskCall | Outcome | Exposed | Resumed | Compacted
+)
 
 
 class Session:

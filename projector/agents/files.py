@@ -26,7 +26,7 @@ def is_session_name(name: str) -> bool:
     is_set_aside = ".orphaned-" in name or ".superseded-" in name
     if is_set_aside or name.startswith(("agent-", ".")):
         return False
-    return name.endswith((".jsonl", ".jsonl.gz"))
+    return name.endswith((".jsonl", ".jsonl.gz", ".jsonl.zst"))
 
 
 def sessions_under(folder: Path) -> Iterator[Path]:

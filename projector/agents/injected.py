@@ -2,7 +2,7 @@
 
 import re
 
-VIEW_OPENING = "# Record of Claude Code session "
+_RECORD_OF = "# Record of "
 VIEW_CLOSING = "End of record."
 ASKED_FOR = "The person asked for: "  # in the skill, after the view that it always inlines
 
@@ -16,7 +16,7 @@ _BLOCK_STARTS = (
     "## The plan's text", "## The story, in order", "> About this record:",
     "> Files changed by", "> Left out:", "> Shortened:", "> `project-transcript show",
 )  # fmt: skip
-_VIEW = rf"(?m)^{VIEW_OPENING}([\w-]{{1,128}})\r?$"
+_VIEW = rf"(?m)^{_RECORD_OF}\w+(?: \w+)? session ([\w-]{{1,128}})\r?$"
 _MARKED_LINES = r"(?:\n[ ]*(?:\#+|-|>)[ ].*)*+"
 _BLOCK = rf"\n\r?\n(?:{'|'.join(map(re.escape, _BLOCK_STARTS))}).*{_MARKED_LINES}"
 _WHOLE_VIEW = rf"{_VIEW}{_MARKED_LINES}(?:{_BLOCK})*+(?:\s*\n{re.escape(VIEW_CLOSING)})?"
@@ -27,10 +27,15 @@ _BUNDLE = (
 )
 
 
+def view_opening(agent: str = "") -> str:
+    """A view's first line, up to the session's id."""
+    return f"{_RECORD_OF}{agent.capitalize() or 'Claude Code'} session "
+
+
 def injected_sessions(text: str) -> list[str]:
     """The sessions whose view or bundle stands in `text`."""
     sessions: list[str] = []
-    if VIEW_OPENING in text:
+    if _RECORD_OF in text:
         sessions += re.findall(_VIEW, text)
     if sessions and re.search(rf'\n{ASKED_FOR}"(?!"\r?\n)', text):
         return []  # it was set aside for the session that they named
@@ -41,7 +46,7 @@ def injected_sessions(text: str) -> list[str]:
 
 def without_injected(text: str) -> str:
     """What the person wrote around a view or a bundle that they pasted."""
-    if VIEW_OPENING in text:
+    if _RECORD_OF in text:
         text = re.sub(_WHOLE_VIEW, "", text)
     if _BUNDLE_OPENING in text:
         text = re.sub(_BUNDLE, "", text)

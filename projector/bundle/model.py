@@ -12,6 +12,11 @@ def is_safe_id(session: str) -> bool:
     return _SAFE_ID.fullmatch(session) is not None
 
 
+def short_id(session: str) -> str:
+    """A version 7 UUID starts with the time, and its first 8 characters last a whole minute."""
+    return session[:18] if session[13:15] == "-7" else session[:8]
+
+
 @dataclass(slots=True, kw_only=True)
 class Header:
     ts: str = ""

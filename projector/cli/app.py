@@ -30,6 +30,7 @@ COMMANDS = {
     "hook": "hook",
 }
 PROGRAM = "project-transcript"
+_TAKE_A_VALUE = ("--store", "--jobs", "--project", "--wait", "--agent")
 _COMPLETING = "_PROJECT_TRANSCRIPT_COMPLETE"
 _COMPLETION_OPTIONS = {"--install-completion", "--show-completion"}
 
@@ -104,12 +105,7 @@ def _split(arguments: list[str]) -> tuple[str, list[str]]:
     for position, word in enumerate(arguments):
         if word == "--":
             break
-        is_a_value = position > 0 and arguments[position - 1] in (
-            "--store",
-            "--jobs",
-            "--project",
-            "--wait",
-        )
+        is_a_value = position > 0 and arguments[position - 1] in _TAKE_A_VALUE
         if not word.startswith("-") and not is_a_value:
             if word in COMMANDS:
                 return word, arguments[:position] + arguments[position + 1 :]

@@ -16,9 +16,11 @@ _MARKS = {"ok": ("✓", "green"), "warning": ("!", "yellow"), "problem": ("✗",
 def command(named_store: StoreOption = None, as_json: JsonOption = False) -> None:
     """Check the set-up, and say how to mend each problem."""
     scopes, problems = read_settings()
+    codex = list(doctor.check_codex())
     findings = [
         *doctor.check_settings(problems),
-        *doctor.check_hook(scopes),
+        *doctor.check_hook(scopes, any(each.level == "ok" for each in codex)),
+        *codex,
         *doctor.check_skill(scopes),
         *doctor.check_vocabulary(),
         *doctor.check_runs(),

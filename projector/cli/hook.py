@@ -15,11 +15,12 @@ def command(
     no_remount: Annotated[
         bool, typer.Option("--no-remount", help="Print nothing on SessionStart either.")
     ] = False,
+    agent: Annotated[str, typer.Option(metavar="NAME", help="codex, if Codex runs it.")] = "",
     named_store: StoreOption = None,
 ) -> None:
     """Handle an event from the client, given on standard input.
 
     Always exits 0. Failures go to a log, which `doctor` reads.
     """
-    arguments = [f"--wait={wait}", f"--store={named_store or ''}"]
+    arguments = [f"--wait={wait}", f"--agent={agent}", f"--store={named_store or ''}"]
     run([*arguments, "--no-remount"] if no_remount else arguments)

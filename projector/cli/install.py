@@ -6,18 +6,19 @@ from typing import Annotated
 
 import typer
 
-from projector.cli.options import DryRunOption, JsonOption, UserOption
+from projector.cli.options import ClientOption, DryRunOption, JsonOption, UserOption, checked_agent
 from projector.cli.output import complain, say, say_json, shown
 from projector.setup.changes import Change, apply, content_of
 from projector.setup.install import installing
 from projector.setup.launcher import own_program
-from projector.setup.scopes import plugin_in, project_scope, read_settings, user_scope
+from projector.setup.scopes import codex_scope, plugin_in, project_scope, read_settings, user_scope
 from projector.tokens import vocabulary
 from projector.tokens.download import obtain
 
 
 def command(
     user: UserOption = False,
+    agent: ClientOption = "claude",
     remount: Annotated[
         bool | None,
         typer.Option("--remount/--no-remount", help="Load the view after /clear and compaction."),
@@ -35,10 +36,13 @@ def command(
     as_json: JsonOption = False,
 ) -> None:
     """Register the hook and the /loadbundle skill, and get the vocabulary."""
-    plugin = plugin_in(read_settings()[0])
+    is_codex = checked_agent(agent) == "codex"
+    plugin = None if is_codex else plugin_in(read_settings()[0])
     if plugin and not as_json:
         say(f"The plugin is on in {shown(plugin)}, and has the hook and /loadbundle.")
     scope = user_scope() if user else project_scope()
+    if is_codex:
+        scope = codex_scope(user)
     changes = list(installing(scope, own_program(), remount, has_plugin=bool(plugin)))
     data = vocabulary.read_given(given) if given else vocabulary.find()
     restart = bool(changes) and not as_json
@@ -49,7 +53,9 @@ def command(
         return
     if not data and not obtain(insist=True):
         complain(vocabulary.ESTIMATE_NOTE)
-    if restart:
+    if restart and is_codex:
+        say("Start Codex again. It will ask you to trust the hook, which runs only once you do.")
+    elif restart:
         say("Start Claude Code again, and each session leaves a bundle.")
 
 

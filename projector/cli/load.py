@@ -97,7 +97,7 @@ def _best_match(here: FreshStore, words: str, only_here: bool) -> tuple[Located 
         return Located(here, exact[0]), []
     search = Search(words, selection=Selection(most=_MOST_RUNNERS_UP + 2), most_lines=1)
     hits = find([here.store], search, with_progress("Indexing"))
-    hits = [hit for hit in hits if hit.header.session != agents.caller().session]
+    hits = [hit for hit in hits if hit.header.session not in agents.asking()]
     if not hits:
         return _by_name(here, words, only_here), []
     best, *others = hits

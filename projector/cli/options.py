@@ -26,6 +26,9 @@ AllOption = Annotated[bool, typer.Option("--all", help="In every project.")]
 UserOption = Annotated[
     bool, typer.Option("--user", help="In the user's settings, for every project.")
 ]
+ClientOption = Annotated[
+    str, typer.Option("--agent", metavar="NAME", help="The client: claude or codex.")
+]
 DryRunOption = Annotated[
     bool, typer.Option("--dry-run", help="Say what would change, and change nothing.")
 ]

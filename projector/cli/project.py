@@ -41,7 +41,7 @@ def command(
     as_json: JsonOption = False,
     version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
 ) -> None:
-    """Project Claude Code transcripts to small bundles that a fresh agent can pick up."""
+    """Project Claude Code and Codex transcripts to small bundles that a fresh agent can pick up."""
     if version:
         print(f"project-transcript {__version__}")
         return

@@ -36,6 +36,7 @@ def _start(arguments: list[str]) -> bytes:
     event = noted_event()
     store = option(arguments, "--store")
     job = event | {"store": os.path.abspath(os.path.expanduser(store)) if store else ""}
+    job["agent"] = option(arguments, "--agent")
     if event["hook_event_name"] != "SessionStart":
         detach.run("projector.hook.work", job, _seconds(option(arguments, "--wait")))
         return b""

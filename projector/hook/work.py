@@ -8,6 +8,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from projector.agents import find_transcript
+from projector.agents.codex.folders import project_at
 from projector.capture.session import refresh
 from projector.errors import ProjectorError, explain
 from projector.gate import Gate
@@ -33,7 +34,10 @@ def main(event: HookEvent) -> bytes:
     name = event["hook_event_name"] if event["hook_event_name"].isalpha() else "hook"
     try:
         named = Path(event["store"]) if event["store"] else None
-        store = chosen_store(named, hook_project(Path(event["project"])))
+        folder = Path(event["project"])
+        if event["agent"] == "codex" or Path(event["transcript_path"]).name.startswith("rollout-"):
+            event["agent"], folder = "codex", project_at(Path(event["cwd"] or folder))
+        store = chosen_store(named, hook_project(folder))
         gate = store.gate
         if name == "SessionStart":
             from projector.hook.remount import remount

@@ -11,7 +11,7 @@ PARSED_LINE_BYTES = 2 << 20  # ijson builds whatever it is given, at up to forty
 _BATCH_BYTES = 128 << 10
 
 _ARRAY = rb'\s*\[\s*\{\s*"'
-_RECORD_KEY = rb'"(sessionId|parentUuid|leafUuid|messageId)"'
+_RECORD_KEY = rb'"(sessionId|parentUuid|leafUuid|messageId|payload)"'
 # A transcript cut at the front may also start with "[{", but a whole record starts its next line.
 _CUT_AT_THE_FRONT = rb'\[\{[^\n]*\}\r?\n\{"'
 _PRETTY_PRINTED = rb'\s*\{[ \t]*\r?\n\s*"'

@@ -70,7 +70,9 @@ def _start_of_last_object(piece: bytes) -> int:
 
 
 def _has_envelope(value: Any) -> bool:
-    return isinstance(value, dict) and "type" in value and "sessionId" in value
+    if not isinstance(value, dict) or "type" not in value:
+        return False
+    return "sessionId" in value or value.keys() >= {"timestamp", "payload"}
 
 
 def _may_be_nested(before: bytes, ends_line: bool) -> bool:

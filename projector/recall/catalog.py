@@ -6,14 +6,13 @@ from contextlib import suppress
 from itertools import pairwise
 
 from projector.bundle.codec import decode
-from projector.bundle.model import Entry, Header
+from projector.bundle.model import Entry, Header, short_id
 from projector.errors import ProjectorError
 from projector.recall.labels import label_of
 from projector.store.store import Store
 from projector.system.files import read_if_plain
 from projector.text import joined, keep_start
 
-_SHORT_ID = 8
 _LABEL_CHARS = 70
 
 
@@ -32,7 +31,7 @@ def recency(header: Header) -> tuple[str, str]:
 
 def short_ids(sessions: Iterable[str]) -> dict[str, str]:
     """Each id's first characters, and more of them where it takes more to tell two apart."""
-    lengths = dict.fromkeys(sorted(sessions), _SHORT_ID)
+    lengths = {session: len(short_id(session)) for session in sorted(sessions)}
     for pair in pairwise(list(lengths)):
         shared = len(os.path.commonprefix(pair))  # noqa: RUF071 (ids are not paths)
         for session in pair:
@@ -56,5 +55,5 @@ def _prompts_and_changes(store: Store, session: str) -> Iterator[Entry]:
                 yield from decode([line], str, headless=True).entries
 
 
-def line_for(header: Header, short_id: str, about: str, detail: str = "") -> str:
-    return joined(" ", short_id, day(header), detail, keep_start(about, _LABEL_CHARS))
+def line_for(header: Header, shown_id: str, about: str, detail: str = "") -> str:
+    return joined(" ", shown_id, day(header), detail, keep_start(about, _LABEL_CHARS))

@@ -64,17 +64,23 @@ def latest(fresh: FreshStore, here: Path, discover: bool) -> str | None:
     """The session that this terminal just cleared, else the person's last one `here`."""
     caller = agents.caller()
     notes = terminals.cleared(caller.terminal)
-    if notes and notes[0].successor in ("", caller.session or notes[0].successor):
+    if discover:
+        discover_latest(fresh, here)
+    others = [header for header in fresh.headers() if header.session not in agents.asking()]
+    preferred = max(others, key=_Preference(fresh.store, here).of, default=None)
+    # After the /clear, the person may have gone on in another agent.
+    went_on = notes and preferred and preferred.agent and preferred.end > _spelt(notes[0].at)
+    if notes and not went_on and notes[0].successor in ("", caller.session or notes[0].successor):
         for note in notes:
-            if note.session != caller.session and was_cleared_here(note, fresh.store):
+            if note.session not in agents.asking() and was_cleared_here(note, fresh.store):
                 fresh.catch_up(agents.find_transcript(note.session, note.transcript))
                 if note.session in fresh.sessions():
                     return note.session
-    preference = _Preference(fresh.store, here)
-    if discover:
-        discover_latest(fresh, here)
-    others = [header for header in fresh.headers() if header.session != caller.session]
-    return max(others, key=preference.of).session if others else None
+    return preferred.session if preferred else None
+
+
+def _spelt(moment: float) -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(moment))
 
 
 def was_cleared_here(note: terminals.Cleared, store: Store) -> bool:
@@ -87,7 +93,7 @@ class _Preference:
 
     def __init__(self, store: Store, here: Path) -> None:
         self._root = git.root_of(here) if store.project else None
-        self._soon = time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(time.time() + _SKEW_SECONDS))
+        self._soon = _spelt(time.time() + _SKEW_SECONDS)
         self._is_here = cache(self._is_in_this_worktree)
 
     def of(self, header: Header) -> tuple[bool, bool, bool]:
@@ -105,9 +111,9 @@ def discover_latest(fresh: FreshStore, here: Path) -> None:
 
     And the newest may all be a script's.
     """
-    preference, current = _Preference(fresh.store, here), agents.caller().session
+    preference, asking = _Preference(fresh.store, here), agents.asking()
     others = (
-        path for path in own_transcripts(fresh.store, here) if session_in_name(path) != current
+        path for path in own_transcripts(fresh.store, here) if session_in_name(path) not in asking
     )
     own = (path for path in others if belongs(path, fresh.store))
     has_a_favourite = False

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable
 from pathlib import Path
 
-from projector.agents.events import Call, Event, Outcome, Typed
+from projector.agents.events import Call, Event, Outcome, Typed, is_open
 from projector.agents.protocol import Passage, Role
 from projector.bundle.model import Bundle
 from projector.bundle.paths import relative
@@ -63,6 +63,7 @@ class _Collector:
         self._messages: deque[Message] = deque(maxlen=_MOST_MESSAGES)
         self._steps: dict[str, Step] = {}
         self._outcomes: dict[str, Outcome] = {}
+        self._ended: list[tuple[int, str]] = []  # the latest record's line, with each call it ends
         self._delegations: set[str] = set()
         self._may_end_turn = False  # the last message, unless a call follows it
         self._plans: dict[str, Message] = {}
@@ -76,9 +77,21 @@ class _Collector:
             if event.via == "plan":
                 self._plans[f"line {line}"] = Message(line, event.text)
         elif isinstance(event, Outcome):
-            self._outcomes.setdefault(event.id, event)
+            self._take_outcome(line, event)
         elif isinstance(event, Call):
             self._take_call(line, time, event)
+
+    def _take_outcome(self, line: int, outcome: Outcome) -> None:
+        before = self._outcomes.get(outcome.id)
+        if before and (before.job or not is_open(before.status)):
+            outcome = before._replace(commit=before.commit or outcome.commit)
+        self._outcomes[outcome.id] = outcome
+        self._ended = [each for each in self._ended if each[0] == line] + [(line, outcome.id)]
+
+    def _step_of(self, line: int, result: Passage) -> Step | None:
+        """A result that names no call is that of the one call which its record ends."""
+        ended = [call_id for at, call_id in self._ended if at == line]
+        return self._steps.get(result.call or (ended[0] if len(ended) == 1 else ""))
 
     def _take_call(self, line: int, time: str, call: Call) -> None:
         if self._may_end_turn and call.tool != "AskUserQuestion":
@@ -111,10 +124,10 @@ class _Collector:
             self._may_end_turn = role is Role.AGENT
             if role is Role.AGENT:
                 self._found.last_calls.clear()
-        elif role is Role.RESULT and passage.call in self._steps:
-            self._steps[passage.call].output = text
+        elif role is Role.RESULT and (step := self._step_of(line, passage)):
+            step.output = step.output or text
         elif role is Role.PLAN:
-            self._plans[passage.call] = Message(line, text)
+            self._plans[passage.call or f"line {line}"] = Message(line, text)
         elif role is Role.RECAP:
             self._found.recap = Message(line, text)
         elif role is Role.NOTICE:

@@ -27,11 +27,14 @@ _LONGEST_CHAIN = 50
 class Room(NamedTuple):
     tokens: int = BUDGET
     chars: int | None = None  # UTF-16 units
+    utf8_bytes: int | None = None
 
     def holds(self, text: str, counter: TokenCounter) -> bool:
         if len(text) > self.tokens * _MOST_CHARS_A_TOKEN:
             return False
         if self.chars is not None and utf16_length(text) > self.chars:
+            return False
+        if self.utf8_bytes is not None and len(text.encode()) > self.utf8_bytes:
             return False
         return counter.at_most(text, self.tokens)
 

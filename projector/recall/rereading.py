@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from projector import agents
-from projector.agents.events import Call, Event, Exposed, Typed
+from projector.agents.events import Call, Event, Exposed, Resumed, Typed
 from projector.agents.protocol import Passage
 from projector.bundle.model import Bundle, Header
 from projector.bundle.tools import Kind
@@ -49,6 +49,8 @@ class Rereading:
                 events = [self._masked(event) for event in reader.read(line, record)]
                 if any(isinstance(event, Typed) and event.ts in times for event in events):
                     shares_a_prompt = True
+                resumed = [n for n, event in enumerate(events) if isinstance(event, Resumed)]
+                del events[: max(resumed, default=0)]  # the bundle tells of an earlier file
                 if line >= self.first_line:
                     own = [
                         each for each in agent.passages(record) if each.kind is not Kind.SUBAGENT

@@ -8,18 +8,27 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from projector import agents
+from projector.agents.claude.folders import claude_folder
 from projector.agents.files import session_in_name
 from projector.bundle.codec import NotABundle, decode
+from projector.bundle.model import short_id
 from projector.errors import ProjectorError
 from projector.hook import log
 from projector.recall.catalog import headers
 from projector.recall.choose import belongs, own_transcripts
 from projector.setup import entries
+from projector.setup.changes import content_of
 from projector.setup.launcher import is_ephemeral, program_in
-from projector.setup.scopes import managed_settings, plugin_in, project_scope, user_scope
+from projector.setup.scopes import (
+    codex_scope,
+    managed_settings,
+    plugin_in,
+    project_scope,
+    user_scope,
+)
 from projector.store.store import Store
 from projector.system.detach import TIMEOUT_FILE
 from projector.system.files import read_if_plain
@@ -48,7 +57,7 @@ def check_settings(problems: list[str]) -> Iterator[Finding]:
         yield Finding("settings", "problem", problem, "mend the file")
 
 
-def check_hook(scopes: dict[Path, entries.Settings]) -> Iterator[Finding]:
+def check_hook(scopes: dict[Path, entries.Settings], is_in_codex: bool) -> Iterator[Finding]:
     found = [
         (path, event, entry)
         for path, each in scopes.items()
@@ -63,7 +72,10 @@ def check_hook(scopes: dict[Path, entries.Settings]) -> Iterator[Finding]:
         places.append(f"the plugin, which is on in {plugin}")
     where = " and ".join(dict.fromkeys(places))
     if missing := [event for event in entries.CAPTURE_EVENTS if not events[event]]:
-        yield Finding("hook", "problem", f"not registered on {' or '.join(missing)}", _INSTALL)
+        detail = f"not registered on {' or '.join(missing)} in Claude Code"
+        yield Finding(
+            "hook", "warning" if is_in_codex and not events else "problem", detail, _INSTALL
+        )
     elif max(events.values()) > 1:
         fix = "keep one: run `project-transcript uninstall`, with or without --user"
         yield Finding("hook", "problem", f"registered more than once, in {where}", fix)
@@ -72,7 +84,25 @@ def check_hook(scopes: dict[Path, entries.Settings]) -> Iterator[Finding]:
     if any(event == "SessionEnd" and not entry.get("timeout") for _, event, entry in found):
         yield Finding("hook", "problem", "has no timeout, so it is killed after 1.5 s", _INSTALL)
     yield from _check_switches(scopes)
-    for program in dict.fromkeys(filter(None, (program_in(entry) for _, _, entry in found))):
+    yield from _check_programs([entry for _, _, entry in found])
+
+
+def check_codex() -> Iterator[Finding]:
+    """Nothing, unless the hook is registered there. `load` finds its sessions without one."""
+    for path in dict.fromkeys(codex_scope(user).settings for user in (True, False)):
+        try:
+            found = dict(entries.registered(entries.parse(path, content_of(path))))
+        except (ProjectorError, OSError) as error:
+            yield Finding("codex", "warning", str(error).partition(";")[0], "mend the file")
+            continue
+        if found:
+            detail = f"registered on {', '.join(found)} in {path}; it runs once trusted in Codex"
+            yield Finding("codex", "ok", detail)
+            yield from _check_programs(list(found.values()))
+
+
+def _check_programs(registered: list[dict[str, Any]]) -> Iterator[Finding]:
+    for program in dict.fromkeys(filter(None, map(program_in, registered))):
         if is_ephemeral(program):
             yield Finding(
                 "command",
@@ -167,7 +197,7 @@ def check_sessions(store: Store, scopes: dict[Path, entries.Settings]) -> Iterat
     for scope in scopes.values():
         if type(scope.get("cleanupPeriodDays")) is int:
             lifetime = scope["cleanupPeriodDays"]
-    handled = {*store.files(), *store.forgotten(), agents.caller().session}
+    handled = {*store.files(), *store.forgotten(), *agents.asking()}
     missing = [
         path
         for path in own_transcripts(store)
@@ -177,11 +207,12 @@ def check_sessions(store: Store, scopes: dict[Path, entries.Settings]) -> Iterat
     expiring = [
         path
         for path in missing
+        if path.is_relative_to(claude_folder())  # Codex keeps its own
         if time.time() - path.stat().st_mtime > (lifetime - _WARNING_DAYS) * _DAY
     ]
     fix = "run `project-transcript --all`"
     if expiring:
-        names = ", ".join(session_in_name(path)[:8] for path in expiring[-10:])
+        names = ", ".join(short_id(session_in_name(path)) for path in expiring[-10:])
         count = plural(len(expiring), "session")
         detail = f"{count} without a bundle will expire within {_WARNING_DAYS} days: {names}"
         yield Finding("sessions", "problem", detail, fix)
@@ -224,7 +255,7 @@ def check_format(store: Store) -> Iterator[Finding]:
         example = store.path(unreadable[0])
         detail = f"{plural(len(unreadable), 'file')} can't be read, such as {example}"
         yield Finding("bundles", "problem", detail, _how_to_mend(example))
-    if partial := [header.session[:8] for header in known if header.partial]:
+    if partial := [short_id(header.session) for header in known if header.partial]:
         yield Finding(
             "bundles", "warning", f"partial: {', '.join(partial)}", "run `project-transcript --all`"
         )

@@ -1,4 +1,4 @@
-"""Claude Code's settings files, of which we change only our own hook entries."""
+"""The clients' settings files, of which we change only our own hook entries."""
 
 import json
 import re
@@ -68,6 +68,12 @@ def with_hook(settings: Settings, event: str, entry: dict[str, object]) -> Setti
         return settings
     changed = deepcopy(settings)
     hooks = changed.setdefault("hooks", {})
+    for group in hooks.get(event, []):
+        # In place, since Codex ties the person's trust in each entry to its position.
+        own = [n for n, each in enumerate(_entries(group)) if program_in(each)]
+        if own and sum(name == event for name, _ in registered(settings)) == 1:
+            group["hooks"][own[0]] = entry
+            return changed
     matcher = {"matcher": "clear|compact"} if event == REMOUNT_EVENT else {}
     hooks[event] = [*_without_ours(hooks.get(event, [])), {**matcher, "hooks": [entry]}]
     return changed

@@ -1,5 +1,6 @@
 """Plan what `install` and `uninstall` change."""
 
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -7,6 +8,7 @@ from projector.errors import ProjectorError
 from projector.setup import entries
 from projector.setup.changes import Change, content_of
 from projector.setup.launcher import (
+    codex_entry,
     hook_entry,
     in_powershell,
     in_shell,
@@ -14,13 +16,10 @@ from projector.setup.launcher import (
     skills_run_in_powershell,
 )
 from projector.setup.scopes import Scope
-from projector.setup.skill import SIGNATURE, skill_text
+from projector.setup.skill import SIGNATURE, codex_skill_text, skill_text
 from projector.system import git
 
-_EXCLUSION = (
-    b"# project-transcript: this file names a path of this machine\n"
-    b"**/.claude/settings.local.json\n"
-)
+_EXCLUSION = "# project-transcript: this file names a path of this machine\n**/{}/{}\n"
 
 
 def installing(
@@ -38,7 +37,8 @@ def installing(
         events.append(entries.REMOUNT_EVENT)
     after = entries.without_hooks(before, but=events)
     for event in events:
-        after = entries.with_hook(after, event, hook_entry(program))
+        entry = codex_entry(program, event) if scope.agent == "codex" else hook_entry(program)
+        after = entries.with_hook(after, event, entry)
     if after != before:
         if data is not None and not present:
             yield Change(scope.original, data)
@@ -50,22 +50,34 @@ def installing(
         yield from _exclusion(scope)
 
 
+def _skill_name(scope: Scope) -> str:
+    return "$loadbundle" if scope.agent == "codex" else "/loadbundle"
+
+
 def _skill(scope: Scope, program: str) -> Iterator[Change]:
-    if skills_run_in_powershell():
+    if scope.agent == "codex":
+        text = codex_skill_text(
+            in_powershell(program) if sys.platform == "win32" else in_shell(program)
+        )
+    elif skills_run_in_powershell():
         text = skill_text(in_powershell(program), powershell=True)
     else:
         text = skill_text(in_shell(program))
     present = content_of(scope.skill)
     if present is not None and SIGNATURE.encode() not in present:
-        problem = f"{scope.skill} is someone else's /loadbundle"
+        problem = f"{scope.skill} is someone else's {_skill_name(scope)}"
         raise ProjectorError(f"{problem}; move it away, and run `install` again")
     if present != text:
-        yield Change(scope.skill, text, "the /loadbundle skill")
+        yield Change(scope.skill, text, f"the {_skill_name(scope)} skill")
     ignore = scope.skill.with_name(".gitignore")
     if scope.repository and not ignore.exists():
         yield Change(
             ignore, b"*\n", "keeps the skill, which names a path of this machine, out of git"
         )
+
+
+def _exclusion_of(scope: Scope) -> bytes:
+    return _EXCLUSION.format(*scope.settings.parts[-2:]).encode()
 
 
 def _exclusion(scope: Scope) -> Iterator[Change]:
@@ -74,8 +86,8 @@ def _exclusion(scope: Scope) -> Iterator[Change]:
         return
     listed = content_of(exclude) or b""
     is_ignored = git.ask(scope.repository, "check-ignore", str(scope.settings)) is not None
-    if _EXCLUSION not in listed and not is_ignored:
-        yield Change(exclude, _EXCLUSION + listed, "keeps the local settings out of git")
+    if _exclusion_of(scope) not in listed and not is_ignored:
+        yield Change(exclude, _exclusion_of(scope) + listed, "keeps the local settings out of git")
 
 
 def uninstalling(scope: Scope) -> Iterator[Change]:
@@ -97,15 +109,17 @@ def uninstalling(scope: Scope) -> Iterator[Change]:
     if original is not None:
         yield Change(scope.original, None)
     if SIGNATURE.encode() in (content_of(scope.skill) or b""):
-        yield Change(scope.skill, None, "the /loadbundle skill")
+        yield Change(scope.skill, None, f"the {_skill_name(scope)} skill")
         ignore = scope.skill.with_name(".gitignore")
         if content_of(ignore) == b"*\n":
             yield Change(ignore, None)
     # If Claude Code has since put settings of its own there, they should stay out of git.
     exclude = _exclude_file(scope) if not remains or original is not None else None
     listed = content_of(exclude) if exclude else None
-    if exclude and listed and _EXCLUSION in listed:
-        yield Change(exclude, listed.replace(_EXCLUSION, b""), "the line for the local settings")
+    if exclude and listed and _exclusion_of(scope) in listed:
+        yield Change(
+            exclude, listed.replace(_exclusion_of(scope), b""), "the line for the local settings"
+        )
 
 
 def _essence(parsed: entries.Settings) -> entries.Settings:

@@ -13,7 +13,7 @@ from projector.system import git
 from projector.system.folders import NAME
 
 _RUNNER_CACHE = r"(?i)/(?:archive|environments|builds)-v\d+/|/pipx/\.?cache/|/\.?caches?/pipx/"
-_HOOK_ARGUMENTS = r"hook(?:\0--no-remount|\0--(?:store|wait)[=\0][^\0]*)*"  # joined by NUL
+_HOOK_ARGUMENTS = r"hook(?:\0--no-remount|\0--(?:agent|store|wait)[=\0][^\0]*)*"  # joined by NUL
 
 
 def own_program() -> str:
@@ -70,6 +70,19 @@ def hook_entry(program: str, windows: bool = sys.platform == "win32") -> dict[st
     return {"type": "command", "command": command, "timeout": 30}
 
 
+def codex_entry(
+    program: str, event: str, windows: bool = sys.platform == "win32"
+) -> dict[str, object]:
+    """Codex has no `args`, runs PowerShell on Windows, and warns of a SessionEnd over 3 s."""
+    start = in_powershell(program) if windows else in_shell(program, windows)
+    timeout = 3 if event == "SessionEnd" else 30
+    return {
+        "type": "command",
+        "command": f"{start} hook --wait 1 --agent codex",
+        "timeout": timeout,
+    }
+
+
 def program_in(entry: object) -> str | None:
     """The program of a hook entry that runs our hook and nothing else, whoever wrote it."""
     program, *arguments = _words(entry) or [""]
@@ -87,6 +100,6 @@ def _words(entry: object) -> list[str]:
     if isinstance(entry.get("args"), list):
         return [entry["command"], *map(str, entry["args"])]
     try:
-        return shlex.split(entry["command"])
+        return shlex.split(entry["command"].removeprefix("& "))
     except ValueError:
         return []

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from projector import agents
 from projector.agents.claude.folders import claude_folder
+from projector.agents.codex.folders import codex_folder, project_at
 from projector.errors import ProjectorError
 from projector.setup import entries
 from projector.setup.changes import content_of
@@ -33,6 +34,14 @@ class Scope(NamedTuple):
         """A private copy of the settings from before `install`, for `uninstall` to restore."""
         name = hashlib.sha256(os.fsencode(self.settings)).hexdigest()[:24]
         return data_folder() / "originals" / name
+
+
+def codex_scope(user: bool) -> Scope:
+    if user:
+        return Scope(codex_folder() / "hooks.json", Path.home() / ".agents" / _SKILL, None, "codex")
+    folder = project_at(Path(os.path.abspath(agents.caller().project)))
+    hooks, skill = folder / ".codex" / "hooks.json", folder / ".agents" / _SKILL
+    return Scope(hooks, skill, git.root_of(folder), "codex")
 
 
 def user_scope() -> Scope:

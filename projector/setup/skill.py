@@ -1,4 +1,4 @@
-"""The skill that loads a view: /loadbundle in Claude Code."""
+"""The skill that loads a view: /loadbundle in Claude Code, and $loadbundle in Codex."""
 
 import json
 import re
@@ -35,6 +35,28 @@ To open one, give its id in place of `--find`.
 Say in a few lines where the work stands and what comes next, then wait for the person. Reopen a
 file only when the next step needs it. Where the record says `project-transcript`, run `{command}`.
 """
+# Codex passes a skill on as it is written, so the agent has to run the command.
+_CODEX_TEXT = """\
+---
+{signature}
+name: loadbundle
+description: Pick up the work of an earlier Codex or Claude Code session. Only when asked for.
+---
+
+Run `{command} load --max-chars 28000`, and read all that it prints. That is the record of the last
+session in this project.
+
+If the person named a session or a subject, add `--find` and their words, quoted for the shell as
+one argument. If its last lines name close runners-up, offer them to the person. To open one, give
+its id in place of `--find`.
+
+Say in a few lines where the work stands and what comes next, then wait for the person. Reopen a
+file only when the next step needs it. Where the record says `project-transcript`, run `{command}`.
+"""
+
+
+def codex_skill_text(command: str) -> bytes:
+    return _CODEX_TEXT.format(signature=SIGNATURE, command=command).encode()
 
 
 def skill_text(command: str, powershell: bool = False, signature: str = SIGNATURE) -> bytes:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from projector.agents.events import TaskCall, TaskChange
+from projector.agents.events import TaskCall, TaskChange, is_open
 from projector.bundle.model import DONE_ELSEWHERE, Action, Entry, Prompt, Task
 from projector.bundle.tools import kind_of
 from projector.text import ELLIPSIS
@@ -68,7 +68,7 @@ class TaskEdit:
 def fold_tasks(edits: Iterable[TaskEdit]) -> list[Task]:
     tasks: dict[str, Task] = {}
     for edit in edits:
-        if edit.rewound or edit.status not in ("", "unfinished"):
+        if edit.rewound or not (edit.status == "" or is_open(edit.status)):
             continue
         if edit.call.replaces:
             tasks.clear()

@@ -7,7 +7,7 @@ from projector.gate import Gate
 from projector.text import split_preamble, title_of
 from projector.triage.grid import NAME_CHARS
 
-_ABOUT_THE_SESSION = ("/compact ", "/loadbundle", "/project-transcript:loadbundle")
+_ABOUT_THE_SESSION = ("/compact ", "/loadbundle", "$loadbundle", "/project-transcript:loadbundle")
 _SMALL_TALK = frozenset("""
     hi hello hey yo hiya hola bonjour salut hallo ciao olá good morning afternoon evening there
     claude again ok okay yes yeah yep no sure thanks thank you please continue resume carry go on

@@ -58,8 +58,8 @@ def project_stream(
     """The session's secrets are learnt by the gate of `settings`, if that is a session's own."""
     gate = settings.gate if settings.gate.known is not None else settings.gate.for_session()
     lines = Lines(source)
-    refuse_other_layouts(lines.head)
     agent = agent_for(lines)
+    refuse_other_layouts(lines.head)
     reader = agent.reader(path)
     records = Records(sifted(lines.until(options.deadline), reader, gate, options.shortcut))
     timeline = Timeline(gate, grid_for(settings), options.cwd)

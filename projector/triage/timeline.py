@@ -3,6 +3,7 @@
 What is held is already masked and cut, so memory follows the bundle.
 """
 
+import re
 import sys
 from collections.abc import Set
 
@@ -18,6 +19,7 @@ from projector.agents.events import (
     TaskChange,
     Typed,
     Withdrawn,
+    is_open,
 )
 from projector.bundle.codec import change_texts
 from projector.bundle.model import (
@@ -41,6 +43,7 @@ from projector.triage.grid import NAME_CHARS, PATH_CHARS, Grid
 
 _MOST_EARLY_OUTCOMES = 1000
 _PREAMBLE_CHARS = 30
+_MAY_COMMIT = r"commit|cherry-pick|revert|gt "
 
 
 class Timeline:
@@ -51,7 +54,7 @@ class Timeline:
         self._gate = gate
         self._grid = grid
         self._shortener = Shortener(cwd)
-        self._commands: dict[str, str] = {}  # whole, by id, until they end
+        self._commands: dict[str, str] = {}  # those that may commit, whole and by id
         self._items: list[Entry | TaskEdit] = []
         self._prompts: dict[int, list[int]] = {}  # a record's prompts, as positions in `_items`
         self._dropped: set[int] = set()
@@ -157,7 +160,8 @@ class Timeline:
         action = Action(tool=sys.intern(tool), target=sys.intern(target), status="unfinished")
         if call.kind is Kind.COMMAND:
             self._guard_failure(call, action)
-            self._commands[call.id] = call.intent
+            if re.search(_MAY_COMMIT, call.intent):
+                self._commands[call.id] = call.intent
         self._items.append(action)
         self._await_outcome(call.id, action)
         if call.kind is Kind.PLAN:
@@ -225,13 +229,17 @@ class Timeline:
             self._early[outcome.id] = outcome
             if len(self._early) > _MOST_EARLY_OUTCOMES:
                 del self._early[next(iter(self._early))]
-        elif item.status == "unfinished":
+            return
+        if (
+            isinstance(item, Action)
+            and outcome.commit
+            and _commits(self._commands.get(outcome.id, ""))
+        ):
+            item.commit = item.commit or outcome.commit
+        if is_open(item.status):
             item.status = outcome.status
-            command = self._commands.pop(outcome.id, "")
             if isinstance(item, TaskEdit):
                 item.new_key = outcome.task_key
-            elif outcome.commit and _commits(command):
-                item.commit = outcome.commit
             self._await_outcome(outcome.job, item)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from projector.bundle.model import Bundle
+from projector.bundle.model import Bundle, short_id
 from projector.bundle.paths import absolute, relative
 from projector.text import joined
 from projector.triage.objective import states_work
@@ -50,7 +50,7 @@ def set_aside(earlier: Sequence[Bundle], carried: Sequence[Bundle]) -> Section:
     others = earlier[: len(earlier) - len(carried)]
     items = []
     for other in others[-1:]:
-        label = f"Before this, on other work: session {other.header.session[:8]},"
+        label = f"Before this, on other work: session {short_id(other.header.session)},"
         items.append(Item(other.header.objective, {Rank.CONTEXT: 80}, label))
     return Section("Earlier sessions", items)
 
@@ -59,15 +59,15 @@ def earlier_sections(bundle: Bundle, carried: Sequence[Bundle], style: Style) ->
     """The sessions themselves, their files, and the person's words in them."""
     sessions, paths, words = [], [], []
     for age, each in zip(range(len(carried), 0, -1), carried, strict=True):
-        about, short_id = each.header, each.header.session[:8]
+        about, name = each.header, short_id(each.header.session)
         plan = f"plan: {about.plan} {about.plan_file}" if about.plan else ""
-        text, label = joined("; ", about.objective, plan, about.pr), f"{short_id}, {about.ts[:10]}:"
+        text, label = joined("; ", about.objective, plan, about.pr), f"{name}, {about.ts[:10]}:"
         sessions.append(Item(text, {Rank.WORK: 300}, label, noun="earlier session", age=age))
         for path in changed_files(each):
             paths.append(relative(absolute(path, about.cwd), bundle.header.cwd))
         for prompt in each.prompts:
             if not prompt.rewound:
-                label = joined(" ", short_id, describe(prompt, style)) + ":"
+                label = joined(" ", name, describe(prompt, style)) + ":"
                 wants = {Rank.WHOLE_WORDS: 160, Rank.DETAIL: WHOLE}
                 words.append(Item(prompt.prompt, wants, label, shorten, "earlier prompt", age=age))
     files = by_folder(list(dict.fromkeys(paths)), Rank.CONTEXT, noun="earlier file")

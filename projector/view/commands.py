@@ -70,7 +70,7 @@ def standing_failures(checks: list[Step]) -> list[Step]:
         is_settled = all(any(_covers(later, check) for later in settled) for check in own)
         if has_failed(step) and not is_settled:
             standing.append(step)
-        if step.status in ("", "failed"):
+        if step.status in ("", "failed", "unknown"):
             settled.update(own)
     return standing[::-1]
 
@@ -95,7 +95,7 @@ def runs_tests(step: Step) -> bool:
 
 def _item(step: Step, style: Style, rank: Rank, note: str = "", age: int = 0) -> Item:
     outcome = step.status or "ok"
-    if step.reports_failure and not step.status:
+    if step.reports_failure and step.status in ("", "unknown"):
         outcome = "its output reports a failure"
     pointer = style.pointer(step.line) if step.output else ""
     about = joined(" ", note, pointer)
@@ -137,10 +137,11 @@ def recent_commands(steps: list[Step], style: Style) -> Section:
             items.append(_item(step, style, Rank.BACKGROUND, age=age))  # a dead end
         if not does or ((is_told_elsewhere or is_overcome) and not is_focused):
             continue
+        is_trouble = step.status not in ("", "unknown")
         if is_focused:
             items.append(_item(step, style, Rank.FOCUS, age=age))
-        elif len(items) < _LAST_CHANGES or step.status:
-            is_news = age < _LAST_CHANGES and (step.status or len(items) < 2)
+        elif len(items) < _LAST_CHANGES or is_trouble:
+            is_news = age < _LAST_CHANGES and (is_trouble or len(items) < 2)
             items.append(_item(step, style, Rank.CONTEXT if is_news else Rank.DETAIL, age=age))
     return Section("Commands that changed something or failed, the latest last", items[::-1])
 
@@ -148,7 +149,7 @@ def recent_commands(steps: list[Step], style: Style) -> Section:
 def _is_milestone(step: Step) -> bool:
     if step.commit:
         return True
-    return not step.status and bool(effects(step) & {Effect.COMMITS, Effect.PUSHES})
+    return step.status in ("", "unknown") and bool(effects(step) & {Effect.COMMITS, Effect.PUSHES})
 
 
 def milestones(steps: list[Step], style: Style) -> Iterator[tuple[int, Item]]:
@@ -160,7 +161,8 @@ def milestones(steps: list[Step], style: Style) -> Iterator[tuple[int, Item]]:
     for age, step in enumerate(reversed(found)):
         told = []
         if step.commit or Effect.COMMITS in effects(step):
-            told.append(joined(" ", "Commit", step.commit, _subject(step)))
+            word = "Commit" if step.commit or not step.status else "[unknown] Commit"
+            told.append(joined(" ", word, step.commit, _subject(step)))
         pushes = [part for part in parts_of(step.target) if part.effect is Effect.PUSHES]
         if pushes:
             outcome = "failed" if has_failed(step) else step.status or "ok"

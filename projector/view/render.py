@@ -3,7 +3,8 @@
 import re
 from collections.abc import Callable
 
-from projector.agents.injected import VIEW_CLOSING, VIEW_OPENING
+from projector.agents.injected import VIEW_CLOSING, view_opening
+from projector.bundle.model import short_id
 from projector.text import joined
 from projector.view import chain, commands, files, state
 from projector.view.facts import Facts, Style
@@ -18,7 +19,8 @@ _HOME = r"(?:/home/|/Users/|[A-Za-z]:[\\/]Users[\\/])[^\\/\s]+|/root"
 
 def render(facts: Facts, style: Style, fits: Callable[[str], bool]) -> str:
     """The fullest view that `fits`."""
-    opening = [VIEW_OPENING + flat(facts.bundle.header.session), _PREFACE]
+    header = facts.bundle.header
+    opening = [flat(view_opening(header.agent) + header.session), _PREFACE]
     homes = _homes(facts, style)
 
     def frame(lines: list[str], left_out: str) -> str:
@@ -59,7 +61,7 @@ def _footer(facts: Facts, style: Style, left_out: str) -> str:
         notes.append(_BLIND_SPOT)
     notes.append(left_out)
     if not style.standalone:
-        arguments = style.show_arguments or facts.bundle.header.session[:8]
+        arguments = style.show_arguments or short_id(facts.bundle.header.session)
         show = flat(f"project-transcript show {arguments}")
         ending = ", and `--line N` the text at LN." if facts.excerpts else "."
         notes.append(f"`{show}` prints the bundle{ending}")

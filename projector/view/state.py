@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from projector.bundle.model import DONE_ELSEWHERE, Action, Bundle, Compaction, Prompt
+from projector.bundle.model import DONE_ELSEWHERE, Action, Bundle, Compaction, Prompt, short_id
 from projector.text import joined, keep_end, keep_start, plural
 from projector.view.facts import Excerpts, Facts, Message, Speaker, Style
 from projector.view.fit import WHOLE, Item, Rank, Section
@@ -98,7 +98,7 @@ def stopping_point(facts: Facts, style: Style, closing: Message | None) -> Secti
     if excerpts.interrupted > max(asked, answered):
         items.append(Item("The person interrupted the agent after that.", {Rank.STATE: WHOLE}))
     elif excerpts.notice and excerpts.notice.line > max(asked, answered):
-        label = _labelled("Then the client stopped it", style.pointer(excerpts.notice.line))
+        label = _labelled("Then, from the client", style.pointer(excerpts.notice.line))
         items.append(Item(excerpts.notice.text, {Rank.STATE: 200}, label))
     elif facts.excerpts and final is last and asked > answered:
         items.append(Item("Nothing is recorded after those words.", {Rank.STATE: WHOLE}))
@@ -137,7 +137,7 @@ def open_tasks(bundle: Bundle, earlier: Sequence[Bundle]) -> Section:
             group = "Closed by a subagent or another session:"
             items.append(Item(task.task, {Rank.EVERY_PROMPT: 56}, group=group))
     if source is not bundle:
-        return Section(f"Open tasks, as session {source.header.session[:8]} left them", items)
+        return Section(f"Open tasks, as session {short_id(source.header.session)} left them", items)
     return Section(f"Open tasks ({len(waiting)} of {len(source.tasks)})", items)
 
 

@@ -4,6 +4,7 @@ loopback.
 
 import json
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -109,6 +110,19 @@ class Client:
         finally:
             with suppress(subprocess.CalledProcessError):  # the client may have exited
                 self._tmux("kill-server")
+
+    def trust_hooks(self):
+        """As the person would, in the dialog that Codex opens with."""
+        self._tmux("new-session", "-d", "-x", "180", "-y", "50", self.program, "--no-daemon")
+        try:
+            option = self.wait_for(lambda: re.search(r"(\d)\. Trust all", self.screen()))
+            self.press(option[1])
+            self.press("Enter")
+            self.wait_for(
+                lambda: "trusted_hash" in (self.machine.codex / "config.toml").read_text()
+            )
+        finally:
+            self._tmux("kill-server")
 
     def press(self, key):
         time.sleep(1)  # a dialog ignores keys as it opens

@@ -9,7 +9,7 @@ from projector.agents.claude.messages import blocks_of, is_notice, texts
 from projector.agents.claude.prompts import Words, is_task_note, typed_in, words_in
 from projector.agents.claude.queue import Queue
 from projector.agents.claude.rewinds import Rewinds
-from projector.agents.claude.signs import SUBAGENT, Signs
+from projector.agents.claude.signs import Signs
 from projector.agents.events import (
     Call,
     Compacted,
@@ -26,7 +26,7 @@ from projector.agents.files import is_uuid, stem
 from projector.agents.injected import injected_sessions
 from projector.agents.intents import secrets_typed
 from projector.bundle.tools import Kind
-from projector.errors import NotASession
+from projector.errors import SUBAGENT, NotASession
 from projector.jsonl.fields import flag, mapping, mappings, string, timestamp, to_seconds, whole
 from projector.jsonl.parse import Record
 from projector.masking import exposed

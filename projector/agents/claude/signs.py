@@ -1,10 +1,8 @@
 """Name the cause when a file yields nothing."""
 
 from projector.agents.events import Session
-from projector.errors import NotASession, ProjectorError
+from projector.errors import SUBAGENT, UNREAD, NotASession, ProjectorError
 from projector.jsonl.parse import Record
-
-SUBAGENT = "a subagent's file, not a session; project the session that started it"
 
 
 class Signs:
@@ -34,9 +32,8 @@ class Signs:
         replies_to_nobody = self.replies and not self.typed and not self.opens_with_summary
         is_unread = self.unread_conversation or replies_to_nobody
         if is_unread and (session.id or not self.known):
-            raise ProjectorError(
-                "it has a conversation, but no prompt or action could be read; "
-                "the transcript format may have changed, so upgrade project-transcript"
-            )
+            raise ProjectorError(UNREAD)
         if is_unread or (session.unknown and not self.known):
-            raise NotASession("JSON, but not a Claude Code transcript (another agent's log?)")
+            raise NotASession(
+                "JSON, but not a Claude Code transcript or a Codex one (another agent's log?)"
+            )

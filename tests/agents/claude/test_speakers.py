@@ -5,11 +5,11 @@ import json
 import pytest
 
 from fixtures.builder import Transcript, session_id
-from projector.agents.injected import VIEW_OPENING
+from projector.agents.injected import view_opening
 from tests.projecting import bundle, said
 
 RULES = "Stay inside the workspace that was made for you. " * 20
-VIEW = f"{VIEW_OPENING}{session_id(1)}\n> It is history.\n\n- Objective: Old work\n- Branch: main"
+VIEW = f"{view_opening()}{session_id(1)}\n> It is history.\n\n- Objective: Old work\n- Branch: main"
 
 
 def opened():

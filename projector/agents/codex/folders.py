@@ -1,0 +1,120 @@
+"""Where Codex keeps its transcripts, and which project each belongs to."""
+
+import json
+import os
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+
+from projector.agents.codex.items import cwd_in, is_subagents, payload_of
+from projector.errors import ProjectorError
+from projector.jsonl.fields import string
+from projector.jsonl.lines import Lines
+from projector.jsonl.records import Records, records_on
+from projector.system import git
+from projector.system.files import make_private_folder, read_if_plain, write_atomically
+from projector.system.folders import cache_folder
+
+_ID = slice(len("rollout-2026-03-02T09-14-05-"), len("rollout-2026-03-02T09-14-05-") + 36)
+_LINES_TO_CWD = 5  # the first generation tells it only in its first message
+_NO_SESSION = "-"  # a subagent's file, in place of its folder
+
+
+def codex_folder() -> Path:
+    return Path(os.path.expanduser(os.environ.get("CODEX_HOME") or "~/.codex"))
+
+
+def _rollouts() -> dict[str, str]:
+    """Each file's folder, by its name. Plain strings, since there may be many thousands."""
+    found: dict[str, str] = {}
+    for top in ("archived_sessions", "sessions"):
+        for folder, _, names in os.walk(codex_folder() / top):
+            found |= {name: folder for name in names if name.startswith("rollout-")}
+    return found
+
+
+def transcripts(project: Path | None, session: str) -> list[Path]:
+    """Of a session that has several files, only the last."""
+    rollouts = _rollouts()
+    names = [name for name in sorted(rollouts) if ".json" in name]
+    names = list({name[_ID]: name for name in names}.values())
+    if session:
+        names = [name for name in names if name[_ID] == session]
+    if project:
+        folders = _recorded_folders({name: rollouts[name] for name in names})
+        near = {cwd for cwd in set(folders.values()) if _may_be_of(cwd, project)}
+        names = [name for name in names if folders.get(name) in near]
+    return [Path(rollouts[name], name) for name in names]
+
+
+def earlier_files(transcript: Path) -> list[Path]:
+    """A rewind starts a new file with a second id in its name. These are its session's others."""
+    name = transcript.name
+    if not name.startswith("rollout-") or name[_ID.stop : _ID.stop + 1] != "_":
+        return []
+    rollouts = _rollouts() if _is_in_its_folder(transcript) else {}
+    rollouts |= dict.fromkeys(os.listdir(transcript.parent), str(transcript.parent))
+    own = [each for each in sorted(rollouts) if each[_ID] == name[_ID] and each < name]
+    return [Path(rollouts[each], each) for each in own]
+
+
+def _may_be_of(cwd: str, project: Path) -> bool:
+    """Inside it, or in one of Codex's own worktrees, which take the project's name."""
+    cwd, folder = os.path.normcase(cwd) + os.sep, os.path.normcase(project) + os.sep
+    return cwd.startswith(folder) or cwd.endswith(os.sep + os.path.normcase(project.name) + os.sep)
+
+
+def _recorded_folders(rollouts: dict[str, str]) -> dict[str, str]:
+    """Only a file's first line tells its folder, so what was seen once is remembered."""
+    cache = cache_folder() / "codex-folders.json"
+    try:
+        seen = dict(json.loads(read_if_plain(cache)))
+    except (OSError, ValueError, TypeError):
+        seen = {}
+    folders = {name: string(seen.get(name)) for name in rollouts}
+    for name in [name for name, cwd in folders.items() if not cwd]:
+        with suppress(OSError):
+            folders[name] = _folder_of(Path(rollouts[name], name))
+    if folders != seen:
+        with suppress(OSError, ProjectorError):
+            make_private_folder(cache_folder())
+            write_atomically(cache, json.dumps(folders).encode())
+    return folders
+
+
+def _folder_of(transcript: Path) -> str:
+    with open(transcript, "rb", buffering=0) as source:
+        for _, line in islice(Lines(source), _LINES_TO_CWD):
+            for record in records_on(line)[0]:
+                if is_subagents(payload_of(record)):
+                    return _NO_SESSION
+                if cwd := cwd_in(payload_of(record)):
+                    return cwd.replace("\0", "")
+    return ""
+
+
+def _is_in_its_folder(transcript: Path) -> bool:
+    return transcript.resolve().is_relative_to(codex_folder().resolve())
+
+
+def project_of(transcript: Path) -> Path | None:
+    if not _is_in_its_folder(transcript):
+        return None
+    return project_at(Path(_folder_of(transcript)))
+
+
+def project_at(cwd: Path) -> Path:
+    """Codex names no project, so it is the repository that holds the session's folder."""
+    root = git.root_of(cwd) if cwd.is_absolute() and cwd.exists() else None
+    return root if root and root != Path.home() else cwd
+
+
+def title_of(session: str) -> str:
+    title = ""
+    with suppress(OSError), open(codex_folder() / "session_index.jsonl", "rb", 0) as source:
+        mark = session.encode()
+        lines = (each for each in Lines(source) if isinstance(each[1], bytes) and mark in each[1])
+        for _, record in Records(lines):
+            if record.get("id") == session:
+                title = string(record.get("thread_name"))
+    return title

@@ -1,0 +1,40 @@
+"""The parts that Codex's records have in every generation."""
+
+import re
+from typing import Any
+
+from projector.jsonl.fields import first_string, mapping, mappings, string
+from projector.jsonl.parse import Record
+
+_CWD = r"(?:<cwd>|Current working directory: )([^<\n]+)"
+
+
+def payload_of(record: Record) -> Record:
+    """The first generation has no envelope, and the last wraps its events once more."""
+    payload = mapping(record.get("payload")) if "payload" in record else record
+    return mapping(payload.get("item")) if payload.get("type") == "item_completed" else payload
+
+
+def text_of(content: Any) -> str:
+    if isinstance(content, str):
+        return content
+    if isinstance(content, dict) and "content" in content:
+        return text_of(content["content"])
+    return "\n".join(filter(None, (string(part.get("text")) for part in mappings(content))))
+
+
+def output_of(event: Record) -> str:
+    """What a command printed, as its event has it."""
+    return first_string(event, "aggregated_output", "formatted_output", "stdout", "stderr")
+
+
+def is_subagents(meta: Record) -> bool:
+    return "subagent" in mapping(meta.get("source"))
+
+
+def cwd_in(payload: Record) -> str:
+    if payload.get("role") != "user":
+        return string(payload.get("cwd"))
+    text = text_of(payload.get("content"))
+    named = re.search(_CWD, text) if text.startswith("<environment_context>") else None
+    return named[1] if named else ""

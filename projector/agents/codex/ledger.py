@@ -1,0 +1,181 @@
+"""Join Codex's calls to their outcomes, which come in outputs, in events, in both or in neither."""
+
+import re
+import shlex
+from collections import deque
+from typing import NamedTuple
+
+from projector.agents.codex import calls
+from projector.agents.codex.items import output_of
+from projector.agents.codex.scripts import script_calls
+from projector.agents.events import Call, Event, Outcome, TaskCall, commit_in
+from projector.bundle.paths import relative
+from projector.bundle.tools import Kind
+from projector.jsonl.fields import first_string, flag, mapping, string, unpacked
+from projector.jsonl.parse import Record
+
+_EXIT = r"(?m)^(?:Process exited with code|Exit code:) (-?\d+)"
+_EXIT_IN_SCRIPT = r'"exit_code":\s*(-?\d+)'
+_RUNNING = r"(?m)^(Process|Script) running with (?:session|cell) ID (\w+)"
+_ABORTED = r"(?m)^aborted(?: by user|$)"
+_REJECTED = r"(?s)(?:exec command|patch|exec_command failed.*) ?rejected by user"
+_REFUSED = r"failed to parse|unsupported call|err(?:or)?:"
+_ENDED = {"completed": "", "failed": "failed", "declined": "rejected"}
+_MOST_WAITING = 2000
+
+
+class _Made(NamedTuple):
+    """What one use of a tool stands for."""
+
+    tool: str
+    calls: list[Call | TaskCall]
+
+
+class Ledger:
+    def __init__(self) -> None:
+        self.home = ""  # the session's first folder
+        self.cwd = ""
+        self.has_events = False
+        self._made: dict[str, _Made] = {}  # by call id, or by the process or cell that runs on
+        self._unconfirmed: deque[Call] = deque(maxlen=_MOST_WAITING)  # seen only in a script
+        self._count = 0
+
+    def made_by(self, call_id: str) -> list[Call | TaskCall]:
+        return self._made[call_id].calls if call_id in self._made else []
+
+    def call(self, item: Record) -> list[Event]:
+        name, given, call_id = calls.name_of(item), calls.arguments_of(item), _id_of(item)
+        if call_id in self._made:
+            return []  # an old record, appended again
+        polled = f"Process {given.get('session_id')}", f"Script {given.get('cell_id')}"
+        if name in ("write_stdin", "wait"):  # a poll stands for the call that it polls
+            running = [self._made[each] for each in polled if each in self._made]
+            self._remember(call_id, running[0] if running else _Made(name, []))
+            return []
+        if name == "exec":
+            found = script_calls(string(item.get("input")), self.cwd, self.has_events)
+        else:
+            found = calls.direct_calls(item, self.cwd)
+        made = [self._numbered(call) for call in found]
+        if name == "exec":
+            self._unconfirmed += [call for call in made if isinstance(call, Call)]
+        self._remember(call_id, _Made(name, made))
+        return [self._placed(call) for call in made]
+
+    def output(self, call_id: str, text: str) -> list[Event]:
+        if call_id not in self._made:
+            return []
+        made, head = self._made[call_id], text.partition("\nOutput:")[0][:2000]
+        if running := re.search(_RUNNING, head):
+            self._remember(f"{running[1]} {running[2]}", made)
+            return []
+        if text.startswith("write_stdin failed"):
+            return []
+        if made.tool == "exec":
+            return _script_outcomes(made.calls, text)
+        status = _status(text, head, needs_proof=made.tool in (*calls.SHELLS, "apply_patch"))
+        printed = string(mapping(unpacked(text)).get("output")) or text
+        return [Outcome(call.id, status, commit=commit_in(printed)) for call in made.calls]
+
+    def event(self, event: Record) -> list[Event]:
+        """A command or a patch has ended. Inside a script, nothing links this to its call."""
+        status = _status_of_event(event)
+        commit = commit_in(output_of(event))
+        if _id_of(event) in self._made:
+            return [Outcome(call.id, status, commit=commit) for call in self.made_by(_id_of(event))]
+        if "changes" in event:
+            reported = calls.changed_files(event, self.cwd)
+        else:
+            reported = calls.shell_calls(event.get("command"), string(event.get("cwd")), self.cwd)
+        events: list[Event] = []
+        made: list[Call | TaskCall] = []
+        for call in reported:
+            known = self._confirmed(call)
+            made.append(known or self._numbered(call))
+            if not known:
+                events.append(self._placed(made[-1]))
+            events.append(Outcome(made[-1].id, status, commit=commit))
+        self._remember(_id_of(event), _Made("", made))
+        return events
+
+    def _confirmed(self, reported: Call) -> Call | None:
+        for call in reversed(self._unconfirmed):
+            if (call.kind, call.intent) == (reported.kind, reported.intent):
+                self._unconfirmed.remove(call)
+                return call
+        return None
+
+    def _numbered(self, call: Call | TaskCall) -> Call | TaskCall:
+        self._count += 1
+        return call._replace(id=str(self._count))
+
+    def _placed(self, call: Call | TaskCall) -> Call | TaskCall:
+        """Each command has its own folder, so one that runs elsewhere must say so."""
+        if isinstance(call, TaskCall) or call.kind is not Kind.COMMAND:
+            return call
+        folder = relative(call.path, self.home) or "."
+        if folder == "." or call.intent.startswith("cd /"):
+            return call._replace(path=self.home)
+        return call._replace(intent=f"cd {shlex.quote(folder)} && {call.intent}", path=self.home)
+
+    def _remember(self, name: str, made: _Made) -> None:
+        if name:
+            self._made[name] = made
+        if len(self._made) > _MOST_WAITING:
+            del self._made[next(iter(self._made))]
+
+
+def _id_of(item: Record) -> str:
+    return first_string(item, "call_id", "id")
+
+
+def _status_of_event(event: Record) -> str:
+    if string(event.get("status")) in _ENDED:
+        return _ENDED[event["status"]]
+    if event.get("exit_code") is not None:
+        return "" if event["exit_code"] in (0, "0") else "failed"
+    if "success" in event:
+        return "" if flag(event["success"]) else "failed"
+    return "unknown"
+
+
+def _status(text: str, head: str, needs_proof: bool) -> str:
+    """Of a direct call. A command or a patch that gives no sign of success did not run."""
+    metadata = mapping(mapping(unpacked(text)).get("metadata"))
+    exited = re.search(_EXIT, head)
+    if "exit_code" in metadata or exited:
+        code = exited[1] if exited else metadata["exit_code"]
+        return "" if str(code).removesuffix(".0") == "0" else "failed"
+    if re.search(_ABORTED, head):
+        return "interrupted"  # or refused with Esc, which reads the same
+    if re.match(_REJECTED, head):
+        return "rejected"
+    if needs_proof and not text.strip():
+        return "unknown"
+    if needs_proof:
+        return "" if "Success. Updated the following files" in text else "failed"
+    return "failed" if re.match(_REFUSED, text) else ""
+
+
+def _script_outcomes(made: list[Call | TaskCall], text: str) -> list[Event]:
+    """A script completes even when its commands fail, so that alone says nothing of them."""
+    commands = [call for call in made if isinstance(call, Call) and call.kind is Kind.COMMAND]
+    committing = [call for call in commands if "commit" in call.intent]
+    codes = re.findall(_EXIT_IN_SCRIPT, text)
+    outcomes: list[Event] = []
+    for call in made:
+        is_patch = isinstance(call, Call) and call.kind is Kind.CHANGE
+        if text.startswith("aborted"):
+            status = "interrupted"
+        elif text.startswith("Script failed"):
+            is_to_blame = len(made) == 1 or (is_patch and "apply_patch" in text)
+            status = "failed" if is_to_blame else "unknown"
+        elif isinstance(call, TaskCall):
+            status = ""
+        elif [call] == commands and len(codes) == 1:
+            status = "" if codes[0] == "0" else "failed"
+        else:
+            status = "unknown"
+        commit = commit_in(re.sub(r'\\n|"output":"', "\n", text)) if [call] == committing else ""
+        outcomes.append(Outcome(call.id, status, commit=commit))
+    return outcomes

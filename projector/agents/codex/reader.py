@@ -1,0 +1,273 @@
+"""Read Codex's records into events, in its bare, legacy and paginated generations."""
+
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+
+from projector.agents.codex import calls, folders, prompts
+from projector.agents.codex.items import cwd_in, is_subagents, payload_of, text_of
+from projector.agents.codex.ledger import Ledger
+from projector.agents.codex.prompts import Words
+from projector.agents.events import (
+    Call,
+    Compacted,
+    Event,
+    Exposed,
+    Opened,
+    Outcome,
+    Resumed,
+    Rewound,
+    Session,
+    Typed,
+)
+from projector.agents.files import session_in_name
+from projector.agents.injected import injected_sessions, is_load
+from projector.agents.intents import secrets_typed
+from projector.bundle.tools import Kind
+from projector.errors import SUBAGENT, UNREAD, NotASession, ProjectorError
+from projector.jsonl.fields import (
+    first_string,
+    mapping,
+    mappings,
+    string,
+    timestamp,
+    to_seconds,
+    whole,
+)
+from projector.jsonl.lines import Lines
+from projector.jsonl.parse import Record
+from projector.jsonl.records import Records
+from projector.masking import exposed
+from projector.text import joined, title_of
+
+_ENVELOPES = ("response_item", "event_msg")
+# Known to hold nothing that we keep.
+_PASSED_OVER = frozenset({
+    "world_state", "token_usage_record", "retained_context", "inter_agent_communication_metadata",
+    "inter_agent_communication", "reasoning",
+})  # fmt: skip
+
+
+class CodexReader:
+    def __init__(self, path: Path | None) -> None:
+        self._path = path
+        self._session = Session()
+        self._ledger = Ledger()
+        self._is_bare = False
+        self._is_reviewing = False
+        self._is_subagent = False
+        self._has_replies = False
+        self._turns: list[tuple[int, int]] = []  # each standing prompt's place and ordinal
+        self._seen: set[tuple[str, int]] = set()
+        self._questions: dict[str, dict[str, str]] = {}
+        self._goal = ""
+        self._last_reply = ""  # which a lone value may answer
+        self._time = ""
+        self._line = 0
+        self._place = 0
+        self._ordinal = 0
+        self._handlers: dict[str, Callable[[Record], Iterable[Event]]] = {
+            "message": self._message,
+            "web_search_call": self._web_search,
+            "token_count": self._token_count,
+            "thread_rolled_back": self._rolled_back,
+            "thread_goal_updated": self._goal_updated,
+            "thread_name_updated": self._named,
+            "Plan": self._plan,
+            **dict.fromkeys(calls.CALLS, self._call),
+            **dict.fromkeys(("function_call_output", "custom_tool_call_output"), self._output),
+            **dict.fromkeys(("user_message", "UserMessage"), self._user_message),
+            **dict.fromkeys(("exec_command_end", "CommandExecution"), self._ended),
+            **dict.fromkeys(("patch_apply_end", "FileChange"), self._ended),
+            **dict.fromkeys(("entered_review_mode", "EnteredReviewMode"), self._review),
+            **dict.fromkeys(("exited_review_mode", "ExitedReviewMode"), self._review),
+        }
+
+    def slim(self, line: bytes) -> bytes:
+        return line
+
+    def read(self, line: int, record: Record) -> Iterator[Event]:
+        if not self._place and self._path:
+            for earlier in folders.earlier_files(self._path):
+                yield from self._earlier_file(earlier)
+                yield Resumed()
+        yield from self._record(line, record)
+
+    def finish(self, is_empty: bool) -> Session:
+        session = self._session
+        if self._is_subagent:
+            raise NotASession(SUBAGENT)
+        if is_empty and self._has_replies and not self._seen and not session.title:
+            raise ProjectorError(UNREAD)
+        if self._path and not session.id:
+            session.id = session_in_name(self._path)
+        session.title = folders.title_of(session.id) or session.title
+        session.is_scripted = session.is_scripted and len(self._turns) < 2
+        return session
+
+    def _earlier_file(self, path: Path) -> Iterator[Event]:
+        """A rewind's file copies nothing, so the turns before it are read from where they are."""
+        with open(path, "rb", buffering=0) as source:
+            for _, record in Records(Lines(source)):
+                yield from self._record(0, record)
+
+    def _record(self, line: int, record: Record) -> Iterable[Event]:
+        self._line, self._ordinal = line, whole(record.get("ordinal"))
+        self._place += 1
+        session, payload = self._session, payload_of(record)
+        if time := timestamp(record.get("timestamp")):
+            self._time, session.start, session.end = (
+                time,
+                session.start or time,
+                max(session.end, time),
+            )
+        record_type = string(record.get("type"))
+        if self._is_subagent:
+            return ()
+        if record_type == "session_meta" or (not record_type and "instructions" in record):
+            self._is_bare = not record_type
+            return self._meta(payload)
+        if record_type == "turn_context":
+            session.permission_mode = string(payload.get("approval_policy"))
+            return self._moved(string(payload.get("cwd")))
+        if record_type == "compacted":
+            return [Compacted(line, to_seconds(self._time))]
+        handler = self._handlers.get(string(payload.get("type")))
+        if handler and (self._is_bare or record_type in _ENVELOPES):
+            return handler(payload)
+        if record_type not in (*_ENVELOPES, *_PASSED_OVER) and "record_type" not in record:
+            session.unknown += 1
+        return ()
+
+    def _meta(self, meta: Record) -> list[Event]:
+        session, base = self._session, mapping(meta.get("history_base"))
+        if session.id:
+            # A file that a rewind began says how much stands. Any other repeat means nothing.
+            is_rewind = meta.get("id") == session.id and self._line <= 1 and self._ledger.has_events
+            kept = whole(base.get("end_ordinal_exclusive"))
+            undone = sum(ordinal >= kept for _, ordinal in self._turns) if is_rewind else 0
+            return self._rewind(undone)
+        self._is_subagent = is_subagents(meta)
+        self._ledger.has_events = meta.get("history_mode") == "paginated"
+        session.id = string(meta.get("id"))
+        session.branch = string(mapping(meta.get("git")).get("branch"))
+        session.is_scripted = meta.get("source") == "exec"
+        if parent := string(meta.get("forked_from_id")):
+            session.source = "fork"
+            if base:  # it copies nothing, so its history is its parent's bundle
+                session.note_loaded(parent)
+        return self._moved(string(meta.get("cwd")))
+
+    def _moved(self, cwd: str) -> list[Event]:
+        if not cwd:
+            return []
+        self._session.cwd = self._ledger.cwd = cwd
+        if self._ledger.home:
+            return []
+        self._ledger.home = cwd
+        return [Opened(cwd)]
+
+    def _typed(self, found: list[Words]) -> list[Event]:
+        events: list[Event] = []
+        for words in found:
+            key = (self._time, hash(words))
+            if key in self._seen and not self._is_bare:
+                continue  # an old record, appended again
+            self._seen.add(key)
+            secrets = exposed.given_in_answer(words.question or self._last_reply, words.text)
+            time = to_seconds(self._time)
+            events.append(Typed(self._place, self._line, time, *words, secrets))
+        return events
+
+    def _note_loaded(self, text: str, by_hook: bool = False) -> None:
+        for earlier in injected_sessions(text):
+            self._session.note_loaded(earlier, by_hook)
+
+    def _user_message(self, event: Record) -> list[Event]:
+        if self._is_reviewing or event.get("kind", "plain") != "plain":
+            return []
+        text = text_of(event.get("message") or event.get("content"))
+        self._note_loaded(text)
+        self._turns.append((self._place, self._ordinal))
+        return self._typed(prompts.words_in(text))
+
+    def _message(self, item: Record) -> list[Event]:
+        """Prompts are taken from their events, since the client also writes as the user."""
+        text, role = text_of(item.get("content")), item.get("role")
+        if role == "assistant":
+            self._last_reply, self._has_replies = text, True
+            return [Exposed(exposed.in_reply(text))]
+        if role == "developer":
+            self._note_loaded(text, by_hook=True)
+            return []
+        events = self._typed(prompts.shell_input(text))
+        if self._is_bare:
+            events += self._moved(cwd_in(item)) + self._user_message(item)
+        return events
+
+    def _call(self, item: Record) -> list[Event]:
+        given = calls.arguments_of(item)
+        if item.get("name") == "request_user_input":
+            asked = mappings(given.get("questions"))
+            questions = {string(each.get("id")): string(each.get("question")) for each in asked}
+            self._questions[string(item.get("call_id"))] = questions
+        elif item.get("name") == "create_goal":  # the agent's own, which is no prompt
+            self._goal = string(given.get("objective"))
+        return [Exposed(secrets_typed(given)), *self._ledger.call(item)]
+
+    def _output(self, item: Record) -> list[Event]:
+        call_id, text = string(item.get("call_id")), text_of(item.get("output"))
+        made = [call for call in self._ledger.made_by(call_id) if isinstance(call, Call)]
+        if any(call.kind is Kind.COMMAND and is_load(call.intent) for call in made):
+            self._note_loaded(text.replace("\\n", "\n").replace('"output":"', "\n"))
+        events = self._ledger.output(call_id, text)
+        if call_id in self._questions:
+            events += self._typed(prompts.answers_in(text, self._questions.pop(call_id)))
+        return events
+
+    def _ended(self, event: Record) -> list[Event]:
+        return [] if event.get("source") == "user_shell" else self._ledger.event(event)
+
+    def _web_search(self, item: Record) -> list[Event]:
+        action = mapping(item.get("action"))
+        return self._done("WebSearch", first_string(action, "query", "url", "pattern"))
+
+    def _plan(self, item: Record) -> list[Event]:
+        """Whether the person took it is told only by their next words."""
+        return self._done("ExitPlanMode", title_of(string(item.get("text"))))
+
+    def _done(self, tool: str, intent: str) -> list[Event]:
+        call_id = f"at {self._place}"
+        return [Call(call_id, tool, intent), Outcome(call_id)]
+
+    def _token_count(self, event: Record) -> list[Event]:
+        usage = mapping(mapping(event.get("info")).get("last_token_usage"))
+        self._session.window = max(self._session.window, whole(usage.get("input_tokens")))
+        return []
+
+    def _rolled_back(self, event: Record) -> list[Event]:
+        return self._rewind(whole(event.get("num_turns")))
+
+    def _rewind(self, turns: int) -> list[Event]:
+        undone = self._turns[-turns:] if turns > 0 else []
+        del self._turns[len(self._turns) - len(undone) :]
+        return [Rewound(place) for place, _ in undone]
+
+    def _goal_updated(self, event: Record) -> list[Event]:
+        goal, before = string(mapping(event.get("goal")).get("objective")), self._goal
+        self._goal = goal
+        return self._typed([Words(goal, "command")]) if goal not in ("", before) else []
+
+    def _named(self, event: Record) -> list[Event]:
+        self._session.title = string(event.get("thread_name"))
+        return []
+
+    def _review(self, event: Record) -> list[Event]:
+        """The prompts of a review are generated. Only its custom instructions were typed."""
+        was_reviewing = self._is_reviewing
+        self._is_reviewing = string(event.get("type")).lower().startswith("entered")
+        if was_reviewing or not self._is_reviewing:
+            return []
+        hint = string(event.get("user_facing_hint"))
+        self._session.title = self._session.title or joined(": ", "Review", hint)
+        instructions = string(mapping(event.get("target")).get("instructions"))
+        return self._typed([Words(instructions, "command")]) if instructions else []

@@ -1,0 +1,84 @@
+"""One history for both agents, and a handoff in either direction."""
+
+import json
+
+import pytest
+
+from fixtures.builder import SESSION
+from fixtures.rollouts import THREAD, Rollout, at_a_limit
+from tests.machine import snapshot
+
+OTHER = THREAD[:-1] + "f"
+
+
+def test_load_finds_a_session_that_no_hook_saw_and_tells_where_it_stopped(machine):
+    machine.keep(machine.session().turn("Older work"))
+    at_a_limit(str(machine.project), day=1).write(machine.codex)
+    Rollout(OTHER, str(machine.root), day=2).user("Another project's").write(machine.codex)
+    view = machine.out("load")
+    assert view.startswith(f"# Record of Codex session {THREAD}")
+    for fact in ("usage limit", "assert 5 == 7", "no tare weight", "[pending] Cover it", "cart.py"):
+        assert fact in view
+    assert machine.json("load", env={"CODEX_THREAD_ID": THREAD})["session"] == SESSION
+
+
+def test_list_and_search_tell_the_agents_apart_and_print_ids_that_open(machine):
+    machine.file(machine.session().turn("Weigh parcels"))
+    at_a_limit(str(machine.project), day=1).write(machine.codex)
+    Rollout(OTHER, str(machine.project), day=2).user("Same millisecond").write(machine.codex)
+    index = {"id": THREAD, "thread_name": "Shipping fees"}
+    (machine.codex / "session_index.jsonl").write_text(json.dumps(index))
+    machine.run("--all")
+    assert [each["agent"] for each in machine.json("list")] == ["codex", "codex", "claude"]
+    (hit,) = machine.json("search", "parcels", "--near", "--agent", "codex")
+    assert hit["title"] == "Shipping fees"
+    assert len({line.split()[0] for line in machine.out("list").splitlines()}) == 3
+
+
+@pytest.mark.parametrize(("kept", "rewound"), [(3, [False, True, False]), (0, [True, True, False])])
+def test_a_rewind_in_a_new_file(machine, kept, rewound):
+    cwd = str(machine.project)
+    machine.run(Rollout(cwd=cwd).user("Kept").user("Wrong").write(machine.codex))
+    base = {"history_base": {"thread_id": THREAD, "end_ordinal_exclusive": kept}} if kept else {}
+    Rollout(cwd=cwd, day=1, **base).user("Right").write(machine.codex, f"_{OTHER}")
+    machine.run("load", THREAD)
+    prompts = [each for each in machine.bundle(THREAD) if each["type"] == "prompt"]
+    assert [each.get("rewound", False) for each in prompts] == rewound
+    assert [each.get("line") for each in prompts] == [None, None, 3]
+
+
+def test_a_chain_crosses_agents_and_holds_no_copy(machine):
+    machine.keep(machine.session().turn("Build the checkout"))
+    t = Rollout(cwd=str(machine.project), day=1).user("$loadbundle")
+    t.call("exec_command", cmd="project-transcript load")
+    t.output(f"Process exited with code 0\nOutput:\n{machine.out('load')}").user("Add refunds")
+    machine.hook(t.write(machine.codex), session_id=THREAD)
+    assert machine.prompts(THREAD) == ["Add refunds"]
+    assert "Original objective: Build the checkout" in machine.out("load", THREAD)
+
+
+def test_a_remount_keeps_within_codexs_bytes(machine):
+    t = Rollout(cwd=str(machine.project))
+    for number in range(300):
+        t.user(f"手順 {number} を直してください")
+    output = machine.hook(
+        t.write(machine.codex), "SessionStart", session_id=THREAD, source="compact"
+    )
+    assert 5000 < len(output["hookSpecificOutput"]["additionalContext"].encode()) <= 10_000
+
+
+@pytest.mark.parametrize("scope", [(), ("--user",)])
+def test_install_keeps_other_entries_writes_no_trust_and_is_undone(machine, scope):
+    hooks = (machine.codex if scope else machine.project / ".codex") / "hooks.json"
+    hooks.parent.mkdir(exist_ok=True)
+    theirs = {"hooks": [{"type": "command", "command": "notify"}]}
+    hooks.write_text(json.dumps({"hooks": {"SessionEnd": [theirs]}}))
+    before = snapshot(machine.project) | snapshot(machine.codex)
+    assert "trust" in machine.out("install", "--agent", "codex", "--remount", *scope)
+    first, ours = json.loads(hooks.read_bytes())["hooks"]["SessionEnd"]
+    assert (first, ours["hooks"][0]["timeout"]) == (theirs, 3)
+    assert not list(machine.root.rglob("config.toml"))
+    assert "once trusted in Codex" in machine.out("doctor")
+    machine.run("uninstall", "--agent", "codex", *scope)
+    assert snapshot(machine.project) | snapshot(machine.codex) == before
+    assert not list(machine.root.rglob("SKILL.md"))

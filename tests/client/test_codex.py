@@ -1,0 +1,114 @@
+"""The handoff in the real Codex client, against a stand-in for the Responses API."""
+
+import json
+import os
+import re
+import subprocess
+import threading
+import uuid
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import pytest
+
+from fixtures.builder import SESSION
+from projector.agents.injected import view_opening
+from tests.client.driver import KEY, Client
+from tests.machine import eventually
+
+pytestmark = pytest.mark.client
+CONFIG = """
+model = "{model}"
+model_provider = "mock"
+check_for_update_on_startup = false
+sandbox_mode = "danger-full-access"
+approval_policy = "never"
+[model_providers.mock]
+name = "mock"
+base_url = "http://127.0.0.1:{port}/v1"
+wire_api = "responses"
+env_key = "MOCK_KEY"
+request_max_retries = 0
+stream_max_retries = 0
+[analytics]
+enabled = false
+[feedback]
+enabled = false
+[projects."{project}"]
+trust_level = "trusted"
+"""
+
+
+class Responses(BaseHTTPRequestHandler):
+    """Runs the command of a skill that it is shown, as a model would, or just replies."""
+
+    def do_POST(self):
+        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        sent = json.dumps(request["input"])
+        self.server.requests.append(sent)
+        asked = re.search(r"Run `(.*?)`, and read all", sent)
+        item = {"type": "message", "role": "assistant", "id": f"msg_{uuid.uuid4().hex}"}
+        item["content"] = [{"type": "output_text", "text": "Noted by the mock."}]
+        if asked and not any("output" in each for each in request["input"]):
+            given = json.dumps({"cmd": asked[1], "login": False})
+            item = {"type": "function_call", "name": "exec_command", "arguments": given}
+            if request["model"] != "gpt-5.5":
+                source = f"text((await tools.exec_command({given})).output);"
+                item = {"type": "custom_tool_call", "name": "exec", "input": source}
+            item["call_id"] = f"call_{uuid.uuid4().hex}"
+        usage = {"input_tokens": 1000, "output_tokens": 5, "total_tokens": 1005}
+        events = {
+            "response.created": {"response": {"id": "resp"}},
+            "response.output_item.done": {"item": item},
+            "response.completed": {"response": {"id": "resp", "usage": usage}},
+        }
+        self.send_response(200)
+        self.send_header("Content-Type", "text/event-stream")
+        self.end_headers()
+        for name, data in events.items():
+            self.wfile.write(
+                f"event: {name}\ndata: {json.dumps({'type': name, **data})}\n\n".encode()
+            )
+
+    def log_message(self, *arguments):
+        pass
+
+
+@pytest.fixture(params=["gpt-5.5", "gpt-6.2-sol"])
+def codex(request, machine):
+    machine.repository()
+    with ThreadingHTTPServer(("127.0.0.1", 0), Responses) as api:
+        api.requests = []
+        client = Client(machine, api)
+        threading.Thread(target=api.serve_forever, daemon=True).start()
+        vendored = "node_modules/@openai/codex-*/vendor/*/*/codex"
+        client.program = next(Path(os.environ["CLIENT_FOLDER"]).glob(vendored))
+        client.environment["MOCK_KEY"] = KEY
+        config = CONFIG.format(model=request.param, port=api.server_port, project=machine.project)
+        machine.codex.mkdir(exist_ok=True)
+        (machine.codex / "config.toml").write_text(config)
+        yield client
+        api.shutdown()
+    assert machine.log() == ""
+
+
+def execute(codex, prompt):
+    options = {"stdin": subprocess.DEVNULL, "capture_output": True, "timeout": 60, "check": True}
+    subprocess.run([codex.program, "exec", prompt], env=codex.environment, **options)
+
+
+@pytest.mark.parametrize("scope", [(), ("--user",)])
+def test_a_claude_code_view_reaches_codex_whose_session_gets_a_bundle(machine, codex, scope):
+    machine.keep(machine.session().turn("Rename the coupon field"))
+    machine.run("install", "--agent", "codex", *scope)
+    codex.trust_hooks()
+    execute(codex, "$loadbundle and carry on")
+    assert view_opening() + SESSION in codex.api.requests[-1]
+    eventually(lambda: len(machine.rows()) == 2)
+    header, *entries = machine.bundle(machine.rows()[1]["session"])
+    assert (header["agent"], header["loaded"], header["window"]) == ("codex", [SESSION], 1000)
+    assert [each.get("prompt") or each["tool"] for each in entries] == [
+        "$loadbundle and carry on",
+        "Bash",
+    ]
+    assert "unknown" not in header and "status" not in entries[1]
