@@ -3,6 +3,8 @@
 `hook` branches off before typer loads: it starts faster, and can't end in a usage error.
 """
 
+import atexit
+import gc
 import sys
 
 
@@ -13,6 +15,8 @@ def main() -> None:
 
         run(arguments[1:])
     else:
+        gc.set_threshold(100_000)  # records are many and short-lived, and make no cycles
+        atexit.register(gc.freeze)  # nor is there any need to look for some at the exit
         from projector.cli.app import run_command
 
         run_command(arguments)

@@ -3,6 +3,8 @@
 `pytest --corpus DIR` shows it on real transcripts too.
 """
 
+from binascii import a2b_base64
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -69,6 +71,18 @@ def test_the_counting_shortcut_holds_for_text_after_text(texts):
     counter = TokenCounter()
     counter._vocabulary = PLAIN._vocabulary
     assert list(map(counter.text, texts)) == list(map(PLAIN.text, texts))
+
+
+@given(st.text("a1.# \n\t…", max_size=30))
+def test_counting_line_by_line_gives_the_same_count(text):
+    assert PLAIN.at_most(text, PLAIN.text(text))
+    assert not PLAIN.at_most(text, PLAIN.text(text) - 1)
+
+
+def test_every_token_is_two_others_joined():
+    tokens = {a2b_base64(token) for token in PLAIN._vocabulary.split()[::2]}
+    splits = ([(token[:at], token[at:]) for at in range(1, len(token))] for token in tokens)
+    assert all(not each or any(a in tokens and b in tokens for a, b in each) for each in splits)
 
 
 def test_the_counting_shortcut_spares_tiktoken_most_of_the_vocabulary(monkeypatch):

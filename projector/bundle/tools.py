@@ -1,9 +1,10 @@
 """The vocabulary of tools. Every agent's reader translates its calls into these names."""
 
-from enum import Enum, auto
+from enum import IntEnum, auto
+from functools import lru_cache
 
 
-class Kind(Enum):
+class Kind(IntEnum):
     """Everything a transcript holds is of one kind. Each kind is a row of the triage grid."""
 
     PROMPT = auto()
@@ -46,6 +47,7 @@ _MCP_CHANGES = frozenset("""
 """.split())  # fmt: skip  # noqa: SIM905
 
 
+@lru_cache(1024)
 def kind_of(tool: str) -> Kind:
     if tool.startswith("mcp__") and tool.rpartition("__")[2] in _MCP_CHANGES:
         return Kind.CHANGE

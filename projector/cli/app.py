@@ -1,7 +1,6 @@
 """Find the command, run it, and turn an expected failure into one line and exit 1."""
 
 import errno
-import gc
 import io
 import os
 import re
@@ -46,7 +45,6 @@ def run_command(arguments: list[str]) -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")
     _check_surroundings()
-    gc.set_threshold(100_000)  # records are many and short-lived, and make no cycles
     if _COMPLETING in os.environ or _COMPLETION_OPTIONS.intersection(arguments[:1]):
         _complete(arguments)
     name, arguments = _split(arguments)

@@ -9,6 +9,9 @@ from projector.masking.values import Value, is_jargon, is_literal, is_odd, is_ra
 _NAME = r"(?<![\w.-])(?P<name>[\w.-]{2,200}+)"
 _QUOTE = r"""(?:\\?["'])?"""
 _FRAGMENTS = tuple(map(str.strip, STEMS))
+_BEFORE_A_LITERAL = tuple(
+    sign + quote for sign in (",", ", ", "(", "=", "= ", "|| ", "?? ", " or ") for quote in "'\""
+)
 _BAR = "-" * 5
 _PRIVATE = r"[A-Z\d ]{0,30}PRIVATE KEY(?: BLOCK)?"
 _GAP = r"(?:\s|\\[rn])*+"
@@ -125,7 +128,7 @@ RULES = (
         r"""|(?:["'][\])])? (?:\|\||\?\?|or) |\()(?=["'])""",
         "os.getenv('DB_PASSWORD', '«»')",
         unmistakable,
-        also=("'", '"'),
+        also=_BEFORE_A_LITERAL,
     ),
     Rule(
         "substitution",

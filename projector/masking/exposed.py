@@ -1,6 +1,7 @@
 """Secrets that are given away outside any text that we keep, or by the question before them."""
 
 import re
+from itertools import islice
 
 from projector.masking.mask import secrets_in
 from projector.masking.prose import PASSWORD_WORDS, TOKEN_WORDS
@@ -62,7 +63,7 @@ def in_reply(reply: str) -> list[str]:
 def in_variables(line: bytes) -> list[str]:
     """From `DB_PASSWORD=…` anywhere in a raw record, as when a `.env` file is read or written."""
     values: list[str] = []
-    for found, _ in zip(_VARIABLE.finditer(line), range(_MOST_VARIABLES), strict=False):
+    for found in islice(_VARIABLE.finditer(line), _MOST_VARIABLES):
         before = line[max(0, found.start() - 60) : found.start()]
         name = re.split(rb"[^A-Z\d_]", before)[-1]
         values += secrets_in(f"{name.decode()}={found[1].decode('utf-8', 'replace')}")

@@ -22,6 +22,7 @@ SPLIT = (
 _BYTES_A_TOKEN = 3.4  # in bundles
 _SAFETY = 1.6
 _MOST_SHORTCUTS = 8
+_LINE = r"[^\n]*+(?:\s*[\r\n])?"  # with the blank ones after it; no token spans two of these
 _CHUNK = 256 << 10
 _MOST_SPACES = 20_000
 _MANY_SPACES = rf"(?<!\s)\s{{{_MOST_SPACES}}}"
@@ -32,6 +33,7 @@ class TokenCounter:
 
     def __init__(self) -> None:
         self._shortcuts_left = _MOST_SHORTCUTS
+        self._lines: dict[str, int] = {}
         self._small: tuple[int, tiktoken.Encoding] | None = None  # with its number of tokens
 
     @cached_property
@@ -78,8 +80,15 @@ class TokenCounter:
         return sum(len(self._encoder_for(piece).encode_ordinary(piece)) for piece in pieces)
 
     def at_most(self, text: str, budget: int) -> bool:
-        """An estimate errs on the safe side here."""
-        return self.text(text) * (1 if self.is_exact else _SAFETY) <= budget
+        """For drafts of one text, so each line is counted once. An estimate errs high here."""
+        if not self.is_exact:
+            return self.text(text) * _SAFETY <= budget
+        lines = re.findall(_LINE, text)
+        new = [line for line in dict.fromkeys(lines) if line not in self._lines]
+        if new:
+            encode = self._encoder_for("".join(new)).encode_ordinary
+            self._lines.update({line: len(encode(line)) for line in new})
+        return sum(self._lines[line] for line in lines) <= budget
 
     def bundle(self, data: bytes) -> int:
         return sum(self.text(chunk.decode("utf-8", "replace")) for chunk in _chunks(data))

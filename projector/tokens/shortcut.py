@@ -13,7 +13,7 @@ from itertools import islice
 # Each piece lies within one of these: a word with the byte before it, a number, or signs and
 # spaces. A byte that is not ASCII could be part of any.
 _SPANS = (rb"[^A-Za-z]?[A-Za-z\x80-\xff]+", rb"[0-9\x80-\xff]+", rb"[^A-Za-z0-9]+")
-_WORTH_A_PASS = 20
+_WORTH_A_PASS = 150  # substrings; of fewer, only a handful need a search of the vocabulary
 _MOST_BYTES = 200_000
 _MOST_SUBSTRINGS = 300_000
 
@@ -23,7 +23,7 @@ class NeededTokens:
 
     def __init__(self, vocabulary: bytes) -> None:
         self.ranks: dict[bytes, int] = {}
-        self._lines = b"\n" + vocabulary.replace(b" ", b"\n")
+        self._vocabulary = b"\n" + vocabulary
         self._tried: set[bytes] = set()
         self._spent = 0
 
@@ -32,8 +32,7 @@ class NeededTokens:
         if len(text) > _MOST_BYTES:
             return False
         spans = {b" "}  # tiktoken refuses an empty table
-        # No piece runs from a letter or a digit into an ellipsis, so a cut makes no new span.
-        data = re.sub(r"(?<=[A-Za-z0-9])…", "\0…", text).encode()
+        data = text.encode()
         for pattern in _SPANS:
             spans.update(re.findall(pattern, data))
         spans -= self._tried
@@ -54,14 +53,23 @@ class NeededTokens:
         """Each line of the vocabulary is a token in base64 and its rank, which is the line's
         number.
         """
-        by_line = dict(zip(map(b2a_base64, runs), runs, strict=True))
         if len(runs) < _WORTH_A_PASS:
-            for line, run in by_line.items():
-                at = self._lines.find(b"\n" + line)
-                if at >= 0:
-                    start = at + 1 + len(line)
-                    self.ranks[run] = int(self._lines[start : start + 7].split()[0])
+            for run in sorted(runs, key=len):
+                self._look_up_one(run)
             return
+        by_line = dict(zip(map(b2a_base64, runs), runs, strict=True))
         # Streaming the lines spares 100,000 objects.
-        tokens = map(by_line.get, islice(io.BytesIO(self._lines), 1, None, 2))
+        lines = io.BytesIO(self._vocabulary.replace(b" ", b"\n"))
+        tokens = map(by_line.get, islice(lines, 1, None, 2))
         self.ranks.update({token: rank for rank, token in enumerate(tokens) if token})
+
+    def _look_up_one(self, run: bytes) -> None:
+        """Every token longer than a byte was made by joining two others."""
+        halves = ((run[:at], run[at:]) for at in range(1, len(run)))
+        if len(run) > 1 and not any(a in self.ranks and b in self.ranks for a, b in halves):
+            return
+        opening = b"\n%b " % b2a_base64(run, newline=False)
+        at = self._vocabulary.find(opening)
+        if at >= 0:
+            start = at + len(opening)
+            self.ranks[run] = int(self._vocabulary[start : self._vocabulary.index(b"\n", start)])

@@ -102,7 +102,8 @@ def sifted(lines: Iterable[Line], reader: Reader, gate: Gate, slim: bool = True)
     for number, line in lines:
         if isinstance(line, bytes):
             slimmed = reader.slim(line)
-            gate.learn(exposed.in_variables(slimmed))
+            if secrets := exposed.in_variables(slimmed):
+                gate.learn(secrets)
             line = slimmed if slim else line
         yield number, line
 

@@ -80,7 +80,9 @@ def check_items(steps: list[Step], style: Style) -> list[Item]:
     earlier = [step for step in standing_failures(checks) if step is not checks[-1]]
     items: list[Item] = []
     for age, step in enumerate(reversed(earlier[-_MOST_FAILURES:])):
-        item = _item(step, style, Rank.DETAIL if age else Rank.WORK, "Not run again since")
+        item = _item(
+            step, style, Rank.DETAIL if age else Rank.WORK, "Earlier, and not repeated as written"
+        )
         items.insert(0, item)
     tests = [step for step in checks if runs_tests(step)]
     if tests and tests[-1] is not checks[-1] and tests[-1] not in earlier:
@@ -98,7 +100,7 @@ def _item(step: Step, style: Style, rank: Rank, note: str = "", age: int = 0) ->
     if step.reports_failure and step.status in ("", "unknown"):
         outcome = "its output reports a failure"
     pointer = style.pointer(step.line) if step.output else ""
-    about = joined(" ", note, pointer)
+    about = f"{note} ({pointer})" if note and pointer else note or pointer
     lines = telling_lines(step.output, has_failed(step))
     text = joined(" → ", _brief(step, 120 if lines else _COMMAND_CHARS), lines)
     label = f"{about}: [{outcome}]" if about else f"[{outcome}]"
@@ -149,7 +151,9 @@ def recent_commands(steps: list[Step], style: Style) -> Section:
 def _is_milestone(step: Step) -> bool:
     if step.commit:
         return True
-    return step.status in ("", "unknown") and bool(effects(step) & {Effect.COMMITS, Effect.PUSHES})
+    if step.status == "unknown":
+        return Effect.PUSHES in effects(step)
+    return not step.status and bool(effects(step) & {Effect.COMMITS, Effect.PUSHES})
 
 
 def milestones(steps: list[Step], style: Style) -> Iterator[tuple[int, Item]]:
@@ -160,9 +164,8 @@ def milestones(steps: list[Step], style: Style) -> Iterator[tuple[int, Item]]:
     found = [step for step in candidates[-_MOST_CHECKS_READ:] if _is_milestone(step)]
     for age, step in enumerate(reversed(found)):
         told = []
-        if step.commit or Effect.COMMITS in effects(step):
-            word = "Commit" if step.commit or not step.status else "[unknown] Commit"
-            told.append(joined(" ", word, step.commit, _subject(step)))
+        if step.commit or (Effect.COMMITS in effects(step) and not step.status):
+            told.append(joined(" ", "Commit", step.commit, _subject(step)))
         pushes = [part for part in parts_of(step.target) if part.effect is Effect.PUSHES]
         if pushes:
             outcome = "failed" if has_failed(step) else step.status or "ok"

@@ -164,7 +164,7 @@ def edits_in_doubt(bundle: Bundle) -> Section:
         if note:
             age, wants = len(changes) - position, {Rank.WORK: WHOLE}
             items[action.target] = Item(
-                action.target, wants, noun="edit in doubt", group=note, age=age
+                action.target, wants, noun="doubtful edit", group=note, age=age
             )
     return Section("Edits that did not go through", list(items.values()))
 

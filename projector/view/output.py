@@ -20,6 +20,9 @@ _ERROR = re.compile(
   | ^\s*\S+\.\w+:\d+(?::\d+)?:\ | [✗✕×●]
     """
 )
+_ANNOUNCED = re.compile(
+    r"\s*(?:E\s|CONFLICT|(?i:error|fatal|panic)|\S*(?:Error|Exception|\.\w+:\d+))"
+)
 _TOTAL = re.compile(
     r"""(?ix)
     \b\d+\ (?:passed|passing|failed|tests?|examples?|issues?|errors?|problems?)\b
@@ -30,7 +33,9 @@ _NOISE = re.compile(r"Exit code:? \d+$|\W*$|\(\w+ completed with no output\)")
 
 
 def reports_failure(output: str) -> bool:
-    return _FAILED.search(output) is not None
+    lowered = output.lower()  # far faster than the pattern, and most outputs have none of these
+    may_have_failed = any(word in lowered for word in ("fail", "error", "rejected"))
+    return may_have_failed and _FAILED.search(output) is not None
 
 
 def names_an_error(output: str) -> bool:
@@ -47,6 +52,7 @@ def telling_lines(output: str, failed: bool) -> str:
         verdicts = [number for number, line in enumerate(lines) if _FAILED.search(line)]
         errors = [number for number, line in enumerate(lines) if _ERROR.search(line)]
         errors = [number for number in errors if number not in verdicts]
+        errors.sort(key=lambda number: not _ANNOUNCED.match(lines[number]))
         counts = [
             number for number in chosen if re.search(r"\d (?:fail|err|iss|prob)", lines[number])
         ]

@@ -124,7 +124,7 @@ def _promise(
         promise *= _LAST
     elif not sentence.opens_block:
         promise *= _LATER
-    return promise * _cues(words) * (1 + _EXACT * min(3, len(_PARTICULAR.findall(text))))
+    return promise * _cues(words) * (1 + _EXACT * (len(_PARTICULAR.split(text, maxsplit=3)) - 1))
 
 
 def _cues(words: list[str]) -> float:

@@ -6,6 +6,7 @@ from projector.recall.fresh import FreshStore
 from projector.store.location import chosen_store
 from projector.system.files import locked
 from projector.tokens.count import TokenCounter
+from tests.machine import posix_only
 
 
 def test_a_locked_store_still_gives_the_fresh_reading(machine):
@@ -18,6 +19,7 @@ def test_a_locked_store_still_gives_the_fresh_reading(machine):
     assert machine.prompts() == ["First half"]
 
 
+@posix_only
 def test_a_store_that_cannot_be_made_still_gives_a_view(machine):
     machine.file(machine.session().turn("Only half"))
     machine.store.parent.mkdir()

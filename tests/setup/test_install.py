@@ -101,7 +101,7 @@ def test_an_entry_written_by_hand_is_updated_unless_it_names_its_own_store(machi
     "text", ['{"a": 1,}', "// note\n{}", "[]", '{"hooks": []}', '{"hooks": {"PreCompact": {}}}']
 )
 def test_invalid_settings_are_refused_untouched(machine, settings, text):
-    settings.write_text(text)
+    settings.write_bytes(text.encode())
     for command in ("install", "uninstall"):
         assert "left untouched" in machine.error(command)
     assert snapshot(machine.project) == {settings: text.encode()}

@@ -31,10 +31,11 @@ run([])
 
 
 def at_once(machine, paths):
-    hooks = [machine.start("hook") for _ in paths]
-    for hook, path in zip(hooks, paths, strict=True):
-        hook.stdin.write(machine.event(path))
-        hook.stdin.flush()
+    hooks = []
+    for path in paths:
+        hooks.append(machine.start("hook", "--wait", 100))
+        hooks[-1].stdin.write(machine.event(path))
+        hooks[-1].stdin.flush()
     assert [(*hook.communicate(), hook.returncode) for hook in hooks] == [(b"", b"", 0)] * len(
         paths
     )

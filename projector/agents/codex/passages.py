@@ -4,6 +4,7 @@ Most texts stand twice, as an item of the window and as an event. Only the item 
 """
 
 import json
+import re
 from collections.abc import Iterator
 
 from projector.agents.codex import calls, prompts
@@ -16,6 +17,7 @@ from projector.jsonl.fields import first_string, mapping, string, unpacked
 from projector.jsonl.parse import Record
 
 _IMPORTED = ("<EXTERNAL SESSION IMPORTED>", "[external_agent_tool")  # notes and calls, as prose
+_DIRECTIVE = r"(?m)^::[\w-]+\{.*\}$"  # for the desktop app, as in ::git-push{branch="fix"}
 _REPORT = "<subagent_notification>"
 
 
@@ -52,7 +54,7 @@ def _message(item: Record) -> Passage:
     text = text_of(item.get("content"))
     if item.get("role") == "assistant":
         role = Role.MACHINE if text.startswith(_IMPORTED) else Role.AGENT
-        return Passage(Kind.REPLY, role, text, text)
+        return Passage(Kind.REPLY, role, re.sub(_DIRECTIVE, "", text), text)
     if text.startswith(_REPORT):
         note = mapping(unpacked(text.removeprefix(_REPORT).partition("</subagent_")[0]))
         report = string(mapping(note.get("status")).get("completed"))
