@@ -49,11 +49,11 @@ def main(
             at_a_limit().write(work / "generated")
         found = [path for each in folders or [work / "generated"] for path in sessions_under(each)]
         studied = {path: session for path in found if (session := study(path, counter))}
-        if not studied:
-            raise typer.BadParameter(f"no sessions in {folder}")
         everyones = list(studied.values())
         # The peer reads only Claude Code's, so all but compression is measured on those.
-        paths = [path for path, each in studied.items() if each.agent == "claude"] or list(studied)
+        paths = [path for path, each in studied.items() if each.agent == "claude"]
+        if not paths:
+            raise typer.BadParameter("the folders hold no session of Claude Code's")
         sessions = [studied[path] for path in paths]
         reference = study(generate.reference().write(work), counter)
         assert reference
