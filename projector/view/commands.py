@@ -20,7 +20,8 @@ _LAST_CHANGES = 5
 _RECENT_MILESTONES = 4
 _COMMAND_CHARS = 200
 _NO_SCOPE = r"\.*|\d+\w{0,2}|auto|short"  # everything, or an option's value such as "120s"
-_NARROWING = ("-k", "-run", "-t", "--filter", "--grep", "--lf", "--test")
+# Options that pick some of the tests, such as `-k tax` or `--testNamePattern=tax`.
+_NARROWING = re.compile(r"-k|(?:-run|-t|--filter|--grep|--lf|--test(?:s|\w+Patterns?)?)(?:=|$)")
 
 Check = tuple[str, frozenset[str]]  # a program, and the arguments that say what it checks
 
@@ -42,12 +43,16 @@ def checks_run(steps: list[Step]) -> list[Step]:
     return [step for step in ran[-_MOST_CHECKS_READ:] if Effect.CHECKS in effects(step)]
 
 
+def _sets_scope(argument: str) -> bool:
+    return not argument.startswith("-") or bool(_NARROWING.match(argument))
+
+
 def _checks_of(step: Step) -> list[Check]:
     found = []
     for part in parts_of(step.target):
         if part.effect is Effect.CHECKS:
             program, *arguments = part.words
-            scope = [w for w in arguments if not w.startswith("-") or w.startswith(_NARROWING)]
+            scope = [word for word in arguments if _sets_scope(word)]
             paths = {re.sub(r"^\./|/(?:\.\.\.)?$", "", word) for word in scope}
             found.append((program, frozenset(w for w in paths if not re.fullmatch(_NO_SCOPE, w))))
     return found

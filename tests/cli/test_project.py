@@ -105,7 +105,7 @@ def test_a_folder_is_searched_only_for_sessions(machine):
 BAD = {
     "No such file": None,
     "no line of it is a JSON record": b"Dear diary\n",
-    "not a Claude Code transcript": b'{"type":"response_item","payload":{"role":"user"}}\n',
+    "not a Claude Code transcript": b'{"role":"user","parts":[{"text":"Hello"}]}\n',
     "a bundle, not a transcript": (FIXTURES / "transcripts" / "demo.expected").read_bytes(),
     "a subagent's file": bytes(Transcript(isSidechain=True).turn("Search")),
 }

@@ -53,9 +53,8 @@ def test_a_finding_outlasts_narration_and_code_in_any_language(view_of, t, findi
 
 def test_a_near_repeat_is_quoted_once(view_of, t):
     for word in ("here", "again"):
-        t.say(f"The coupon table lacks an index on customer and expiry {word}.").user(
-            "Look at it some more"
-        )
+        t.say(f"The coupon table lacks an index on customer and expiry {word}.")
+        t.user("Look at the slow queries of the checkout page")
     assert view_of(t.say("Done.")).count("lacks an index") == 1
 
 
@@ -187,6 +186,12 @@ def test_a_whole_view_is_recognised_when_it_is_pasted(view_of, machine, t):
 def test_a_wider_check_with_options_settles_a_failure(view_of, t):
     t.bash("go test ./cart/ -count=1", "--- FAIL: TestTax", error=True)
     assert "TestTax" not in view_of(t.bash("go test ./... -timeout 120s"))
+
+
+@pytest.mark.parametrize("option", ["-run TestFee", "-run=TestFee"])
+def test_a_check_of_other_tests_does_not_settle_a_failure(view_of, t, option):
+    t.bash("go test ./cart/", "--- FAIL: TestTax", error=True)
+    assert "TestTax" in view_of(t.bash(f"go test ./... {option}"))
 
 
 def test_calls_after_the_last_message_are_told(view_of, t):
