@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from projector.agents.protocol import Agent
+from projector.agents.stream import Options
 from projector.bundle.codec import encode, to_json, to_records
 from projector.bundle.model import Bundle
 from projector.bundle.tools import Kind, kind_of
@@ -13,7 +14,7 @@ from projector.errors import naming
 from projector.jsonl.parse import Record
 from projector.settings import Settings
 from projector.tokens.count import TokenCounter
-from projector.triage.projection import Options, project_stream
+from projector.triage.projection import project_stream
 
 
 class Measure(NamedTuple):

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from projector.agents.stream import Options
 from projector.bundle.codec import NotABundle, decode, encode
 from projector.bundle.model import Bundle, Header
 from projector.errors import ProjectorError, naming
@@ -16,7 +17,7 @@ from projector.store.location import remember
 from projector.store.store import INDEX, Store
 from projector.system.files import read_if_plain, write_atomically
 from projector.tokens.count import TokenCounter
-from projector.triage.projection import Options, Projection, project_file
+from projector.triage.projection import Projection, project_file
 
 State = Literal["written", "unchanged", "older", "empty", "forgotten", "skipped", "failed"]
 

@@ -17,6 +17,7 @@ from projector.hook.event import HookEvent
 from projector.store.location import chosen_store, hook_project
 from projector.store.stamps import stamp_of
 from projector.store.store import Store
+from projector.system import ahead
 from projector.system.detach import LIMIT_SECONDS
 from projector.system.files import locked, make_private_folder
 from projector.system.folders import data_folder
@@ -31,6 +32,7 @@ _STALE_LOCK_SECONDS = 24 * 3600
 def main(event: HookEvent) -> bytes:
     """What to print, which is nothing except for a remount. Failures go to the log."""
     started, gate = time.monotonic(), Gate()
+    ahead.allow()
     name = event["hook_event_name"] if event["hook_event_name"].isalpha() else "hook"
     try:
         named = Path(event["store"]) if event["store"] else None

@@ -6,6 +6,7 @@ from pathlib import Path
 from projector import agents
 from projector.agents.events import Call, Event, Exposed, Resumed, Typed
 from projector.agents.protocol import Passage
+from projector.agents.stream import sifted
 from projector.bundle.model import Bundle, Header
 from projector.bundle.tools import Kind
 from projector.errors import ProjectorError
@@ -14,7 +15,6 @@ from projector.jsonl.fields import timestamp, to_seconds
 from projector.jsonl.lines import Line, Lines
 from projector.jsonl.records import Records
 from projector.masking.values import MASK
-from projector.triage.projection import sifted
 
 _SKIMMED_LINE_BYTES = 16 << 10  # a call's record is smaller, and most results' are larger
 
@@ -45,7 +45,8 @@ class Rereading:
         shares_a_prompt = not times
         with agents.opened(self._transcript) as (agent, lines):
             reader = agent.reader(self._transcript)
-            for line, record in Records(self._skimmed(lines, sifted(lines, reader, self._gate))):
+            wanted = self._skimmed(lines, sifted(lines, reader, self._gate.learn))
+            for line, record in Records(wanted):
                 events = [self._masked(event) for event in reader.read(line, record)]
                 if any(isinstance(event, Typed) and event.ts in times for event in events):
                     shares_a_prompt = True

@@ -1,28 +1,25 @@
 """Project one transcript to a bundle: the wiring of the stages before the store."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from projector.agents import agent_for, name_in
+from projector.agents import name_in
 from projector.agents.events import Session
-from projector.agents.protocol import Agent, Reader
+from projector.agents.stream import Ending, Options, events_in
 from projector.bundle.codec import change_texts
 from projector.bundle.model import Bundle, Header, is_safe_id
 from projector.errors import NotASession, ProjectorError, naming
 from projector.gate import Gate
 from projector.jsonl.fields import to_seconds
-from projector.jsonl.lines import NO_DEADLINE, Line, Lines
-from projector.jsonl.parse import Record
-from projector.jsonl.records import Records, refuse_other_layouts
-from projector.masking import exposed
 from projector.settings import Settings
+from projector.system.ahead import ahead
 from projector.triage.grid import NAME_CHARS, PATH_CHARS, grid_for
 from projector.triage.objective import objective_of
 from projector.triage.timeline import Timeline
 
-MAX_ITEMS = 200_000  # prompts and calls
+_WORTH_A_FORK = 2 << 20  # bytes
 
 
 class Projection(NamedTuple):
@@ -40,13 +37,6 @@ class Projection(NamedTuple):
         return _is_empty(self.bundle)
 
 
-class Options(NamedTuple):
-    deadline: float = NO_DEADLINE  # after which only the end of the file is read
-    cwd: str = ""  # what paths are relative to, if not the first folder on record
-    shortcut: bool = True
-    on_record: Callable[[Agent, Record], None] | None = None
-
-
 def project_file(path: Path, settings: Settings, options: Options = Options()) -> Projection:
     with naming(path), open(path, "rb", buffering=0) as source:
         return project_stream(source, settings, path, options)
@@ -57,55 +47,37 @@ def project_stream(
 ) -> Projection:
     """The session's secrets are learnt by the gate of `settings`, if that is a session's own."""
     gate = settings.gate if settings.gate.known is not None else settings.gate.for_session()
-    lines = Lines(source)
-    agent = agent_for(lines)
-    refuse_other_layouts(lines.head)
-    reader = agent.reader(path)
-    records = Records(sifted(lines.until(options.deadline), reader, gate, options.shortcut))
     timeline = Timeline(gate, grid_for(settings), options.cwd)
-    stopped = ""
-    for line, record in records:
-        if options.on_record:
-            options.on_record(agent, record)
-        for event in reader.read(line, record):
-            timeline.add(event)
-        if len(timeline) > MAX_ITEMS:
-            stopped = f"reading stopped at the limit of {MAX_ITEMS:,} prompts and calls"
-            break
-    stopped = stopped or lines.stopped
+    events = events_in(source, path, options)
+    if path and os.fstat(source.fileno()).st_size > _WORTH_A_FORK:
+        events = ahead(events)
+    with closing(events):
+        for event in events:
+            if isinstance(event, Ending):
+                ending = event
+            else:
+                timeline.add(event)
 
     bundle = Bundle(header=Header(), entries=timeline.entries(), tasks=timeline.tasks())
     is_empty = _is_empty(bundle)
-    if is_empty and stopped:
-        raise ProjectorError(f"{stopped}, before any prompt or action")
-    damaged = records.damaged or int(lines.broke_off)
-    if damaged and not records.count:
+    if is_empty and ending.stopped:
+        raise ProjectorError(f"{ending.stopped}, before any prompt or action")
+    if ending.damaged and not ending.records:
         raise NotASession("not a transcript: no line of it is a JSON record")
-    session = reader.finish(is_empty)
+    session = ending.reader.finish(is_empty)
     if not is_empty:
         bundle.header = _header(session, timeline, bundle, gate, path)
-        if agent.name != name_in(Header()):
-            bundle.header.agent = agent.name
-        bundle.header.damaged = damaged + session.misshapen
-        bundle.header.partial = bool(stopped) or lines.has_skipped
+        if ending.agent != name_in(Header()):
+            bundle.header.agent = ending.agent
+        bundle.header.damaged = ending.damaged + session.misshapen
+        bundle.header.partial = bool(ending.stopped) or ending.is_hurried
     if gate.known:
         change_texts(Bundle(header=bundle.header, tasks=bundle.tasks), gate.hide_known)
     dismissed = session.dismissed | timeline.withdrawn
     unanswered = timeline.lines_at(session.unanswered)
     return Projection(
-        bundle, dismissed, unanswered, timeline.restates_tasks, stopped, lines.has_skipped
+        bundle, dismissed, unanswered, timeline.restates_tasks, ending.stopped, ending.is_hurried
     )
-
-
-def sifted(lines: Iterable[Line], reader: Reader, gate: Gate, slim: bool = True) -> Iterator[Line]:
-    """The lines to parse. On the way, the gate learns the secrets in their variables."""
-    for number, line in lines:
-        if isinstance(line, bytes):
-            slimmed = reader.slim(line)
-            if secrets := exposed.in_variables(slimmed):
-                gate.learn(secrets)
-            line = slimmed if slim else line
-        yield number, line
 
 
 def _is_empty(bundle: Bundle) -> bool:

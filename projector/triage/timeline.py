@@ -63,9 +63,6 @@ class Timeline:
         self._unpiped: dict[str, Action] = {}  # this turn's commands whose outcome is their own
         self._plans: list[tuple[Action | Prompt, str, str]] = []
 
-    def __len__(self) -> int:
-        return len(self._items)
-
     def add(self, event: Event) -> None:
         match event:
             case Outcome():

@@ -8,6 +8,7 @@ import pytest
 
 from projector.system.files import locked
 from tests.machine import eventually, posix_only
+from tests.projecting import FIXTURES
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="counts processes in /proc")
 
@@ -66,3 +67,14 @@ def test_a_reader_that_holds_the_index_open_fails_nothing(machine, path):
         machine.hook(path)
     assert machine.log() == ""
     assert len(machine.json("list")) == 2
+
+
+@pytest.mark.parametrize("sample", ["transcripts/typed.jsonl", "codex/limit.jsonl"])
+def test_a_large_transcript_gives_the_same_bundle_from_two_processes(machine, sample):
+    path = machine.root / "large.jsonl"
+    padding = b'{"type":"progress","data":"%b"}\n' % (b"x" * 100_000)
+    path.write_bytes((FIXTURES / sample).read_bytes() + padding * 30)
+    machine.hook(path)
+    (row,) = machine.rows()
+    stored = machine.store / f"{row['session']}.jsonl"
+    assert stored.read_text("utf-8") == machine.out(path, "--stdout")

@@ -5,9 +5,9 @@ import sys
 import pytest
 
 from fixtures.builder import Transcript
+from projector.agents import stream
 from projector.errors import ProjectorError
 from projector.jsonl import lines
-from projector.triage import projection as stage
 from tests.projecting import bundle, did, projection, said
 
 GIANT = lines.WHOLE_LINE_BYTES + 1
@@ -78,7 +78,7 @@ def test_the_hook_reads_a_line_as_large_as_all_its_memory(machine):
 
 
 def test_the_limit_on_records_stops_the_reading(monkeypatch):
-    monkeypatch.setattr(stage, "MAX_ITEMS", 2)
+    monkeypatch.setattr(stream, "MAX_ITEMS", 2)
     stopped = projection(Transcript().turn("1").turn("2").turn("3").turn("4"))
     assert stopped.bundle.header.partial and "limit of 2 prompts and calls" in stopped.stopped
 

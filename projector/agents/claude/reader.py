@@ -254,7 +254,9 @@ class ClaudeReader:
 
     def _note_who_asked(self, record: Record) -> None:
         """People also type in hosts that are built on the SDK, but a script seldom asks twice."""
-        is_marked_human = "origin" in record or "<system_instruction>" in str(record.get("message"))
+        is_marked_human = "origin" in record or any(
+            "<system_instruction>" in text for text in texts(blocks_of(record))
+        )
         by_sdk = string(record.get("entrypoint")).startswith("sdk")
         self._session.is_scripted = by_sdk and not is_marked_human and not self._has_asked
         self._has_asked = True

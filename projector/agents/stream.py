@@ -1,0 +1,75 @@
+"""One transcript as a stream of events, whichever agent wrote it."""
+
+from collections.abc import Callable, Generator, Iterable, Iterator
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+from projector.agents import agent_for
+from projector.agents.events import Call, Event, Exposed, TaskCall, Typed
+from projector.agents.protocol import Agent, Reader
+from projector.jsonl.lines import NO_DEADLINE, Line, Lines
+from projector.jsonl.parse import Record
+from projector.jsonl.records import Records, refuse_other_layouts
+from projector.masking import exposed
+
+MAX_ITEMS = 200_000  # prompts and calls
+
+
+class Options(NamedTuple):
+    deadline: float = NO_DEADLINE  # after which only the end of the file is read
+    cwd: str = ""  # what paths are relative to, if not the first folder on record
+    shortcut: bool = True
+    on_record: Callable[[Agent, Record], None] | None = None
+
+
+class Ending(NamedTuple):
+    """What follows the last event."""
+
+    agent: str
+    reader: Reader
+    records: int
+    damaged: int
+    stopped: str  # why reading ended before the transcript did
+    is_hurried: bool  # the deadline passed, so the middle was passed over
+
+
+def events_in(
+    source: BinaryIO, path: Path | None, options: Options
+) -> Generator[Event | Ending, None, None]:
+    lines = Lines(source)
+    agent = agent_for(lines)
+    refuse_other_layouts(lines.head)
+    reader = agent.reader(path)
+    secrets: list[str] = []
+    wanted = lines.until(options.deadline)
+    records = Records(sifted(wanted, reader, secrets.extend, options.shortcut))
+    items, stopped = 0, ""
+    for line, record in records:
+        if secrets:
+            yield Exposed(tuple(secrets))
+            secrets.clear()
+        if options.on_record:
+            options.on_record(agent, record)
+        for event in reader.read(line, record):
+            items += isinstance(event, (Call, Typed, TaskCall))
+            yield event
+        if items > MAX_ITEMS:
+            stopped = f"reading stopped at the limit of {MAX_ITEMS:,} prompts and calls"
+            break
+    yield Exposed(secrets)  # from damaged lines at the end
+    damaged = records.damaged or int(lines.broke_off)
+    stopped = stopped or lines.stopped
+    yield Ending(agent.name, reader, records.count, damaged, stopped, lines.has_skipped)
+
+
+def sifted(
+    lines: Iterable[Line], reader: Reader, learn: Callable[[list[str]], None], slim: bool = True
+) -> Iterator[Line]:
+    """The lines to parse. On the way, `learn` is given the secrets in their variables."""
+    for number, line in lines:
+        if isinstance(line, bytes):
+            slimmed = reader.slim(line)
+            if secrets := exposed.in_variables(slimmed):
+                learn(secrets)
+            line = slimmed if slim else line
+        yield number, line
