@@ -6,7 +6,7 @@ from enum import Enum, auto
 from functools import lru_cache
 from typing import NamedTuple
 
-from projector.shell.syntax import Node, parse, text_of, unquoted, walk, words_of
+from projector.shell.syntax import Node, first_heredoc, parse, text_of, unquoted, walk, words_of
 from projector.text import ELLIPSIS
 
 
@@ -31,6 +31,9 @@ def _names(text: str) -> frozenset[str]:
 # Programs that run the rest of their line, each with its options that take a value.
 _WRAPPERS = {
     **dict.fromkeys(_names("time nohup exec command builtin bunx pnpx caffeinate stdbuf"), ""),
+    **dict.fromkeys(_names("cross-env xvfb-run php"), ""),
+    "dotenv": "-e",
+    **dict.fromkeys(("conda run", "micromamba run"), "-n --name -p --prefix"),
     "env": "-u -C",
     "sudo": "-u -g",
     "nice": "-n",
@@ -43,6 +46,9 @@ _WRAPPERS = {
     **dict.fromkeys(("bundle exec", "npm exec", "pnpm exec", "pnpm dlx", "yarn dlx"), ""),
     **dict.fromkeys(("mise exec", "mise x", "python -m", "coverage run", "go tool"), ""),
 }
+# These run the rest of their line in a place that their first operand names.
+_IN_A_CONTAINER = r"(?:docker|podman)(?:[ -]compose(?: -[fp] \S+)*)? (?:exec|run)\b"
+_CONTAINER_OPTIONS = _names("-e --env --env-file -u --user -w --workdir -v -p --name --network")
 _LOOKERS = _names("""
     [ : ag awk base64 basename bat cat cd cmp column comm cut date df diff dig dirname du echo egrep
     exit export false fd fgrep file find grep head hexdump hostname id jq less ls lsof man md5sum nl
@@ -53,20 +59,22 @@ _LOOKERS = _names("""
 _CHECKERS = _names("""
     actionlint ava bats biome ctest eslint flake8 golangci-lint hadolint jest mocha mypy ninja nox
     phpstan phpunit pre-commit pylint pyright pytest rspec rubocop shellcheck staticcheck stylelint
-    svelte-check swiftlint tox tsc ty unittest vitest vue-tsc xcodebuild py_compile
+    svelte-check swiftlint tox tsc ty unittest vitest vue-tsc xcodebuild py_compile credo dialyzer
 """)
 _FORMATTERS = _names("black gofmt isort prettier ruff rustfmt")
 # Programs whose first arguments name what to do.
 _RUNNERS = _names("""
     bazel bun cabal cargo cmake composer cypress dart deno docker dotnet flutter go gradle gradlew
     just make manage.py mise mix mvn mvnw next npm nx playwright pnpm rails rake sbt stack swift
-    task terraform turbo vite yarn zig
+    task terraform turbo vite yarn zig ng artisan
 """)
-_RUNNER_OPTIONS = _names("-C -f -w --cwd --dir --filter -F --prefix --workspace --manifest-path")
-# As in "test", "test:unit", "fast-ci" and "run_tests.sh".
-_CHECK_NAME = r"""(?x)
-    (?:^|[-_:.]) (?: tests?|specs?|lint|check|typecheck|tsc|vet|clippy|build|compile|verify|ci|e2e
-                   | validate|nextest|analyze|pytest|mypy|pyright ) (?:$|[-_:.])
+_RUNNER_OPTIONS = _names("-C -f -j -w --cwd --dir --filter -F --prefix --workspace --manifest-path")
+_CHECK_WORD = """(?: tests?|specs?|lint|check|typecheck|tsc|vet|clippy|build|compile|verify|ci|e2e
+                   | validate|nextest|analyze|pytest|mypy|pyright )"""
+# As in "test:unit", "testDebug", "fast-ci" and "run_tests.sh", but not "db:test:reset".
+_CHECK_NAME = rf"""(?x)
+    ^(?:run[-_])? {_CHECK_WORD} (?:$|[-_:.A-Z]) | [-_:.] {_CHECK_WORD} (?:\.\w+)?$
+  | (?:^|:) (?: assemble | (?:test|lint)[A-Z] ) | [a-z](?:Test|Check)$
 """
 _LOOKING_VERBS = _names("""
     blame cat-file check-ignore checks count-objects describe diff diff-tree doc env fetch
@@ -74,12 +82,17 @@ _LOOKING_VERBS = _names("""
     merge-base outdated ps range-diff reflog rev-list rev-parse search shortlog show show-ref status
     tasks version view watch why
 """)
+# After one of these, a word such as "logs" is only a name.
+_CHANGING_WORDS = _names("""
+    add apply bash chmod cp create delete deploy exec install kill ln mkdir mv node python remove
+    rm rmdir run sh tar tee touch uninstall up upgrade
+""")
 _LISTING_VERBS = _names("branch config remote tag")  # git's, which only look unless given a name
 _WRITING_FLAGS = {
-    "sed": ("-i", "--in-place"),
-    "find": ("-delete",),
-    "curl": ("-X", "-d", "--data", "-F", "-T", "-o", "-O", "--json"),
-    "gh": ("-X", "--method", "-f", "-F"),
+    "sed": r"-[Enrsz]*i|--in-place",
+    "find": r"-delete",
+    "curl": r"-[sSLfik]*[XdFToO]|--(?:data|json|request|form|upload|output)",
+    "gh": r"-[XfF]|--method",
 }
 
 
@@ -89,6 +102,8 @@ def parts_of(command: str) -> tuple[Part, ...]:
     root = parse(command.encode())
     if root and ELLIPSIS not in command:
         return tuple(_parts(root))
+    if not root and (heredoc := first_heredoc(command)):
+        return parts_of(f"{heredoc.before}{heredoc.after}\n{heredoc.rest}")
     parts: list[Part] = []
     for piece in command.split(ELLIPSIS):
         piece = piece.lstrip(" ;&|)\"'")
@@ -103,6 +118,13 @@ def effects_of(command: str) -> set[Effect]:
     return {part.effect for part in parts_of(command)}
 
 
+def is_well_known(program: str) -> bool:
+    starts_others = program in ("git", "gh", "uv", "python", "python3", "node", "curl")
+    return starts_others or any(
+        program in each for each in (_LOOKERS, _CHECKERS, _RUNNERS, _WRAPPERS)
+    )
+
+
 def _parts(root: Node) -> Iterator[Part]:
     folder = ""
     for node, children, _ in walk(root):
@@ -110,7 +132,9 @@ def _parts(root: Node) -> Iterator[Part]:
             yield Part(Effect.CHANGES, (">", unquoted(children[-1])), folder)
         if node.type != "command":
             continue
-        words = _unwrapped([unquoted(word) for word in words_of(children)])
+        written = [unquoted(word) for word in words_of(children)]
+        container, written = _in_container(written)
+        words = _unwrapped(written)
         if not words:
             continue
         if words[0] in ("bash", "sh", "zsh") and words[2:] and re.fullmatch(r"-l?c", words[1]):
@@ -119,7 +143,21 @@ def _parts(root: Node) -> Iterator[Part]:
         if words[0] in ("cd", "pushd"):
             folder = words[-1] if words[1:] else "~"
         elsewhere = words[2] if words[:2] == ["git", "-C"] and words[2:] else folder
-        yield Part(_effect(words[0], words[1:]), tuple(words), elsewhere)
+        effect = _effect(words[0], words[1:])
+        if words[0] == "test" and "/" in written[0].removeprefix("/usr/bin/"):
+            effect = Effect.CHECKS  # a script, as in `bin/test`
+        yield Part(effect, tuple(words), f"{container}:" if container else elsewhere)
+
+
+def _in_container(words: list[str]) -> tuple[str, list[str]]:
+    """The container, if a check runs in one, and the words of what runs."""
+    opening = re.match(_IN_A_CONTAINER, " ".join(words[:8]))
+    rest = words[len(opening[0].split()) :] if opening else []
+    for container in _operands(rest, _CONTAINER_OPTIONS)[:1]:
+        inner = _unwrapped(rest[rest.index(container) + 1 :])
+        if inner and _is_check(inner[0], inner[1:]):
+            return container, inner
+    return "", words
 
 
 def _writes_a_file(redirect: list[Node]) -> bool:
@@ -129,7 +167,8 @@ def _writes_a_file(redirect: list[Node]) -> bool:
 
 def _unwrapped(words: list[str]) -> list[str]:
     while words:
-        program = re.sub(r"^python[\d.]+$", "python", words[0].rpartition("/")[2])
+        path = words[0].removeprefix("@").removesuffix("/test") if words[0][:1] == "@" else words[0]
+        program = re.sub(r"^python[\d.]+$", "python", path.rpartition("/")[2])
         words = [program.removesuffix(".exe"), *words[1:]]
         wrapper = " ".join(words[:2]) if " ".join(words[:2]) in _WRAPPERS else words[0]
         if wrapper not in _WRAPPERS or words[:2] == ["command", "-v"]:
@@ -154,20 +193,32 @@ def _operands(arguments: list[str], valued: frozenset[str]) -> list[str]:
 
 
 def _effect(program: str, arguments: list[str]) -> Effect:
-    if "--help" in arguments or "--version" in arguments:
+    if "--help" in arguments or "--collect-only" in arguments or arguments[-1:] == ["--version"]:
         return Effect.LOOKS
     if program in ("git", "jj", "gt"):
         return _git_effect(arguments)
-    if any(word.startswith(_WRITING_FLAGS.get(program, ())) for word in arguments):
+    flags = _WRITING_FLAGS.get(program)
+    if flags and any(re.match(flags, word) for word in arguments):
         return Effect.CHANGES
+    if program == "find" and "-exec" in arguments[:-1]:
+        inner, *its_arguments = arguments[arguments.index("-exec") + 1 :]
+        return _effect(inner, its_arguments)
     if program in _LOOKERS or program == "curl":
         return Effect.LOOKS
     if _is_check(program, arguments):
         return Effect.CHECKS
     verbs = _operands(arguments, _RUNNER_OPTIONS)[:2]
-    if _LOOKING_VERBS.intersection(verbs) or (program == "gh" and verbs[:1] == ["api"]):
-        return Effect.LOOKS
-    return Effect.CHANGES
+    return Effect.LOOKS if _only_looks(program, verbs) else Effect.CHANGES
+
+
+def _only_looks(program: str, verbs: list[str]) -> bool:
+    verb = verbs[0] if verbs else ""
+    if program == "gh":
+        return verb == "api" or not _LOOKING_VERBS.isdisjoint(verbs)
+    sets_a_version = verb == "version" and len(verbs) > 1
+    if _CHANGING_WORDS.intersection((program, verb)) or sets_a_version:
+        return False
+    return (program, verb) != ("go", "get") and not _LOOKING_VERBS.isdisjoint(verbs)
 
 
 def _is_check(program: str, arguments: list[str]) -> bool:
@@ -185,12 +236,18 @@ def _is_check(program: str, arguments: list[str]) -> bool:
     if program not in _RUNNERS:
         return "." in program and re.search(_CHECK_NAME, program) is not None
     if program in ("make", "mvn", "mvnw", "gradle", "gradlew"):  # these take several goals
-        return not operands or any(re.search(_CHECK_NAME, goal) for goal in operands)
+        builds = program.startswith("mvn") and not {"install", "package"}.isdisjoint(operands)
+        return builds or not operands or any(re.search(_CHECK_NAME, goal) for goal in operands)
+    if operands[:1] == ["workspace"]:
+        operands = operands[2:]
+    if operands[:1] in (["fmt"], ["format"]):
+        return any(word.startswith(("--check", "-check", "--verify")) for word in arguments)
     if operands[:1] == ["run"] and program not in ("go", "cargo", "docker"):
         operands = operands[1:]
     if not operands or (program, operands[0]) == ("npm", "ci"):
         return False
-    return operands[0] in _CHECKERS or re.search(_CHECK_NAME, operands[0]) is not None
+    name = "test" if operands[0] == "t" else operands[0]
+    return name in _CHECKERS or re.search(_CHECK_NAME, name) is not None
 
 
 def _git_effect(arguments: list[str]) -> Effect:
@@ -200,6 +257,8 @@ def _git_effect(arguments: list[str]) -> Effect:
     if verb in ("commit", "create", "modify", "cherry-pick", "revert"):
         is_undone = {"--abort", "--no-commit", "--quit"}.intersection(arguments)
         return Effect.CHANGES if is_undone else Effect.COMMITS
+    if verb in ("rebase", "merge") and "--continue" in arguments:
+        return Effect.COMMITS
     if verb in ("push", "submit") or (verb, *rest[:1]) == ("git", "push"):
         return Effect.PUSHES
     if verb in _LISTING_VERBS and (not rest or {"--list", "--get", "-l"}.intersection(arguments)):

@@ -4,14 +4,17 @@ import re
 from itertools import pairwise
 
 from projector.bundle.paths import spellings
-from projector.shell.syntax import Node, parse, text_of, unquoted, walk, words_of
+from projector.shell.syntax import Node, first_heredoc, parse, text_of, unquoted, walk, words_of
 from projector.text import ELLIPSIS, keep_start, one_line
 
 _NEEDS_PARSING = re.compile(r"[#\n]|2>|\| ?(?:head|tail)")
 _SILENCER = re.compile(rb"2>(?:&1| ?/dev/null)")
 _TRIMMER = re.compile(rb"(?:head|tail)(?: (?:-[nc] ?)?[-+]?\d+)?")
-# For a command that does not parse. As in: <<'EOF' | sort⏎the first line⏎
-_HEREDOC_START = r"""(?<!<)<<-? ?['"]?[A-Za-z_][^\n]*+\n[^\n]*+(?=\n\s*+\S)"""
+# As in: bash -lc␣, and: ssh -t deploy@host␣
+_RUNS_A_SCRIPT = rb"\b(?:(?:ba|z)?sh(?: -\w+)* -\w*c|ssh(?: [^\s;&|]+)+) \Z"
+_PROGRAM_BYTES = 200
+_MOST_LAST_COMMANDS = 3
+_MOST_WEIGHED = 12
 
 # Nodes in which a line break ends a command.
 _SEQUENCES = frozenset({
@@ -44,14 +47,27 @@ class Shortener:
         names_cwd = any(name in command for name in self._names)
         if len(command) <= limit and not names_cwd and not _NEEDS_PARSING.search(command):
             return one_line(command)
+        return _fit(self._segments(command, ran_in, keep_pipes), limit)
+
+    def _segments(self, command: str, ran_in: str, keep_pipes: bool) -> list[str]:
         source = command.encode()
         root = parse(source)
         if root is None:
-            return keep_start(one_line(_up_to_a_heredoc(command)), limit)
+            return self._around_a_heredoc(command, keep_pipes)
         rewrite = _Rewrite(source, keep_pipes)
-        if names_cwd:
+        if any(name in command for name in self._names):
             rewrite.use_folder(root, self._names, is_there=ran_in in ("", self._cwd))
-        return _fit(rewrite.segments(root) or [one_line(command)], limit)
+        return rewrite.segments(root) or [one_line(command)]
+
+    def _around_a_heredoc(self, command: str, keep_pipes: bool) -> list[str]:
+        heredoc = first_heredoc(command)
+        if heredoc is None:
+            return [one_line(command)]
+        opening = f"{heredoc.before}{heredoc.operator}{heredoc.after} {_first_line(heredoc.body)}"
+        if not heredoc.rest.strip():
+            return [one_line(opening)]
+        first, *others = Shortener("")._segments(heredoc.rest, "", keep_pipes)
+        return [one_line(opening), f"; {first}", *others]
 
 
 def ends_in_trimming(command: str) -> bool:
@@ -59,9 +75,9 @@ def ends_in_trimming(command: str) -> bool:
     return bool(pipe) and last.lstrip().startswith(("head", "tail"))
 
 
-def _up_to_a_heredoc(command: str) -> str:
-    start = re.search(_HEREDOC_START, command) if "<<" in command else None
-    return f"{command[: start.end()]} {ELLIPSIS}" if start else command
+def _first_line(body: str) -> str:
+    first, _, rest = body.strip().partition("\n")
+    return f"{first} {ELLIPSIS}" if rest else first
 
 
 class _Rewrite:
@@ -116,8 +132,10 @@ class _Rewrite:
         if kind in ("comment", "heredoc_end"):
             self._replace(node, "")
         elif kind == "heredoc_body":
-            first, _, rest = text_of(node).strip().partition("\n")
-            self._replace(node, f"{first} {ELLIPSIS}" if rest else first)
+            self._replace(node, _first_line(text_of(node)))
+        elif kind in ("string", "raw_string") and self._is_a_script(node):
+            quote, script = text_of(node)[0], Shortener("")._segments(unquoted(node), "", True)
+            self._replace(node, f"{quote}{_joined(script)}{quote}")
         elif kind == "file_redirect":
             self._visit_redirect(node, children, is_captured)
         elif kind == "pipeline" and not is_captured and not self._keep_pipes:
@@ -126,6 +144,13 @@ class _Rewrite:
             self._make_relative(words_of(children))
         if kind in _SEQUENCES or kind == "list":
             self._separate(kind, children, is_captured)
+
+    def _is_a_script(self, string: Node) -> bool:
+        """Whether this is several lines for another shell, where a comment ends with its line."""
+        if self._source.find(b"\n", string.start_byte, string.end_byte) < 0:
+            return False
+        before = self._source[max(0, string.start_byte - _PROGRAM_BYTES) : string.start_byte]
+        return re.search(_RUNS_A_SCRIPT, before) is not None
 
     def _replace(self, node: Node, text: str) -> None:
         self._edits.append((node.start_byte, node.end_byte, text))
@@ -209,6 +234,22 @@ def _joined(segments: list[str]) -> str:
     return "".join(each if each.startswith(";") else f" {each}" for each in segments).strip()
 
 
+def _most_telling(segments: list[str]) -> list[str]:
+    """The last few, in their order. One that only looks gives way, and a commit or push stays."""
+    said = [each for each in segments if not re.match(r"\W+(?:echo|done|fi)\b|\W*$", each)]
+    if len(said) <= _MOST_LAST_COMMANDS:
+        return said
+    from projector.shell.effects import Effect, effects_of
+
+    def weight(position: int) -> tuple[bool, bool, int]:
+        effects = effects_of(re.sub(r"^[&|; ]+(?:(?:do|then|else) )?", "", said[position]))
+        is_milestone = not effects.isdisjoint({Effect.COMMITS, Effect.PUSHES})
+        return is_milestone, bool(effects - {Effect.LOOKS}), position
+
+    best = sorted(range(len(said))[-_MOST_WEIGHED:], key=weight)[-_MOST_LAST_COMMANDS:]
+    return [said[position] for position in sorted(best)]
+
+
 def _fit(segments: list[str], limit: int) -> str:
     """A chain that is too long keeps the opening of its last commands, such as a push."""
     whole = _joined(segments)
@@ -220,7 +261,7 @@ def _fit(segments: list[str], limit: int) -> str:
         length += len(segments[count]) + 1
         count += 1
     later = segments[count:]
-    kept = [each for each in later if not re.match(r"\W+(?:echo|done|fi)\b|\W*$", each)][-3:]
+    kept = _most_telling(later)
     share = (limit - head) // max(1, len(kept)) - 1
     if not kept or share < 8:
         return keep_start(whole, limit)

@@ -1,8 +1,9 @@
 """A command's syntax tree."""
 
+import re
 from collections.abc import Iterator
 from functools import cache
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 if TYPE_CHECKING:
     import tree_sitter
@@ -16,6 +17,18 @@ _MOST_HEREDOCS = 30
 _MOST_PIPES = 5000
 _PIECE = 2000
 _OPAQUE = frozenset({"heredoc_body", "raw_string", "word", "command_name"})
+# As in: <<'EOF' 2>&1 | tail⏎
+_HEREDOC = r"""(?x)
+    (?<!<) (?P<operator> <<-?[ ]? ['"\\]? (?P<end>[A-Za-z_]\w*+) ['"]? ) (?P<after>[^\n]*+) \n
+"""
+
+
+class Heredoc(NamedTuple):
+    before: str
+    operator: str
+    after: str  # the rest of the operator's line
+    body: str
+    rest: str  # the commands after its last line
 
 
 @cache
@@ -48,6 +61,18 @@ def _is_sound(source: bytes) -> bool:
         _parser().reset()
         return False
     return True
+
+
+def first_heredoc(command: str) -> Heredoc | None:
+    """For a command that does not parse, which a sound heredoc is the commonest cause of."""
+    if not 0 < command.count("<<") <= _MOST_HEREDOCS:
+        return None
+    for start in re.finditer(_HEREDOC, command):
+        before, lines = command[: start.start()], command[start.end() :]
+        if not before.rpartition("\n")[2].lstrip().startswith("#"):
+            body, *rest = re.split(rf"(?m)^\t*{start['end']}$", lines, maxsplit=1)
+            return Heredoc(before, start["operator"], start["after"], body, "".join(rest))
+    return None
 
 
 def walk(root: Node) -> Iterator[tuple[Node, list[Node], bool]]:
