@@ -5,10 +5,13 @@ from collections.abc import Sequence, Set
 from typing import NamedTuple
 
 from projector.bundle.tools import Kind, kind_of
+from projector.masking.values import MASK
 
 _MOST_LOADED = 20
 # As in: [main (root-commit) 12c48f6] Stop stacking
 _COMMITTED = r"(?m)^\[[^\]\n]{1,300} ([0-9a-f]{7,40})\] "
+# As in: 12c48f6 (HEAD -> main) Stop stacking
+_LOGGED = r"(?m)^([0-9a-f]{7,40}) (?:\(HEAD[^)\n]*\) )?(.{1,300})$"
 
 
 class Opened(NamedTuple):
@@ -27,7 +30,14 @@ class Typed(NamedTuple):
     via: str = ""
     question: str = ""
     kind: Kind = Kind.PROMPT  # or housekeeping
-    secrets: Sequence[str] = ()  # the text is only these, given because they were asked for
+    secrets: Sequence[str] = ()  # known as such only because they were asked for
+
+    def without_secrets(self) -> str:
+        """They may be too short for the gate to hide."""
+        text = self.text
+        for secret in self.secrets:
+            text = text.replace(secret, MASK)
+        return text
 
 
 class Withdrawn(NamedTuple):
@@ -89,10 +99,17 @@ def is_open(status: str) -> bool:
     return status in ("unfinished", "unknown")
 
 
-def commit_in(output: str) -> str:
-    """The last commit that a command's output reports."""
-    commits = re.findall(_COMMITTED, output) if "] " in output else []
-    return str(commits[-1]) if commits else ""
+def commit_in(output: str, command: str) -> str:
+    """The last commit that a command's output reports.
+
+    `git commit -q` prints nothing, but a `git log` after it shows the commit by its subject.
+    """
+    commits: list[str] = re.findall(_COMMITTED, output) if "] " in output else []
+    if not commits and "commit" in command and " log " in command:
+        for commit, subject in re.findall(_LOGGED, output):
+            if re.search(rf"""(?:["'\n]|-\w*m ){re.escape(subject)}["'\s]""", command):
+                return str(commit)
+    return commits[-1] if commits else ""
 
 
 class Exposed(NamedTuple):

@@ -2,6 +2,7 @@
 
 import re
 
+from projector.agents.files import is_uuid
 from projector.bundle.tools import Kind, kind_of
 from projector.jsonl.fields import first_string, flag, mappings, string
 from projector.jsonl.parse import Record
@@ -13,9 +14,10 @@ _PATHS = ("file_path", "path", "relative_path", "pathInProject", "target_file", 
 # Field names, in lower case and without underscores. The first one present is used.
 _VERBS = ("operation", "action", "method")
 _SUBJECTS = (
-    "title", "summary", "subject", "query", "sql", "question", "url", "uri", "filepath", "path",
-    "relativepath", "pattern", "element", "selector", "name", "command", "id", "issueid",
-    "issuekey", "issuenumber", "pullnumber", "taskid", "shellid", "description", "prompt", "reason",
+    "title", "summary", "subject", "query", "sql", "jql", "question", "url", "uri", "filepath",
+    "path", "paths", "namepath", "relativepath", "pathinproject", "pattern", "element", "selector",
+    "name", "command", "id", "issueid", "issuekey", "issueidorkey", "issuenumber", "pullnumber",
+    "taskid", "shellid", "description", "prompt", "reason",
 )  # fmt: skip
 _TELLING_IF_LONG = ("query", "sql", "question")  # their opening says enough
 _PAYLOAD = r"""(?x)
@@ -24,6 +26,7 @@ _PAYLOAD = r"""(?x)
 """
 _LONGEST_SUBJECT = 300
 _LONGEST_OTHER = 60
+_LONGEST_KEY_NAME = 20
 _TYPED = ("text", "value")
 
 
@@ -32,6 +35,8 @@ def intent_of(tool: str, given: Record) -> str:
         return "" if flag(given.get("dryRun")) else first_string(given, *_PATHS)
     fields = {name.lower().replace("_", ""): _as_text(value) for name, value in given.items()}
     verb = next((fields[name] for name in _VERBS if _is_short(fields.get(name), 40)), "")
+    if "press" in tool and _is_short(fields.get("key"), _LONGEST_KEY_NAME):
+        return fields["key"] if len(fields["key"]) > 1 else "a character"  # perhaps of a password
     # With nothing but payload, the fields' names still say what sort it was.
     return joined(" ", verb, _subject(fields)) or ", ".join(sorted(given))
 
@@ -41,7 +46,8 @@ def _subject(fields: dict[str, str]) -> str:
         value = fields.get(name, "")
         if _is_short(value, _LONGEST_SUBJECT) or (value and name in _TELLING_IF_LONG):
             return value
-    for name, value in sorted(fields.items()):
+    # An account's or a site's UUID is the same in every call, so it comes last.
+    for name, value in sorted(fields.items(), key=lambda field: (is_uuid(field[1]), field)):
         is_harmless = name not in _VERBS and not is_telling(name) and not re.search(_PAYLOAD, name)
         if is_harmless and _is_short(value, _LONGEST_OTHER):
             return value

@@ -43,7 +43,8 @@ LOOKUPS = ("Grep", "Glob", "LS", "AskUserQuestion", "EnterPlanMode")
 _MCP_CHANGES = frozenset("""
     write_file edit_file move_file create_text_file replace_symbol_body insert_after_symbol
     insert_before_symbol rename_symbol replace_regex replace_content replace_lines delete_lines
-    insert_at_line edit_block create_new_file replace_text_in_file Edit Write
+    insert_at_line edit_block create_new_file replace_text_in_file replace_file_text_by_path
+    replace_specific_text create_new_file_with_text Edit Write
 """.split())  # fmt: skip  # noqa: SIM905
 
 

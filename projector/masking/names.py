@@ -8,36 +8,10 @@ from projector.masking.values import Value, is_code, is_jargon, is_literal, is_o
 
 # A name that means anything below holds one of these.
 STEMS = (
-    *(
-        "pass",
-        "pw",
-        "secret",
-        "token",
-        "key",
-        "cred",
-        "auth",
-        "sess",
-        "jwt",
-        "salt",
-        "phrase",
-        "signature",
-        "cookie",
-    ),
-    *(
-        f" {word}"
-        for word in (
-            "psk",
-            "pat",
-            "pin",
-            "bearer",
-            "pepper",
-            "mnemonic",
-            "contrase",
-            "senha",
-            "kennwort",
-        )
-    ),
-)
+    "pass", "pw", "secret", "token", "key", "cred", "auth", "sess", "jwt", "salt", "phrase",
+    "signature", "cookie", " psk", " pat", " pin", " bearer", " pepper", " mnemonic", " contrase",
+    " senha", " kennwort",
+)  # fmt: skip
 _STEM = "|".join(map(str.strip, STEMS))
 
 # These read a name as words: "DB_PASSWORD" and "dbPassword" are both "db password".
@@ -82,6 +56,19 @@ _QUALIFIERS = r"""(?x)
 _TYPES = r"""(?ix)
     (?:str|string|int|bool|boolean|bytes|text|any|number|varchar|required|optional|secretstr)\W*$
 """
+_PROSE = (
+    "flag",
+    "option",
+    "argument",
+    "and",
+    "for",
+    "the",
+    "with",
+    "from",
+    "when",
+    "was",
+    "should",
+)
 
 Judge = Callable[[re.Match[str], Value], bool]
 
@@ -114,7 +101,6 @@ def assigned(lead: re.Match[str], value: Value) -> bool:
         or _names_one(value)
     ):
         return False
-    # "all checks pass: lint".
     if lead["name"].lower() == "pass" and ":" in sign and not is_odd(value.text):
         return False  # as in "all checks pass: lint"
     if ":" in sign and not value.quoted and lead["name"].isalpha() and _is_talk(lead, value):
@@ -161,20 +147,7 @@ def unmistakable(lead: re.Match[str], value: Value) -> bool:
 
 
 def _is_plain_password(lead: re.Match[str], value: Value) -> bool:
-    prose = (
-        "flag",
-        "option",
-        "argument",
-        "and",
-        "for",
-        "the",
-        "with",
-        "from",
-        "when",
-        "was",
-        "should",
-    )
-    return _is_password(lead) and value.text not in prose
+    return _is_password(lead) and value.text not in _PROSE
 
 
 def _is_password(lead: re.Match[str]) -> bool:

@@ -6,73 +6,22 @@ from projector.masking.rule import Rule, words
 from projector.masking.values import Value, is_jargon, is_literal, is_odd, is_random
 
 PASSWORD_WORDS = (
-    *("password", "passwd", "passphrase", "passcode", "pass phrase"),
-    *("pwd is", "pw is", "pass is", "credentials", "creds"),
-    *(
-        "mot de passe",
-        "mdp",
-        "identifiants",
-        "contraseña",
-        "contrasena",
-        "clave",
-        "senha",
-        "palavra-passe",
-    ),
-    *(
-        "passwort",
-        "kennwort",
-        "wachtwoord",
-        "hasło",
-        "lösenord",
-        "salasana",
-        "heslo",
-        "şifre",
-        "parola",
-    ),
-    *(
-        "mật khẩu",
-        "kata sandi",
-        "пароль",
-        "密码",
-        "密碼",
-        "パスワード",
-        "비밀번호",
-        "पासवर्ड",
-        "كلمة المرور",
-    ),
-)
+    "password", "passwd", "passphrase", "passcode", "pass phrase", "pwd is", "pw is", "pass is",
+    "credentials", "creds", "mot de passe", "mdp", "identifiants", "contraseña", "contrasena",
+    "clave", "senha", "palavra-passe", "passwort", "kennwort", "wachtwoord", "hasło", "lösenord",
+    "salasana", "heslo", "şifre", "parola", "mật khẩu", "kata sandi", "пароль", "密码", "密碼",
+    "パスワード", "비밀번호", "पासवर्ड", "كلمة المرور",
+)  # fmt: skip
 TOKEN_WORDS = (
-    *(
-        "token",
-        "secret",
-        "key",
-        "jeton",
-        "clé",
-        "clef",
-        "llave",
-        "chave",
-        "chiave",
-        "segredo",
-        "schlüssel",
-    ),
-    *(
-        "sleutel",
-        "токен",
-        "ключ",
-        "секрет",
-        "密钥",
-        "令牌",
-        "秘钥",
-        "トークン",
-        "キー",
-        "토큰",
-        "api 키",
-    ),
-)
+    "token", "secret", "key", "apikey", "pat", "jeton", "clé", "clef", "llave", "chave", "chiave",
+    "segredo", "schlüssel", "sleutel", "токен", "ключ", "секрет", "密钥", "令牌", "秘钥",
+    "トークン", "キー", "토큰", "api 키",
+)  # fmt: skip
 _IS = (
     r"(?:\s(?:is|are|was|to|be|now|est|sont|es|é|è|ist|lautet|auf|är|je|jest|là|adalah|это|на"
     r"|هي)\b:?\s"
-    r"|:(?!//|\s+\w+=\S)|[：→]| = |\s[-–—]\s|[是为為はが는은])\s{0,3}"
+    r"|:(?!//|\s+\w+=\S)|[：→]| = |\s(?:[-–—]|[-=]>)\s|[是为為はが는은])\s{0,3}"
+    r"(?:(?:actually|still|just|currently|really) )?"
 )
 _CLAUSE = r"(?:[^\n.!;]|\.(?=\w)){0,80}?"
 # What a password is said to be, when it isn't being given.
@@ -85,6 +34,7 @@ _PREDICATE = (
     r"|broken|set|bad"
 )
 _EXCLAIMED = rf"(?:{_PREDICATE})[!?]+"
+_ABOUT_ONE = r"(?i)(?:password|token|key) (?:field|input|page|form|component|column|type|hash)"
 _HYPHENATED = r"(?i)\w+(?:-[a-z]+)+\W?"
 
 
@@ -101,7 +51,8 @@ def _triggers(phrases: tuple[str, ...]) -> tuple[str, ...]:
 def _password(lead: re.Match[str], value: Value) -> bool:
     if not value.quoted:
         is_talk = re.fullmatch(_EXCLAIMED, value.text) or re.fullmatch(_HYPHENATED, value.text)
-        return is_odd(value.text) and not is_talk and not is_jargon(value.text)
+        is_route = re.match(r"/[a-z]+(?:[-/][a-z]+)*(?:\?|$)", value.text)
+        return is_odd(value.text) and not (is_talk or is_route or is_jargon(value.text))
     if " " in value.text:  # a passphrase, unless it is a message about one
         direct = re.search(r"(?i)pass\w*(?: is|:)? *$|passe(?: est| :) $", lead[0])
         return (
@@ -135,6 +86,8 @@ def _unmistakable_password(lead: re.Match[str], value: Value) -> bool:
 
 
 def _changed(lead: re.Match[str], value: Value) -> bool:
+    if re.search(_ABOUT_ONE, lead.string[max(0, lead.start() - 60) : lead.end()]):
+        return False
     if re.search(r"(?i)pass|pw", lead.string[max(0, lead.start() - 120) : lead.end()]):
         return _unmistakable_password(lead, value)
     return _token(lead, value)
@@ -157,8 +110,8 @@ def _plain_word(lead: re.Match[str], value: Value) -> bool:
 
 _ODD_AHEAD = r"""(?=["'`“‘«「]|[^\s\d!@#$%^&*+=~]{0,40}+[\d!@#$%^&*+=~]|[a-zA-Z]{12})"""
 _SAID_TO_BE = (
-    r"""(?i)(?<!\S)["'`]?(?P<secret>[^\s"'`]{5,400}+)["'`]? (?:as|is|for) (?:the|my|your"""
-    r"""|an?) (?:\w{1,20} )?"""
+    r"""(?i)(?<!\S)["'`]?(?P<secret>[^\s"'`]{5,400}+)["'`]? """
+    r"(?:(?:as|is|for|into) (?:the|my|your|an?) (?:\w{1,20} )?|as )"
 )
 _NEXT_LINE = r"\n\s{0,8}(?:```\w*\n)?(?=\S++[ \t]*+(?:\n|$))"
 _CHANGED = ("password", "passwd", "passphrase", "pw", "pwd", "secret", "token", "key")
@@ -168,7 +121,7 @@ _ACCOUNT = r"""(?x:
   | \b(?:log\ ?in|sign\ in|account|user(?:name)?) \b [^\n/.]{0,40}? \ [\w.+-]{2,40}+ (?=\ /)
 )"""
 _LINKS = tuple(
-    f" {verb} {article}" for verb in ("as", "is", "for") for article in ("the", "my", "your", "a")
+    f" {verb} {article}" for verb in ("is", "for", "into") for article in ("the", "my", "your", "a")
 )
 
 RULES = (
@@ -236,12 +189,28 @@ RULES = (
         also=(" / ", "admin:", "admin/", "root:", "@"),
     ),
     Rule(
+        "an address to log in with",
+        words("login log sign"),
+        r"(?<![\w.+-])[\w.+-]{1,60}+@[\w.-]{3,80}+ (?:with|and) ",
+        "log in as ana@example.com with «»",
+        _unmistakable_password,
+        also=("login", "log in", "sign in"),
+    ),
+    Rule(
+        "another password to try",
+        words("password pw"),
+        r"(?i)\b(?:password|pw)[,.!]? (?:try|use|it['’]?s|it is) ",
+        "wrong password, try «»",
+        _unmistakable_password,
+        also=(" try ", " use ", " it"),
+    ),
+    Rule(
         "a password comes first",
         words("password passphrase"),
         rf"{_SAID_TO_BE}pass(?:word|phrase)\b",
         "use «» as the password",
         _password,
-        also=_LINKS,
+        also=(" as ", *_LINKS),
     ),
     Rule(
         "a plain word as password",
@@ -295,6 +264,6 @@ RULES = (
         rf"{_SAID_TO_BE}(?:token|key|secret)\b",
         "use «» as the API key",
         _token,
-        also=_LINKS,
+        also=(" as ", *_LINKS),
     ),
 )

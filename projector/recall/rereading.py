@@ -82,7 +82,7 @@ class Rereading:
         if isinstance(event, Typed | Exposed):
             self._gate.learn(event.secrets)
         if isinstance(event, Typed):
-            return event._replace(text=MASK if event.secrets else self._gate.mask(event.text))
+            return event._replace(text=self._gate.mask(event.without_secrets()))
         if isinstance(event, Call):
             return event._replace(intent=self._gate.mask(event.intent))
         return event

@@ -20,7 +20,9 @@ def objective_of(prompts: list[Prompt], gate: Gate) -> str:
     if not requests:
         return ""
     chosen = next(filter(states_work, requests), requests[0])
-    _, text = split_preamble(chosen.prompt)
+    preamble, text = split_preamble(chosen.prompt)
+    if preamble and _is_small_talk(text):  # the request is inside the person's own tags
+        text = preamble
     if chosen.via == "plan":
         text = title_of(text)
     return gate.line(text, NAME_CHARS)
@@ -31,4 +33,8 @@ def states_work(prompt: Prompt) -> bool:
         return False
     if prompt.prompt.startswith(_ABOUT_THE_SESSION):
         return False
-    return not _SMALL_TALK.issuperset(re.findall(r"\w+", prompt.prompt.lower()))
+    return not _is_small_talk(prompt.prompt)
+
+
+def _is_small_talk(text: str) -> bool:
+    return _SMALL_TALK.issuperset(re.findall(r"\w+", text.lower()))

@@ -35,7 +35,6 @@ from projector.bundle.model import (
 from projector.bundle.paths import relative
 from projector.bundle.tools import Kind
 from projector.gate import Gate
-from projector.masking.values import MASK
 from projector.shell.shorten import Shortener, ends_in_trimming
 from projector.text import split_preamble, title_of
 from projector.triage.folding import TaskEdit, fold, fold_tasks
@@ -43,7 +42,7 @@ from projector.triage.grid import NAME_CHARS, PATH_CHARS, Grid
 
 _MOST_EARLY_OUTCOMES = 1000
 _PREAMBLE_CHARS = 30
-_MAY_COMMIT = r"commit|cherry-pick|revert|gt "
+_MAY_COMMIT = r"commit|cherry-pick|revert|--continue|gt "
 
 
 class Timeline:
@@ -123,7 +122,7 @@ class Timeline:
             return
         if typed.secrets:
             gate.learn(typed.secrets)
-            text = MASK
+            text = typed.without_secrets()
         if typed.question:
             text = gate.line(typed.question, row.chars // 3) + ANSWER_SIGN + text
         text = self._cut_prompt(text, row.chars)
@@ -139,7 +138,7 @@ class Timeline:
     def _cut_prompt(self, text: str, limit: int) -> str:
         """The words after a long tagged block get the room first. The block keeps its closing."""
         preamble, words = split_preamble(text)
-        closing = preamble[preamble.rfind("</") :]
+        closing = re.sub(r"(?s)\A\s*<([\w:-]+).*", r"</\1>", preamble)
         least = 2 * len(closing) + _PREAMBLE_CHARS
         if not preamble or len(text) <= limit or limit < 2 * least:
             return self._gate.text(text, limit)

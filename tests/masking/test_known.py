@@ -15,6 +15,7 @@ GIVEAWAYS = {
     "a heredoc": lambda t: t.bash(f"cat > .env <<EOF\nA=1\nDB_PASSWORD={WEAK}\nEOF"),
     "a file that was read": lambda t: t.read(".env", f"A=1\nDB_PASSWORD={WEAK}\n"),
     "a reply": lambda t: t.say(f"I set the password to {WEAK}."),
+    "a URL that was read": lambda t: t.read(".env", f"DB=postgres://app:{WEAK}@db/shop"),
     "a browser": lambda t: t.call("mcp__web__type", element="Password field", text=WEAK),
     "a form": lambda t: t.call("mcp__web__form", fields=[{"name": "Password", "value": WEAK}]),
 }
@@ -42,11 +43,36 @@ def test_an_ordinary_word_does_not_spread(value):
         ("Which file has the password check?", "auth2.py"),
         ("Which ticket is the password bug?", "SHOP-1234"),
         ("Which branch?", WEAK),
+        ("Which commit broke the password reset?", "3f9a2c1d"),
+        ("Which port does the password service use?", "8080"),
+        ("What model should I use with this API key?", "small-4b-mini"),
+        ("The password reset is fixed. Where shall I push it?", "fix-reset-2"),
         ("Hash the password with argon2 or scrypt?", "argon2"),
     ],
 )
 def test_other_lone_answers_stay(question, answer):
     assert said(Transcript().turn("Start", question).user(answer))[-1] == answer
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        ("Let me know the password and I'll log in.", "«»"),
+        ("The password was rejected. Can you check it?", "«»"),
+        ("What is the password?" + " It is on the page of settings." * 20, "«»"),
+        ("What is the password?", "it's «»"),
+        ("Once you have the API key, I can go on.", "here you go: «»"),
+        ("What are the username and password?", "ana / «»"),
+    ],
+)
+def test_an_answer_to_a_request_for_a_secret(question, answer):
+    t = Transcript().turn("Start", question).user(answer.replace("«»", WEAK))
+    assert said(t)[-1] == answer.replace("«»", "***")
+
+
+def test_a_key_that_the_agent_made_up_is_hidden_in_its_commands():
+    t = Transcript().turn("Start", f"I generated the API key: {SECRET}").bash(f"./sync {SECRET}")
+    assert bundle(t).actions[0].target == "./sync ***"
 
 
 def test_it_reaches_no_view_no_detail_and_no_other_session(machine):
@@ -76,6 +102,10 @@ def test_it_reaches_no_view_no_detail_and_no_other_session(machine):
         "bob@example.com:«»",
         "change the db password from «» to «»",
         "browser fill '#password' '«»'",
+        "the password is actually «»",
+        "password -> «»",
+        "try «» as password",
+        "Type '«»' into the password field",
     ],
 )
 @pytest.mark.parametrize("value", [WEAK, SECRET])
@@ -93,6 +123,7 @@ def test_how_people_label_a_secret(text, value):
         "pass userId2 to the hook",
         "pass 9f2c1ab to git show",
         "move the password check from auth2.py to login.py",
+        "the password page is /reset-password?step=2",
         "set MAX_TOKEN_COUNT to 128000",
         "scp a ana@example.com:backups2024/x",
     ],

@@ -2,7 +2,7 @@
 
 import pytest
 
-from fixtures.builder import CWD, Transcript
+from fixtures.builder import CWD, SESSION, Transcript
 from projector.view.files import changed_files
 from tests.projecting import bundle, did
 
@@ -188,6 +188,9 @@ def test_the_objective_is_the_first_prompt_that_states_work():
         ("# like <<EOF\nmake\ngit push --force", "make; git push --force"),
         ("cat >a <<'END.'\none\nPAYLOAD\nEND.\ngit tag v1", "cat >a <<'END.' one …; git tag v1"),
         ("cat <<-A | sort\n\tone\n\tPAYLOAD\n\tA\nls", "cat <<-A | sort one …; ls"),
+        ("sh <<A 2>&1 | wc\none\nPAYLOAD\nA\ngit push", "sh <<A 2>&1 | wc one …; git push"),
+        ("bash -c 'cd web\n# build it\nmake'", "bash -c 'cd web; make'"),
+        ('ssh -t prod "\n# clean\nrm -r a\nls"', 'ssh -t prod "rm -r a; ls"'),
         ("x=$(ls | head -1)", "x=$(ls | head -1)"),
         ("ls | head -1 > first", "ls | head -1 > first"),
         ("if true\nthen\n  ls\nfi", "if true; then ls; fi"),
@@ -200,6 +203,12 @@ def test_the_objective_is_the_first_prompt_that_states_work():
 )
 def test_a_command_keeps_its_meaning(command, kept):
     assert did(opened().bash(command)) == [f"Bash {kept}"]
+
+
+def test_a_long_chain_keeps_its_push_before_what_only_looks():
+    command = f"git add {'src/a.py ' * 30}&& git push && git status && git log && gh pr view"
+    (kept,) = did(opened().bash(command))
+    assert "git push" in kept
 
 
 def test_powershell_is_only_put_on_one_line():
@@ -216,10 +225,18 @@ def test_powershell_is_only_put_on_one_line():
         ({"timezone": "UTC", "apiKey": "PAYLOAD"}, "UTC"),
         ({"fields": [{"name": "Email", "value": "PAYLOAD"}]}, "Email"),
         ({"function": "PAYLOAD"}, "function"),
+        ({"cloudId": SESSION, "space": "Shop"}, "Shop"),
+        ({"name_path": "Cart/total", "relative_path": ""}, "Cart/total"),
+        ({"paths": ["a.py", "b.py"]}, "a.py, b.py"),
     ],
 )
 def test_any_tool_gets_a_telling_target_that_is_no_payload(given, target):
     assert did(opened().call("mcp__x__y", **given)) == [f"mcp__x__y {target}"]
+
+
+def test_a_key_that_is_pressed_is_named_unless_it_could_spell_a_password():
+    t = opened().call("mcp__web__press_key", key="Enter").call("mcp__web__press_key", key="x")
+    assert [action.target for action in bundle(t).actions] == ["Enter", "a character"]
 
 
 def test_an_edit_through_mcp_is_a_change():
@@ -231,6 +248,12 @@ def test_each_commit_keeps_its_id():
     t = opened().bash("git commit -am x", "[main (root-commit) 12c48f6] x\n 1 file changed")
     t.bash("git commit -am x", "[detached HEAD 9a0b1c2] x").bash("git show", "[main 5d6e7f8] x")
     assert [action.commit for action in bundle(t).actions] == ["12c48f6", "9a0b1c2", ""]
+
+
+def test_a_quiet_commit_is_known_by_its_subject_in_the_log_after_it():
+    t = opened().bash('git commit -qm "Add fees" && git log --oneline', "12c48f6 Add fees")
+    t.bash('git commit -qm "Add tax"; git log --oneline', "12c48f6 Add fees")
+    assert [action.commit for action in bundle(t).actions] == ["12c48f6", ""]
 
 
 def test_tasks_of_an_earlier_session_and_ids_that_start_again():

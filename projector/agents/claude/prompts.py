@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from projector.agents.injected import without_injected
+from projector.agents.wrappers import CONTEXT_TAGS, without_wrappers
 from projector.bundle.tools import Kind
 from projector.jsonl.fields import flag, mapping, unpacked
 from projector.jsonl.parse import Record
@@ -17,11 +18,6 @@ _MACHINE_TAGS = frozenset({
     "cross-session-message", "ci-monitor-event",
 })  # fmt: skip
 _MACHINE_TAGS_IF_CLOSED = ("tick", "goal")  # short enough to be someone's own markup
-# What the client, an editor or a host such as Conductor puts around the typed words.
-_CONTEXT_TAGS = (
-    "system-reminder", "ide_opened_file", "ide_selection", "ide_diagnostics", "system_instruction",
-    "system-instruction",
-)  # fmt: skip
 # A message from a chat app. Its attributes hold account ids.
 _CHANNEL = r'(?s)<channel (?=[^<>]*\bsource=")[^<>]*>(.*?)</channel>'
 # The desktop app's: a preamble, a blank line, then the task.
@@ -33,7 +29,7 @@ _MACHINE_OPENINGS = (
     "[Image: original ",
     "Caveat: The messages below were generated",
     "This session is being continued from a previous conversation",
-    "The user wants to clarify",
+    "The user wants to clarify these questions",
     "Stop hook feedback:",
     "Operation stopped by hook:",
     "Another Claude session sent a message:",
@@ -57,6 +53,9 @@ _HOUSEKEEPING_WHEN_BARE = frozenset("""
     background bg btw compact fork goal loadbundle plan project-transcript:loadbundle
 """.split())  # fmt: skip  # noqa: SIM905
 
+# With no mark these would be the client's: `<goal>…`, and a built-in as in "/login is broken".
+_ONLY_LOOKS_MADE = r"<(?:tick|goal)>|/(?:login|logout|status|help|stats|usage|upgrade) \S"
+
 _PLAN_OPENING = "Implement the following plan:"
 _PLAN_TRAILER = "If you need specific details from before exiting plan mode"
 
@@ -74,6 +73,10 @@ def typed_in(record: Record, written: list[str]) -> Words | None:
         return words_in(written)
     if flag(record.get("isMeta")) or flag(record.get("isCompactSummary")):
         return None
+    if record.get("promptSource") == "typed" and origin == "human":
+        text = without_wrappers(joined("\n", *written).strip())
+        if re.match(_ONLY_LOOKS_MADE, text):
+            return Words(text)
     words = words_in(written)
     hands_over_a_plan = origin == "auto-continuation" and words and words.via == "plan"
     return words if origin == "human" or hands_over_a_plan else None
@@ -104,7 +107,7 @@ def words_in(written: list[str]) -> Words | None:
 
 
 def _typed_part(text: str) -> str:
-    text = _unwrapped(_without_context(text.strip()))
+    text = _unwrapped(without_wrappers(text.strip()))
     if text.startswith("<") and _is_machine_element(text):
         return ""
     if text.startswith(_MACHINE_OPENINGS) or text in _MACHINE_TEXTS:
@@ -133,24 +136,7 @@ def _is_machine_element(text: str) -> bool:
     is_only_mentioned = (
         text.startswith(f"<{tag}> ") and "\n" not in text and f"</{tag}>" not in text
     )
-    return (tag in _MACHINE_TAGS or tag in _CONTEXT_TAGS) and not is_only_mentioned
-
-
-def _without_context(text: str) -> str:
-    """Editors and the client put their context in elements, before or after the typed words."""
-    if "</" not in text:
-        return text
-    names = "|".join(_CONTEXT_TAGS)
-    text = re.sub(rf"(?s)\A(?:<({names})(?: [^<>]*)?>.*?</\1>\s*)+", "", text)
-    end = len(text)
-    while True:
-        closed = [tag for tag in _CONTEXT_TAGS if text.endswith(f"</{tag}>", 0, end)]
-        start = text.rfind(f"\n<{closed[0]}>", 0, end) if closed else -1
-        if start < 0:
-            return text[:end]
-        end = start
-        while end and text[end - 1].isspace():
-            end -= 1
+    return (tag in _MACHINE_TAGS or tag in CONTEXT_TAGS) and not is_only_mentioned
 
 
 def _element(name: str, text: str) -> str:

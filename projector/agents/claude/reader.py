@@ -287,8 +287,8 @@ class ClaudeReader:
         if outcome.id in self._pending.loads:
             self._note_loaded([results.result_text(block)])
         if outcome.id in self._pending.commits:
-            self._pending.commits.remove(outcome.id)
-            return [outcome._replace(commit=commit_in(results.result_text(block)))]
+            command = self._pending.commits.pop(outcome.id)
+            return [outcome._replace(commit=commit_in(results.result_text(block), command))]
         if outcome.id in self._pending.listings and not outcome.status:
             return [outcome, pending.tasks_listed(outcome.id, results.result_text(block), record)]
         return [outcome]

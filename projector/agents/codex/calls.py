@@ -9,6 +9,7 @@ from projector.agents.intents import intent_of
 from projector.bundle.paths import absolute, is_windows
 from projector.jsonl.fields import first_string, mapping, mappings, string, unpacked
 from projector.jsonl.parse import Record
+from projector.shell.syntax import first_heredoc
 from projector.text import joined
 
 CALLS = ("function_call", "custom_tool_call", "local_shell_call")
@@ -65,6 +66,8 @@ def shell_calls(command: object, workdir: str, cwd: str) -> list[Call]:
     is_wrapped = len(words) > 2 and words[-2].lower() in ("-lc", "-c", "-command")
     script = words[-1] if is_wrapped else string(command) or shlex.join(words)
     folder = located(workdir.removeprefix("file://"), cwd) if workdir else cwd
+    if "apply_patch <<" in script and (made := _around_a_patch(script, folder, cwd)):
+        return made
     if patching := re.match(_PATCH_COMMAND, script):
         patch = script if is_wrapped or not words else "\n".join(words)
         if edits := patch_calls(patch, located(patching[1] or ".", folder)):
@@ -72,6 +75,20 @@ def shell_calls(command: object, workdir: str, cwd: str) -> list[Call]:
     if is_windows(cwd) and not (is_wrapped and words[-2] != "-Command"):
         return [Call("", "PowerShell", script, folder)]
     return [Call("", "Bash", script, folder)]
+
+
+def _around_a_patch(script: str, folder: str, cwd: str) -> list[Call]:
+    """The edits of `apply_patch <<EOF`, between the commands before and after it."""
+    heredoc = first_heredoc(script)
+    if not heredoc or not heredoc.before.endswith("apply_patch "):
+        return []
+    before = heredoc.before.removesuffix("apply_patch ").strip(" &;\n")
+    if moves := re.fullmatch(r"cd (\S+)", before):
+        before, folder = "", located(moves[1], folder)
+    after = f"{heredoc.after}\n{heredoc.rest}".strip(" &;\n")
+    made = shell_calls(before, folder, cwd) if before else []
+    made += patch_calls(heredoc.body, folder)
+    return made + (shell_calls(after, folder, cwd) if after else [])
 
 
 def patch_calls(patch: str, cwd: str) -> list[Call]:

@@ -19,7 +19,8 @@ _EXIT_IN_SCRIPT = r'"exit_code":\s*(-?\d+)'
 _RUNNING = r"(?m)^(Process|Script) running with (?:session|cell) ID (\w+)"
 _ABORTED = r"(?m)^aborted(?: by user|$)"
 _REJECTED = r"(?s)(?:exec command|patch|exec_command failed.*) ?rejected by user"
-_REFUSED = r"failed to parse|unsupported call|err(?:or)?:"
+_REFUSED = r"(?:failed|unable) to |unsupported call|err(?:or)?:|(?:\w+ ){1,2}failed:"
+_PATCHED = "Success. Updated the following files"
 _ENDED = {"completed": "", "failed": "failed", "declined": "rejected"}
 _MOST_WAITING = 2000
 
@@ -75,14 +76,21 @@ class Ledger:
             return _script_outcomes(made.calls, text)
         status = _status(text, head, needs_proof=made.tool in (*calls.SHELLS, "apply_patch"))
         printed = string(mapping(unpacked(text)).get("output")) or text
-        return [Outcome(call.id, status, commit=commit_in(printed)) for call in made.calls]
+        return _outcomes(made.calls, status, printed)
+
+    def tool_event(self, event: Record) -> list[Event]:
+        """An MCP call has ended. Its output reads the same whether it failed or not."""
+        result = mapping(event.get("result"))
+        has_failed = "Err" in result or flag((mapping(result.get("Ok")) or result).get("isError"))
+        if not has_failed and event.get("status") != "failed":
+            return []
+        return [Outcome(call.id, "failed") for call in self.made_by(_id_of(event))]
 
     def event(self, event: Record) -> list[Event]:
         """A command or a patch has ended. Inside a script, nothing links this to its call."""
-        status = _status_of_event(event)
-        commit = commit_in(output_of(event))
+        status, printed = _status_of_event(event), output_of(event)
         if _id_of(event) in self._made:
-            return [Outcome(call.id, status, commit=commit) for call in self.made_by(_id_of(event))]
+            return _outcomes(self.made_by(_id_of(event)), status, printed)
         if "changes" in event:
             reported = calls.changed_files(event, self.cwd)
         else:
@@ -94,9 +102,8 @@ class Ledger:
             made.append(known or self._numbered(call))
             if not known:
                 events.append(self._placed(made[-1]))
-            events.append(Outcome(made[-1].id, status, commit=commit))
         self._remember(_id_of(event), _Made("", made))
-        return events
+        return events + _outcomes(made, status, printed)
 
     def _confirmed(self, reported: Call) -> Call | None:
         for call in reversed(self._unconfirmed):
@@ -129,6 +136,21 @@ def _id_of(item: Record) -> str:
     return first_string(item, "call_id", "id")
 
 
+def _outcomes(made: list[Call | TaskCall], status: str, printed: str) -> list[Event]:
+    """Commands and a patch may be sent as one, whose failure is only the last one's for sure."""
+    outcomes: list[Event] = []
+    for call in made:
+        own, commit = status, ""
+        if isinstance(call, Call) and call.kind is Kind.COMMAND:
+            commit = commit_in(printed, call.intent)
+            if status == "failed" and call is not made[-1]:
+                own = "unknown"
+        elif isinstance(call, Call) and call.kind is Kind.CHANGE and _PATCHED in printed:
+            own = ""
+        outcomes.append(Outcome(call.id, own, commit=commit))
+    return outcomes
+
+
 def _status_of_event(event: Record) -> str:
     if string(event.get("status")) in _ENDED:
         return _ENDED[event["status"]]
@@ -153,7 +175,7 @@ def _status(text: str, head: str, needs_proof: bool) -> str:
     if needs_proof and not text.strip():
         return "unknown"
     if needs_proof:
-        return "" if "Success. Updated the following files" in text else "failed"
+        return "" if _PATCHED in text else "failed"
     return "failed" if re.match(_REFUSED, text) else ""
 
 
@@ -176,6 +198,8 @@ def _script_outcomes(made: list[Call | TaskCall], text: str) -> list[Event]:
             status = "" if codes[0] == "0" else "failed"
         else:
             status = "unknown"
-        commit = commit_in(re.sub(r'\\n|"output":"', "\n", text)) if [call] == committing else ""
+        commit = ""
+        if [call] == committing:
+            commit = commit_in(re.sub(r'\\n|"output":"', "\n", text), committing[0].intent)
         outcomes.append(Outcome(call.id, status, commit=commit))
     return outcomes

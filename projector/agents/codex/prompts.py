@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from projector.agents.injected import without_injected
+from projector.agents.wrappers import without_wrappers
 from projector.bundle.tools import Kind
 from projector.jsonl.fields import mapping, mappings, string, unpacked
 from projector.text import joined
@@ -32,7 +33,7 @@ class Words(NamedTuple):
 
 def words_in(message: str) -> list[Words]:
     """What the person typed in one message of theirs."""
-    text = message.strip()
+    text = without_wrappers(message.strip())
     if text.startswith(CONTEXT):
         return []
     if text.startswith(f"<{_REPLIES}>"):

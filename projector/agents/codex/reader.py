@@ -7,6 +7,7 @@ from projector.agents.codex import calls, folders, prompts
 from projector.agents.codex.items import cwd_in, is_subagents, payload_of, text_of
 from projector.agents.codex.ledger import Ledger
 from projector.agents.codex.prompts import Words
+from projector.agents.codex.scripts import secrets_in_script
 from projector.agents.events import (
     Call,
     Compacted,
@@ -78,6 +79,7 @@ class CodexReader:
             **dict.fromkeys(("user_message", "UserMessage"), self._user_message),
             **dict.fromkeys(("exec_command_end", "CommandExecution"), self._ended),
             **dict.fromkeys(("patch_apply_end", "FileChange"), self._ended),
+            **dict.fromkeys(("mcp_tool_call_end", "McpToolCall"), self._ledger.tool_event),
             **dict.fromkeys(("entered_review_mode", "EnteredReviewMode"), self._review),
             **dict.fromkeys(("exited_review_mode", "ExitedReviewMode"), self._review),
         }
@@ -212,7 +214,8 @@ class CodexReader:
             self._questions[string(item.get("call_id"))] = questions
         elif item.get("name") == "create_goal":  # the agent's own, which is no prompt
             self._goal = string(given.get("objective"))
-        return [Exposed(secrets_typed(given)), *self._ledger.call(item)]
+        secrets = secrets_typed(given) + secrets_in_script(string(item.get("input")))
+        return [Exposed(secrets), *self._ledger.call(item)]
 
     def _output(self, item: Record) -> list[Event]:
         call_id, text = string(item.get("call_id")), text_of(item.get("output"))

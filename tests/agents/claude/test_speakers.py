@@ -163,3 +163,16 @@ def test_the_window_is_the_largest_iteration_not_their_sum():
     steps = [{"type": "message", "input_tokens": count} for count in (800, 900)]
     t.records[-1]["message"]["usage"] = {"input_tokens": 1700, "iterations": steps}
     assert bundle(t).header.window == 900
+
+
+@pytest.mark.parametrize("text", ["<goal>\nA faster checkout\n</goal>", "/login is broken"])
+def test_a_mark_of_typing_wins_over_the_look_of_a_text(text):
+    assert said(Transcript().turn("Start").user(text, promptSource="typed")) == ["Start", text]
+
+
+def test_the_objective_is_found_after_two_blocks_and_inside_one_before_thanks():
+    filler = "Keep to the folder. " * 40
+    after = f"<context>{filler}</context>\n<rules>{filler}</rules>\nFix the uploads"
+    inside = f"<task>Fix the uploads. {filler}</task>\nThanks!"
+    for text in (after, inside):
+        assert "Fix the uploads" in bundle(Transcript().turn(text)).header.objective

@@ -117,3 +117,42 @@ def test_a_torn_line_costs_only_itself():
 def test_what_is_not_read_names_its_cause(data, cause):
     with pytest.raises(ProjectorError, match=cause):
         bundle(data)
+
+
+def test_a_hosts_wrapper_is_removed():
+    t = Rollout().user("<system_instruction>\nKeep to the folder.\n</system_instruction>\nFix it")
+    assert said(t) == ["Fix it"]
+
+
+def test_other_tools_can_fail():
+    t = opened().call("spawn_agent", message="Review").output("collab spawn failed: limit reached")
+    t.call("mcp__tracker__get", id="S-1")
+    t.event("mcp_tool_call_end", call_id=t.call_id, result={"Err": "timed out"}).output("[]")
+    assert did(t) == ["Agent Review failed", "mcp__tracker__get S-1 failed"]
+
+
+@pytest.mark.parametrize(
+    ("source", "action"),
+    [
+        ('tools.spawn_agent({message: "Review"}); tools.wait_agent({})', "Agent Review"),
+        ('tools.shell_command({command: "npm test"})', "Bash npm test"),
+        ('tools.exec_command({workdir: "web", cmd: "make"})', "Bash cd web && make"),
+        ('tools.apply_patch("*** Begin Patch\\n" + "*** Update File: a.py\\n")', "Edit a.py"),
+        ('for (const [name, cmd] of [["unit tests", "go test"]]) tools.exec_command({cmd})',
+         "Bash go test"),
+    ],
+)  # fmt: skip
+def test_a_call_in_a_script_is_stored_as_a_direct_one(source, action):
+    assert did(opened(paginated=False).script(source).output()) == [f"{action} unknown"]
+
+
+def test_a_password_that_a_script_types_is_known():
+    t = opened().script(f'tools.mcp__web__type({{element: "Password", text: "{SECRET}"}})')
+    assert did(t.ran(f"./login {SECRET}"))[-1] == "Bash ./login ***"
+
+
+def test_a_patch_between_commands_has_its_own_outcome():
+    command = f"mkdir x && apply_patch <<'EOF'\n{patch('Add File: x/a.py')}\nEOF\npytest"
+    t = opened().call("exec_command", cmd=command)
+    t.output("Process exited with code 1\nOutput:\nSuccess. Updated the following files:")
+    assert did(t) == ["Bash mkdir x unknown", "Write x/a.py", "Bash pytest failed"]
