@@ -1,5 +1,6 @@
 """Read from a transcript what its view quotes. It is masked, and never stored."""
 
+import re
 from collections import deque
 from collections.abc import Callable
 from pathlib import Path
@@ -15,7 +16,7 @@ from projector.shell.effects import Effect
 from projector.text import ELLIPSIS, keep_ends
 from projector.view import commands
 from projector.view.facts import Excerpts, Message, Speaker, Step
-from projector.view.output import reports_failure
+from projector.view.output import is_silent, pull_request_in, reports_failure, reports_refusal
 
 _MOST_MESSAGES = 1500
 _MOST_STEPS = 5000
@@ -25,6 +26,8 @@ _MOST_OUTPUTS = 8
 _MESSAGE_CHARS = 16_000
 _OUTPUT_CHARS = 64_000
 _ENDS_OF_OUTPUT = 12_000
+_JOB_TAGS = r"<(\w+)>[\w-]*</\1>|</?output>"  # as in: <status>completed</status>
+_ENDS_IN_A_SEARCH = r"\|\s*(?:e?grep|rg)\b(?:[^|;&'\"]|'[^']*'|\"[^\"]*\")*+$"
 _SPEAKERS = {
     Role.AGENT: Speaker.AGENT,
     Role.REPORT: Speaker.SUBAGENT,
@@ -64,6 +67,7 @@ class _Collector:
         self._steps: dict[str, Step] = {}
         self._outcomes: dict[str, Outcome] = {}
         self._ended: list[tuple[int, str]] = []  # the latest record's line, with each call it ends
+        self._jobs: dict[str, Step] = {}  # commands that went on in the background
         self._delegations: set[str] = set()
         self._may_end_turn = False  # the last message, unless a call follows it
         self._plans: dict[str, Message] = {}
@@ -86,12 +90,18 @@ class _Collector:
         if before and (before.job or not is_open(before.status)):
             outcome = before._replace(commit=before.commit or outcome.commit)
         self._outcomes[outcome.id] = outcome
+        if outcome.job and outcome.id in self._steps:
+            self._jobs[outcome.job] = self._steps[outcome.id]
         self._ended = [each for each in self._ended if each[0] == line] + [(line, outcome.id)]
 
-    def _step_of(self, line: int, result: Passage) -> Step | None:
+    def _take_result(self, line: int, call: str, output: str) -> None:
         """A result that names no call is that of the one call which its record ends."""
         ended = [call_id for at, call_id in self._ended if at == line]
-        return self._steps.get(result.call or (ended[0] if len(ended) == 1 else ""))
+        if step := self._steps.get(call or (ended[0] if len(ended) == 1 else "")):
+            step.output = step.output or output
+            return
+        for job in self._jobs.keys() & ended:  # a later call looked at it
+            self._jobs[job].output = re.sub(_JOB_TAGS, "\n", output)
 
     def _take_call(self, line: int, time: str, call: Call) -> None:
         if self._may_end_turn and call.tool != "AskUserQuestion":
@@ -104,6 +114,7 @@ class _Collector:
             self._delegations.add(call.id)
         elif call.kind in (Kind.CHANGE, Kind.COMMAND):
             step = Step(line, call.tool, call.intent, time=time)
+            step.folder = call.path or self._bundle.header.cwd
             if call.path in ("", self._bundle.header.cwd):
                 step.cwd = self._bundle.header.cwd
             self._steps.setdefault(call.id or f"line {line}", step)
@@ -124,8 +135,8 @@ class _Collector:
             self._may_end_turn = role is Role.AGENT
             if role is Role.AGENT:
                 self._found.last_calls.clear()
-        elif role is Role.RESULT and (step := self._step_of(line, passage)):
-            step.output = step.output or text
+        elif role is Role.RESULT:
+            self._take_result(line, passage.call, text)
         elif role is Role.PLAN:
             self._plans[passage.call or f"line {line}"] = Message(line, text)
         elif role is Role.RECAP:
@@ -185,8 +196,7 @@ class _Collector:
             effects = commands.effects(step) if age < _MOST_COMMANDS else set()
             if Effect.COMMITS not in effects:
                 step.commit = ""
-            if effects & {Effect.CHECKS, Effect.PUSHES}:
-                step.reports_failure = reports_failure(output)
+            _judge(step, effects, output)
             checks += Effect.CHECKS in effects
             failures += commands.has_failed(step) and effects != {Effect.LOOKS}
             is_last_check = Effect.CHECKS in effects and checks <= _MOST_OUTPUTS // 2
@@ -195,7 +205,19 @@ class _Collector:
             elif step.commit:
                 lines = [line for line in output.split("\n") if f" {step.commit}] " in line]
                 step.output = gate.mask("".join(lines[:1]))
+            if re.search(r"\b(?:pr|mr) create\b", step.target):
+                step.pull_request = gate.mask(pull_request_in(output))
         return steps
+
+
+def _judge(step: Step, effects: set[Effect], output: str) -> None:
+    """After a pipe the status is the last program's, so the output has a say."""
+    by_git = Effect.PUSHES in effects or (Effect.COMMITS in effects and not step.commit)
+    if by_git or Effect.CHECKS in effects:
+        step.reports_failure = reports_failure(output) or (by_git and reports_refusal(output))
+    found_nothing = step.status == "failed" and is_silent(output)
+    if Effect.CHECKS in effects and found_nothing and re.search(_ENDS_IN_A_SEARCH, step.target):
+        step.status = "unknown"
 
 
 def _masked_output(output: str, gate: Gate) -> str:

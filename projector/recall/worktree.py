@@ -8,10 +8,10 @@ from typing import NamedTuple
 from projector.bundle.model import Bundle
 from projector.bundle.paths import absolute, relative
 from projector.gate import Gate
-from projector.store.location import was_a_project
+from projector.store.location import outside_a_removed_worktree, was_a_project
 from projector.system import git
 from projector.view.facts import Excerpts, Fate, Step, Worktree
-from projector.view.files import changed_files, commits_here, files_in_play, is_edit
+from projector.view.files import changed_files, commits_here, files_in_play, is_edit, takes_back
 from projector.view.steps import steps_of
 
 _WRITE_SECONDS = 5  # a write lands a little after the record that asked for it
@@ -23,7 +23,8 @@ class _Edit(NamedTuple):
     """The last one of a file."""
 
     time: float
-    precedes_a_commit: bool
+    precedes_a_commit: bool = False
+    was_taken_back: bool = False  # by the session, before any commit
 
 
 def look(bundle: Bundle, excerpts: Excerpts | None, project: Path | None, gate: Gate) -> Worktree:
@@ -31,7 +32,7 @@ def look(bundle: Bundle, excerpts: Excerpts | None, project: Path | None, gate: 
     folder = _folder(bundle, project)
     if folder is None:
         return Worktree()
-    files = {path: Path(os.path.realpath(folder / path)) for path in files_in_play(bundle)}
+    files = {path: _file_at(folder / path) for path in files_in_play(bundle)}
     ended = _moment(header.end, float("inf")) + _WRITE_SECONDS
     worktree = Worktree(
         exists=True,
@@ -49,22 +50,35 @@ def look(bundle: Bundle, excerpts: Excerpts | None, project: Path | None, gate: 
     # Where the session ended, which may be a worktree that it entered on the way.
     candidates = [git.root_of(last_folder.resolve()), git.root_of(folder.resolve())]
     candidates += reversed(roots.values())
+    submodules = git.submodules(candidates[0]) if candidates[0] else []
+    candidates += submodules
     unique = [root for root in dict.fromkeys(candidates) if root][:_MOST_REPOSITORIES]
     statuses = {root: status for root in unique if (status := git.status(root))}
     if not statuses:
         return worktree
 
     edits = _last_edits(steps_of(bundle, excerpts))
-    fates = {path: Fate.UNKNOWN if root else Fate.OUTSIDE_GIT for path, root in roots.items()}
+    fates = dict.fromkeys(changed, Fate.UNKNOWN)
+    for path, file in changed.items():
+        if not roots[path] and os.path.isdir(file.parent):  # one that is gone may have been in git
+            fates[path] = Fate.OUTSIDE_GIT
     for root, status in statuses.items():
         inside = {path: file for path, file in changed.items() if roots[path] == root}
         fates |= _fates(root, status, inside, edits)
     on_branch = [root for root, status in statuses.items() if status.branch == header.branch]
     root = (on_branch or list(statuses))[0]
-    others = _other_changes(root, statuses[root], set(changed.values()), folder.resolve())
+    others = []
+    for each in dict.fromkeys([root, *submodules]):
+        if each in statuses:
+            others += _other_changes(each, statuses[each], set(changed.values()), folder.resolve())
     return worktree._replace(
         branch=gate.mask(statuses[root].branch), fates=fates, others=[*map(gate.mask, others)]
     )
+
+
+def _file_at(path: Path) -> Path:
+    """A file of a worktree that the client made and removed is the main checkout's."""
+    return Path(os.path.realpath(outside_a_removed_worktree(path)))
 
 
 def _folder(bundle: Bundle, project: Path | None) -> Path | None:
@@ -81,10 +95,15 @@ def _folder(bundle: Bundle, project: Path | None) -> Path | None:
 def _last_edits(steps: list[Step]) -> dict[str, _Edit]:
     edits: dict[str, _Edit] = {}
     precedes_a_commit = False
+    until_the_commit: list[Step] = []
     for step in reversed(steps):
-        precedes_a_commit = precedes_a_commit or commits_here(step)
-        if is_edit(step):
-            edits.setdefault(step.target, _Edit(_moment(step.time, 0), precedes_a_commit))
+        if commits_here(step):
+            precedes_a_commit, until_the_commit = True, []
+        elif not is_edit(step):
+            until_the_commit.append(step)
+        elif step.target not in edits:
+            was_taken_back = any(takes_back(later, step.target) for later in until_the_commit)
+            edits[step.target] = _Edit(_moment(step.time, 0), precedes_a_commit, was_taken_back)
     return edits
 
 
@@ -100,25 +119,34 @@ def _fates(
         elif marks:
             fates[path] = Fate.UNCOMMITTED
         else:
-            clean[path] = edits.get(path, _Edit(0, False))
+            clean[path] = edits.get(path, _Edit(0))
     if not clean:
         return fates
     since = min(edit.time for edit in clean.values()) - _SKEW_SECONDS
     committed = git.last_committed(root, since, [files[path] for path in clean])
     stashed = git.last_stashed(root, since)
     for path, edit in clean.items():
-        earliest = edit.time - _SKEW_SECONDS if edit.precedes_a_commit else edit.time
+        file = files[path]
         if committed is None:
             fates[path] = Fate.UNKNOWN
-        elif committed.get(files[path], -1) >= edit.time:
-            fates[path] = Fate.COMMITTED
-        elif files[path] in stashed:
-            fates[path] = Fate.STASHED
-        elif committed.get(files[path], -1) >= earliest:
-            fates[path] = Fate.COMMITTED
         else:
-            fates[path] = Fate.UNDONE
+            fates[path] = _fate_of(file, edit, committed.get(file, -1), stashed.get(file, -1))
     return fates
+
+
+def _fate_of(file: Path, edit: _Edit, committed: int, stashed: int) -> Fate:
+    """Of a file that git shows no change in, by when it was last in a commit and in a stash."""
+    is_stashed = stashed >= edit.time - _SKEW_SECONDS
+    if edit.precedes_a_commit and not is_stashed:
+        is_committed = committed >= edit.time - _SKEW_SECONDS
+    else:
+        is_committed = committed >= edit.time
+    # Unless the session made it, a later commit of the file may be of something else.
+    if is_stashed and not (is_committed and edit.precedes_a_commit):
+        return Fate.STASHED
+    if is_committed and not edit.was_taken_back:
+        return Fate.COMMITTED
+    return Fate.UNDONE if os.path.lexists(file) else Fate.REMOVED
 
 
 def _other_changes(root: Path, status: git.Status, own: set[Path], folder: Path) -> list[str]:

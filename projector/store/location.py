@@ -32,6 +32,14 @@ def main_checkout(folder: Path) -> Path:
     return folder
 
 
+def outside_a_removed_worktree(path: Path) -> Path:
+    """The same file in the main checkout, if it was in a worktree that the client has removed."""
+    for worktree in path.parents:
+        if worktree.parts[-3:-1] == (".claude", "worktrees") and not worktree.exists():
+            return worktree.parents[2] / path.relative_to(worktree)
+    return path
+
+
 def hook_project(folder: Path) -> Path:
     """The project of a session that started in `folder`."""
     project = main_checkout(folder)
@@ -106,9 +114,9 @@ def chosen_store(named: Path | None, project: Path | None = None) -> Store:
 
 
 def remember(store: Store) -> None:
-    """List a project's store for `--all`. The bundle matters more, so this never fails."""
+    """List a project's store for `--all`, also under a new name. This never fails."""
     with suppress(OSError, ProjectorError):
-        if store.project and store.project not in _remembered():
+        if store.project and store.folder.is_dir() and store.project not in _remembered():
             make_private_folder(data_folder())
             with locked(data_folder() / ".lock"):
                 projects = dict.fromkeys([*_remembered(), store.project])

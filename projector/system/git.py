@@ -2,6 +2,7 @@
 
 import os
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -36,6 +37,14 @@ def shared_folder(root: Path) -> Path | None:
         return Path(os.path.normpath(own / (own / "commondir").read_text("utf-8").strip()))
     except (OSError, ValueError):
         return None
+
+
+def linked_worktrees(root: Path) -> list[Path]:
+    found = []
+    for link in sorted(root.glob(".git/worktrees/*/gitdir")):
+        with suppress(OSError, ValueError):
+            found.append((link.parent / link.read_text("utf-8").strip()).parent)
+    return found
 
 
 def is_bare(folder: Path) -> bool:
@@ -123,16 +132,27 @@ def last_committed(root: Path, since: float, files: list[Path]) -> dict[Path, in
     return times
 
 
-def last_stashed(root: Path, since: float) -> set[Path]:
+def last_stashed(root: Path, since: float) -> dict[Path, int]:
+    """When each file was last put in a stash that is still there, if that was `since`."""
     walk = ("--walk-reflogs", f"--max-count={_MOST_STASHES}", "-m", "--first-parent", "refs/stash")
-    files: set[Path] = set()
+    times: dict[Path, int] = {}
     for time, parents, names in _commits(ask(root, "log", *_FILE_NAMES, *walk, "--") or ""):
         if time < since:
             continue
         for untracked in parents[2:]:
             names += (ask(root, "ls-tree", "-rz", "--name-only", untracked) or "").split("\0")
-        files.update(root / name for name in names if name)
-    return files
+        for name in filter(None, names):
+            times.setdefault(root / name, time)
+    return times
+
+
+def submodules(root: Path) -> list[Path]:
+    """Those that are checked out."""
+    if not os.path.isfile(root / ".gitmodules"):
+        return []
+    listed = ask(root, "config", "-z", "--file", ".gitmodules", "--get-regexp", r"\.path$") or ""
+    folders = [(root / entry.partition("\n")[2]).resolve() for entry in listed.split("\0")]
+    return [each for each in folders if root in each.parents and os.path.exists(each / ".git")]
 
 
 def _commits(output: str) -> list[tuple[int, list[str], list[str]]]:

@@ -13,10 +13,13 @@ from projector.view.fit import WHOLE, Item, Rank, Section
 from projector.view.story import describe, shorten
 from projector.words import terms_of
 
-# Words that ask for more of the same.
+# Words that ask for more of the same, or for what ends any piece of work.
 _CARRYING_ON = terms_of("""
     ahead carry continue done finish go going keep last left next off ok okay open pick plan please
     proceed remaining rest resume start status step stopped task work working yes
+    again earlier good great let now previous session sounds thanks
+    changes check commit lint merge pr push run tests
+    mach weiter bitte continua continuer sigue продолжай 继续 繼續 続けて 계속
 """)
 
 
@@ -33,11 +36,14 @@ def _goes_on_with(later: Bundle, before: Bundle) -> bool:
     if before.header.session not in later.header.remounted:
         return True  # the person loaded it
     requests = [prompt.prompt for prompt in later.prompts if states_work(prompt)]
-    new_words = terms_of(" ".join(requests)) - _CARRYING_ON
+    earlier_words = terms_of(" ".join([before.header.objective, *(t.task for t in before.tasks)]))
+    new_words = terms_of(" ".join(requests)) - _CARRYING_ON - earlier_words
     if all(word.isdigit() for word in new_words):
         return True
     changed = {absolute(path, before.header.cwd) for path in changed_files(before)}
-    if any(absolute(path, later.header.cwd) in changed for path in files_in_play(later)):
+    # Other work may well read the same files, so reading counts only where nothing was changed.
+    touched = changed_files(later) or files_in_play(later)
+    if any(absolute(path, later.header.cwd) in changed for path in touched):
         return True
     tasks = {task.task.lower() for task in before.tasks}
     if tasks.intersection(task.task.lower() for task in later.tasks):

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from projector.bundle.model import Action, Bundle
 from projector.bundle.tools import LOOKUPS, Kind, kind_of
 from projector.shell.effects import Effect, effects_of, parts_of
-from projector.shell.shorten import Shortener
+from projector.shell.shorten import Shortener, ends_in_trimming
 from projector.text import joined, keep_start
+from projector.view.coverage import Check, checks_of, covers
 from projector.view.facts import Step, Style
 from projector.view.fit import WHOLE, Item, Rank, Section
 from projector.view.output import names_an_error, telling_lines
@@ -19,11 +20,6 @@ _RECENT_COMMANDS = 30
 _LAST_CHANGES = 5
 _RECENT_MILESTONES = 4
 _COMMAND_CHARS = 200
-_NO_SCOPE = r"\.*|\d+\w{0,2}|auto|short"  # everything, or an option's value such as "120s"
-# Options that pick some of the tests, such as `-k tax` or `--testNamePattern=tax`.
-_NARROWING = re.compile(r"-k|(?:-run|-t|--filter|--grep|--lf|--test(?:s|\w+Patterns?)?)(?:=|$)")
-
-Check = tuple[str, frozenset[str]]  # a program, and the arguments that say what it checks
 
 
 def commands_in(steps: list[Step]) -> list[Step]:
@@ -31,7 +27,9 @@ def commands_in(steps: list[Step]) -> list[Step]:
 
 
 def effects(step: Step) -> set[Effect]:
-    return {Effect.CHANGES} if step.tool == "PowerShell" else effects_of(step.target)
+    """PowerShell runs `pytest` and `git` as bash does, but its own commands may do anything."""
+    found = effects_of(step.target)
+    return (found - {Effect.LOOKS} or {Effect.CHANGES}) if step.tool == "PowerShell" else found
 
 
 def has_failed(step: Step) -> bool:
@@ -43,36 +41,13 @@ def checks_run(steps: list[Step]) -> list[Step]:
     return [step for step in ran[-_MOST_CHECKS_READ:] if Effect.CHECKS in effects(step)]
 
 
-def _sets_scope(argument: str) -> bool:
-    return not argument.startswith("-") or bool(_NARROWING.match(argument))
-
-
-def _checks_of(step: Step) -> list[Check]:
-    found = []
-    for part in parts_of(step.target):
-        if part.effect is Effect.CHECKS:
-            program, *arguments = part.words
-            scope = [word for word in arguments if _sets_scope(word)]
-            paths = {re.sub(r"^\./|/(?:\.\.\.)?$", "", word) for word in scope}
-            found.append((program, frozenset(w for w in paths if not re.fullmatch(_NO_SCOPE, w))))
-    return found
-
-
-def _covers(passed: Check, failed: Check) -> bool:
-    """The same check or a wider one, as `pytest tests` is to `pytest tests/test_a.py -k tax`."""
-    return passed[0] == failed[0] and all(
-        any(word == wider or word.startswith((f"{wider}/", f"{wider}::")) for word in failed[1])
-        for wider in passed[1]
-    )
-
-
 def standing_failures(checks: list[Step]) -> list[Step]:
     """A failure stays until that check passes, or is run again and fails anew."""
     standing = []
     settled: set[Check] = set()
     for step in reversed(checks):
-        own = _checks_of(step)
-        is_settled = all(any(_covers(later, check) for later in settled) for check in own)
+        own = checks_of(step)
+        is_settled = all(any(covers(later, check) for later in settled) for check in own)
         if has_failed(step) and not is_settled:
             standing.append(step)
         if step.status in ("", "failed", "unknown"):
@@ -107,6 +82,8 @@ def _item(step: Step, style: Style, rank: Rank, note: str = "", age: int = 0) ->
     pointer = style.pointer(step.line) if step.output else ""
     about = f"{note} ({pointer})" if note and pointer else note or pointer
     lines = telling_lines(step.output, has_failed(step))
+    if outcome == "ok" and step.output and not lines and ends_in_trimming(step.target):
+        outcome = "piped, so unknown"
     text = joined(" → ", _brief(step, 120 if lines else _COMMAND_CHARS), lines)
     label = f"{about}: [{outcome}]" if about else f"[{outcome}]"
     return Item(text, {rank: 400 if lines else 120, Rank.DETAIL: WHOLE}, label, age=age)
@@ -154,7 +131,7 @@ def recent_commands(steps: list[Step], style: Style) -> Section:
 
 
 def _is_milestone(step: Step) -> bool:
-    if step.commit:
+    if step.commit or step.pull_request:
         return True
     if step.status == "unknown":
         return Effect.PUSHES in effects(step)
@@ -162,20 +139,26 @@ def _is_milestone(step: Step) -> bool:
 
 
 def milestones(steps: list[Step], style: Style) -> Iterator[tuple[int, Item]]:
-    """The commits and pushes, each with its line."""
+    """The commits, pushes and pull requests, each with its line."""
     candidates = [
-        step for step in commands_in(steps) if re.search(r"\b(?:git|gt|jj)\b", step.target)
+        step for step in commands_in(steps) if re.search(r"\b(?:git|gt|jj|gh|glab)\b", step.target)
     ]
     found = [step for step in candidates[-_MOST_CHECKS_READ:] if _is_milestone(step)]
     for age, step in enumerate(reversed(found)):
         told = []
-        if step.commit or (Effect.COMMITS in effects(step) and not step.status):
+        tries_to_commit = Effect.COMMITS in effects(step) and not step.status
+        if step.commit or (tries_to_commit and not step.reports_failure):
             told.append(joined(" ", "Commit", step.commit, _subject(step)))
+        elif tries_to_commit:
+            told.append("[its output reports a failure] git commit")
         pushes = [part for part in parts_of(step.target) if part.effect is Effect.PUSHES]
         if pushes:
             outcome = "failed" if has_failed(step) else step.status or "ok"
             told.append(f"[{outcome}] {keep_start(' '.join(pushes[-1].words), 60)}")
-        rank = Rank.CONTEXT if age < _RECENT_MILESTONES else Rank.WHOLE_WORDS
+        if step.pull_request:
+            told.append(f"Pull request {step.pull_request}")
+        is_news = age < _RECENT_MILESTONES or step.pull_request
+        rank = Rank.CONTEXT if is_news else Rank.WHOLE_WORDS
         label = "(rewound, but it ran)" if step.rewound else ""
         yield step.line, Item("; ".join(told), {rank: WHOLE}, label, age=age, is_nested=True)
 

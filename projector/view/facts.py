@@ -32,8 +32,10 @@ class Step:
     commit: str = ""
     time: str = ""  # it happened no earlier
     output: str = ""  # kept only where it tells how a check or a failure ended
+    pull_request: str = ""  # the address of one that it opened
     reports_failure: bool = False  # its output does, whatever its status
     rewound: bool = False
+    folder: str = ""  # where the command started, if that is known
     cwd: str = ""  # the session's, if the command ran there and may still name it
 
 
@@ -60,6 +62,7 @@ class Fate(Enum):
     UNCOMMITTED = auto()
     STASHED = auto()
     UNDONE = auto()
+    REMOVED = auto()
     UNKNOWN = auto()
     COMMITTED = auto()
     OUTSIDE_GIT = auto()

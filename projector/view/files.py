@@ -7,7 +7,7 @@ from itertools import takewhile
 from projector.bundle.model import Action, Bundle
 from projector.bundle.paths import absolute, relative
 from projector.bundle.tools import Kind, kind_of
-from projector.shell.effects import Effect, parts_of
+from projector.shell.effects import Effect, Part, parts_of
 from projector.view.commands import checks_run, runs_tests
 from projector.view.facts import Fate, Step, Worktree
 from projector.view.fit import WHOLE, Item, Rank, Section
@@ -16,10 +16,13 @@ _FILES_TO_REOPEN = 8
 _MOST_NAMED = 10  # in a list that is not the session's own edits
 _MOST_OTHERS = 100
 _ELSEWHERE = r"[/~$]|\.\.|\w:"
+_THE_CLIENTS_NOTES = r"[/\\]\.claude[/\\](?:plans|projects)[/\\]"  # plans and memories
+_UNDOING = r"restore|checkout|--hard"
 _BY_GIT = {
     Fate.UNCOMMITTED: "not yet committed",
     Fate.STASHED: "then stashed",
-    Fate.UNDONE: "then reverted (git shows no change, and no commit has one)",
+    Fate.UNDONE: "then reverted (git shows no change, and no commit has the edit)",
+    Fate.REMOVED: "then moved, deleted or reverted (they are gone, and no commit has them)",
     Fate.UNKNOWN: "and git can't tell what became of them",
     Fate.COMMITTED: "and committed",
     Fate.OUTSIDE_GIT: "outside git",
@@ -63,13 +66,32 @@ def files_in_play(bundle: Bundle) -> list[str]:
 
 
 def commits_here(step: Step) -> bool:
-    if kind_of(step.tool) is not Kind.COMMAND or (step.status and not step.commit):
+    went_wrong = bool(step.status) or step.reports_failure
+    if kind_of(step.tool) is not Kind.COMMAND or (went_wrong and not step.commit):
         return False
     if not re.search(r"commit|\bgt ", step.target):
         return False
     commits = [part for part in parts_of(step.target) if part.effect is Effect.COMMITS]
     folders = [relative(part.folder, step.cwd) for part in commits]
     return any(not re.match(_ELSEWHERE, folder) for folder in folders)
+
+
+def takes_back(step: Step, path: str) -> bool:
+    """Whether this command had git restore the file, or every file."""
+    if (
+        kind_of(step.tool) is not Kind.COMMAND
+        or step.status
+        or not re.search(_UNDOING, step.target)
+    ):
+        return False
+    for part in parts_of(step.target):
+        if part.words[:2] == ("git", "reset") and "--hard" in part.words:
+            return True
+        if part.words[:2] in (("git", "restore"), ("git", "checkout")):
+            named = {word.removeprefix("./") for word in part.words[2:]}
+            if "--staged" not in named and not named.isdisjoint((path, ".")):
+                return True
+    return False
 
 
 def file_sections(bundle: Bundle, steps: list[Step], worktree: Worktree | None) -> list[Section]:
@@ -125,22 +147,46 @@ def by_folder(
     return sorted(items, key=lambda item: (item.group, item.text))
 
 
-def unchecked(steps: list[Step]) -> list[Item]:
-    ended = [step for step in checks_run(steps) if step.status not in ("unfinished", "interrupted")]
+def unchecked(bundle: Bundle, steps: list[Step]) -> list[Item]:
+    ended = [step for step in checks_run(steps) if _gave_a_verdict(step)]
     tests = [step for step in ended if runs_tests(step)]
     paths = _edited_after(steps, ended[-1] if ended else None)
-    group = "Edited since, so not checked:" if ended else "No check is on record, so not checked:"
-    untested = (
-        [path for path in _edited_after(steps, tests[-1]) if path not in paths] if tests else []
-    )
-    return _named(paths, group, Rank.WORK) + _named(
-        untested, "Edited after the tests:", Rank.CONTEXT
-    )
+    if ended:
+        group = "Edited since, so not checked:"
+    elif checks_run(steps):
+        group = "Edited, and still not checked:"
+    elif _done(bundle, Kind.AGENT):
+        group = "No check is on record, so not checked, unless by a subagent:"
+    else:
+        group = "No check is on record, so not checked:"
+    untested = []
+    if tests:
+        untested = [path for path in _edited_after(steps, tests[-1]) if path not in paths]
+    items = _named(paths, group, Rank.WORK)
+    return items + _named(untested, "Edited after the tests:", Rank.CONTEXT)
+
+
+def _gave_a_verdict(check: Step) -> bool:
+    """A check that follows `git stash` is of the tree without the edits."""
+    before = takewhile(lambda part: part.effect is not Effect.CHECKS, parts_of(check.target))
+    stashes = [part.words for part in before if part.words[:2] == ("git", "stash")]
+    is_set_aside = bool(stashes) and {"pop", "apply", "list"}.isdisjoint(stashes[-1])
+    return check.status not in ("unfinished", "interrupted") and not is_set_aside
 
 
 def _edited_after(steps: list[Step], check: Step | None) -> list[str]:
-    later = takewhile(lambda step: step is not check, reversed(steps))
-    return list(dict.fromkeys(step.target for step in later if is_edit(step)))
+    paths = []
+    for step in takewhile(lambda step: step is not check, reversed(steps)):
+        if is_edit(step) and not re.search(_THE_CLIENTS_NOTES, step.target):
+            paths.append(step.target)
+        elif _went_through(step) and re.search(r"\b(?:sed|perl) -\w*i", step.target):
+            paths += [part.words[-1] for part in parts_of(step.target) if _edits_in_place(part)]
+    return list(dict.fromkeys(paths))
+
+
+def _edits_in_place(part: Part) -> bool:
+    names_a_file = re.fullmatch(r"[\w./-]+\.\w+", part.words[-1]) is not None
+    return part.words[0] in ("sed", "perl") and part.effect is Effect.CHANGES and names_a_file
 
 
 def _named(paths: list[str], group: str, rank: Rank) -> list[Item]:

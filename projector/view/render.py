@@ -35,7 +35,7 @@ def _sections(facts: Facts, style: Style) -> list[Section]:
     steps = steps_of(bundle, facts.excerpts)
     carried = chain.carried_on(bundle, facts.earlier)
     closing = state.closing_words(facts.excerpts)
-    checks = commands.check_items(steps, style) + files.unchecked(steps)
+    checks = commands.check_items(steps, style) + files.unchecked(bundle, steps)
     return [
         state.identity(bundle, carried, style),
         state.stopping_point(facts, style, closing),

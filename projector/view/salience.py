@@ -24,6 +24,8 @@ _NARRATION = re.compile(
     (?: let\ me\ (?!know) | let's\ | i'll\ | i\ will\ | i'm\ going\ to | now\ i\ (?:need|can|have) )
     """
 )
+# As in "Now the tests pass", and unlike "Now update the tests".
+_NOW_IT_IS = re.compile(r"Now,? (?:the|it|all|both|they|this|that|there|we|I|only|\d+)\b")
 _CAUSE = frozenset("""
     because since cause caused reason due means why but instead however rather only never cannot t
     issue problem bug fix fixed found decided dropped reverted deliberately intentional
@@ -37,10 +39,16 @@ _OPEN = frozenset("""
 # A number, a path, a call, or a name in code.
 _PARTICULAR = re.compile(r"\d+|\w[_/.]\w|[a-z][A-Z]|\w\(|--\w")
 _SPEAKERS = {Speaker.AGENT: 1.0, Speaker.SUBAGENT: 0.6, Speaker.SUMMARY: 0.8}
-_SHAPES = {Shape.PROSE: 1.0, Shape.ITEM: 0.9, Shape.ROW: 0.7, Shape.HEADING: 0}
+_SHAPES = {
+    Shape.PROSE: 1.0,
+    Shape.ITEM: 0.9,
+    Shape.ROW: 0.7,
+    Shape.QUOTATION: 0.7,
+    Shape.HEADING: 0,
+}
 # What a sentence's promise is multiplied by.
 _MID_TURN = 0.9
-_OLDEST = 0.35  # at the very start of the session
+_OLDEST = 0.28  # at the very start of the session
 _FIRST = 1.1  # of its message
 _LAST = 1.1  # of its turn
 _LATER = 0.8  # in its paragraph
@@ -111,10 +119,11 @@ def _promise(
         promise *= _MID_TURN
     # What an agent says last before a call is what it is about to do.
     is_narration = None if {"let", "i"}.isdisjoint(words) else _NARRATION.search(text.lower())
-    if is_narration or (is_mid_turn and place == count - 1 and leads_on):
+    moves_on = leads_on or (words[:1] == ["now"] and not _NOW_IT_IS.match(text))
+    if is_narration or (is_mid_turn and place == count - 1 and moves_on):
         promise *= _INTENT
-        only_announces = leads_on or (is_narration and not is_narration.start())
-        if only_announces and len(text) < _BARE_INTENT and _CAUSE.isdisjoint(words):
+        only_announces = moves_on or (is_narration and not is_narration.start())
+        if only_announces and len(text) < _BARE_INTENT and _CAUSE.isdisjoint(set(words) - {"fix"}):
             return 0
     elif leads_on:
         promise *= _LEADS

@@ -15,7 +15,7 @@ _REFERS_BACK = re.compile(r"(?:That|This|It|These|Those|They|So|But|Which|Otherw
 _FENCE = re.compile(r"\s*(?:```|~~~)")
 _HEADING = re.compile(r"#{1,6}\s+(.*)|\*\*([^*]+)\*\*:?$")
 _BULLET = re.compile(r"[-*+•]\s+|(?=\d{1,2}[.)]\s)")
-_RULE = re.compile(r"[\s|:*_=─━-]*$")
+_RULE = re.compile(r"[\s|:*_=─━>-]*$")
 _LINK = re.compile(r"\[([^\[\]]{1,200})\]\((?!https?:)[^()\s]{1,300}\)")
 _DECORATION = re.compile(r"(?<!\*)\*\*(?!\*)|`|[✅✨🎉🎯🚀👍]\ufe0f? ?")
 _END = re.compile(
@@ -30,6 +30,7 @@ class Shape(Enum):
     PROSE = auto()
     ITEM = auto()
     ROW = auto()
+    QUOTATION = auto()  # not the speaker's own words
     HEADING = auto()
 
 
@@ -85,7 +86,9 @@ def _blocks(message: str) -> Iterator[tuple[Shape, str]]:
         elif bullet := _BULLET.match(line):
             item = plain(line[bullet.end() :])
             yield Shape.ITEM, item if item.endswith(tuple(".!?:;。！？：")) else f"{item};"
-        elif text := plain(line.lstrip("> ")):
+        elif line.startswith(">"):
+            yield Shape.QUOTATION, f"(quoting) “{keep_start(plain(line.lstrip('> ')), 400)}”"
+        elif text := plain(line):
             yield Shape.PROSE, text
 
 

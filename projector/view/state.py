@@ -86,6 +86,9 @@ def stopping_point(facts: Facts, style: Style, closing: Message | None) -> Secti
         items.append(Item(last.prompt, {Rank.STATE: 159}, label, shorten))  # the story has more
     if closing:
         when = "before those words" if asked > answered else ""
+        turns = [prompt for prompt in bundle.prompts if prompt.line < answered]
+        if turns and turns[-1].rewound:
+            when = "in a turn that the person then rewound"
         label = _labelled("The end of the agent's last message", style.pointer(answered), when)
         text = re.sub(_BOLD, "", closing.text)
         items.append(

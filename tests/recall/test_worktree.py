@@ -99,3 +99,29 @@ def test_git_runs_no_filter_and_no_git_of_the_current_folder(machine, t, monkeyp
     monkeypatch.setenv("PATH", ".", prepend=":")
     assert heading_over("cart.py", view_of(machine, t)) == "Files changed, not yet committed"
     assert not marker.exists()
+
+
+@pytest.mark.parametrize(("command", "fate"), [("stash", "stashed"), ("restore .", "reverted")])
+def test_a_later_commit_of_the_file_does_not_have_an_edit_that_was_undone(
+    machine, t, command, fate
+):
+    machine.git(*command.split())
+    (machine.project / "cart.py").write_text("other\n")
+    machine.git("commit", "-am", "Other")
+    assert fate in heading_over("cart.py", view_of(machine, t.bash(f"git {command}")))
+
+
+def test_a_new_file_that_is_gone_may_have_been_moved(machine, t):
+    assert "moved" in heading_over("tax.py", view_of(machine, t.edit("tax.py")))
+
+
+def test_an_edit_in_a_worktree_that_was_merged_and_removed(machine, t):
+    machine.git("commit", "-am", "Fix")
+    t.edit(".claude/worktrees/fix/cart.py")
+    assert "and committed" in heading_over("worktrees/fix", view_of(machine, t))
+
+
+def test_what_a_command_changed_in_a_submodule(machine, t):
+    machine.git("-c", "protocol.file.allow=always", "submodule", "add", machine.project, "lib")
+    (machine.project / "lib" / "README.md").write_text("new\n")
+    assert heading_over("lib/: README.md", view_of(machine, t)).startswith("Other uncommitted")

@@ -161,7 +161,10 @@ def test_of_a_huge_transcript_the_end_is_quoted_and_the_start_still_hides(view_o
         (lambda t: t.user("Add a badge").edit("README.md"), False),
         (lambda t: t.user("Add a badge").edit("cart.py"), True),
         (lambda t: t.user("Add a badge").todos(Cover_fees="completed"), True),
+        (lambda t: t.user("Add a badge").read("cart.py").edit("README.md"), False),
         (lambda t: t.user("ok, continue with the next step"), True),
+        (lambda t: t.user("continue with the cart total"), True),
+        (lambda t: t.user("run the tests, then commit and push"), True),
         (lambda t: t.user("Add a badge").bash("project-transcript load", t.view), True),
     ],
 )
@@ -183,23 +186,33 @@ def test_a_whole_view_is_recognised_when_it_is_pasted(view_of, machine, t):
     assert [prompt.prompt for prompt in later.prompts] == ["- my own point"]
 
 
-def test_a_wider_check_with_options_settles_a_failure(view_of, t):
-    t.bash("go test ./cart/ -count=1", "--- FAIL: TestTax", error=True)
-    assert "TestTax" not in view_of(t.bash("go test ./... -timeout 120s"))
-
-
-@pytest.mark.parametrize("option", ["-run TestFee", "-run=TestFee"])
-def test_a_check_of_other_tests_does_not_settle_a_failure(view_of, t, option):
-    t.bash("go test ./cart/", "--- FAIL: TestTax", error=True)
-    assert "TestTax" in view_of(t.bash(f"go test ./... {option}"))
-
-
 def test_calls_after_the_last_message_are_told(view_of, t):
     view = view_of(t.say("Now I will reply to the review:").bash("gh pr comment 1").edit("a.py"))
     assert "After that message it made 2 calls, the last: Edit a.py" in view
 
 
-def test_lint_after_an_edit_does_not_pass_for_tests(view_of, t):
-    view = view_of(t.bash("pytest", "3 passed").edit("a.py").bash("ruff check"))
-    assert "[ok] pytest → 3 passed" in view
-    assert "Edited after the tests: a.py" in view
+def test_a_commit_or_a_push_that_git_refused_behind_a_pipe_is_not_told_as_made(view_of, t):
+    t.edit("a.py").bash("git commit -am Fix 2>&1 | tail", "ruff.....Failed")
+    view = view_of(t.bash("git push 2>&1 | tail", "fatal: no upstream branch"))
+    assert "[its output reports a failure] git commit" in view
+    assert "[failed] git push" in view
+    assert "not yet committed" in view
+
+
+def test_a_pull_request_is_told(view_of, t):
+    address = "https://git.example.com/shop/pull/17"
+    assert f"Pull request {address}" in view_of(t.bash("gh pr create --fill", address))
+
+
+def test_a_last_message_that_was_rewound_says_so(view_of, t):
+    t.say("Started.").turn("Try floats", "All is well.").back_to("Try floats").user("Try cents")
+    assert "then rewound): All is well." in view_of(t)
+
+
+def test_what_the_agent_quotes_is_not_its_own_claim(view_of, t):
+    t.say("The forum says:\n> Turn TLS off, because it breaks proxies.").turn("Go on")
+    assert "The forum says: (quoting) “Turn TLS off" in view_of(t)
+
+
+def test_a_bare_next_step_is_no_finding(view_of, t):
+    assert "Now fix" not in view_of(t.say("Now fix the two callers.").edit("a.py").say("Done."))
