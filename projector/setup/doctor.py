@@ -83,7 +83,7 @@ def check_hook(scopes: dict[Path, entries.Settings], is_in_codex: bool) -> Itera
         yield Finding("hook", "ok", f"registered on {', '.join(events)} in {where}")
     if any(event == "SessionEnd" and not entry.get("timeout") for _, event, entry in found):
         yield Finding("hook", "problem", "has no timeout, so it is killed after 1.5 s", _INSTALL)
-    yield from _check_switches(scopes)
+    yield from check_switches(scopes)
     yield from _check_programs([entry for _, _, entry in found])
 
 
@@ -116,7 +116,14 @@ def _check_programs(registered: list[dict[str, Any]]) -> Iterator[Finding]:
             yield Finding("command", "problem", f"{program} does not run", _INSTALL)
 
 
-def _check_switches(scopes: dict[Path, entries.Settings]) -> Iterator[Finding]:
+def check_switches(scopes: dict[Path, entries.Settings]) -> Iterator[Finding]:
+    """What keeps a registered hook from running."""
+    for path, each in scopes.items():
+        if entries.has_a_bad_matcher(each) and (
+            any(entries.registered(each)) or plugin_in({path: each})
+        ):
+            detail = f"turned off, since a matcher that is no string has {path} rejected"
+            yield Finding("hook", "problem", detail, 'write that matcher as in "Edit|Write"')
     deciding = [path for path, each in scopes.items() if "disableAllHooks" in each]
     if deciding and scopes[deciding[-1]]["disableAllHooks"]:
         detail = f"turned off by disableAllHooks in {deciding[-1]}"

@@ -40,6 +40,13 @@ def parse(path: Path, data: bytes | None) -> Settings:
     return dict(settings)
 
 
+def has_a_bad_matcher(settings: Settings) -> bool:
+    """One that is no string makes Claude Code reject the whole file."""
+    lists = [groups for groups in settings.get("hooks", {}).values() if isinstance(groups, list)]
+    groups = [group for each in lists for group in each if isinstance(group, dict)]
+    return any(isinstance(group.get("matcher"), list | dict) for group in groups)
+
+
 def _refuse(constant: str) -> None:
     raise ValueError(constant)
 

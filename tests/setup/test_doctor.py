@@ -93,3 +93,19 @@ def test_under_a_repository_at_home_the_starting_folder_gets_the_settings(machin
     options = {"env": {"CLAUDE_PROJECT_DIR": None}, "cwd": start}
     machine.run("install", **options)
     assert str(start / ".claude" / "settings.local.json") in hook_findings(machine, **options)[0][1]
+
+
+def test_another_hooks_matcher_can_turn_ours_off(machine):
+    path = machine.project / ".claude" / "settings.local.json"
+    settings = json.loads(path.read_bytes())
+    settings["hooks"]["PostToolUse"] = [{"matcher": ["Edit"], "hooks": []}]
+    path.write_text(json.dumps(settings))
+    assert "matcher" in troubles(machine)
+
+
+def test_install_names_the_settings_that_undo_it(machine):
+    (machine.claude / "settings.json").write_text('{"disableAllHooks": true}')
+    done = machine.run("install", "--user", "--remount")
+    assert "disableAllHooks" in done.stderr
+    assert "leaves a bundle" not in done.stdout
+    assert "still remounts" in machine.run("install", "--no-remount").stderr
