@@ -46,6 +46,12 @@ def terms_of(text: str) -> set[str]:
     return terms_in(words_of(text))
 
 
+def without_ending(word: str) -> str:
+    """SQLite has stems only for English. In Russian or Greek, the last letters are the ending."""
+    is_another_alphabet = word.isalpha() and "\u0370" <= word[-1] <= "\u052f"
+    return word[: max(4, len(word) - 2)] if is_another_alphabet else word
+
+
 def joined_words(text: str) -> list[str]:
     """The names that `words_of` splits, whole, since people also type "GitHub" as "github"."""
     mixed = [word for word in dict.fromkeys(_WORD.findall(text)) if not word.islower()]

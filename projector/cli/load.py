@@ -1,6 +1,7 @@
 """`load`."""
 
 import os
+import re
 import shlex
 from pathlib import Path
 from typing import Annotated
@@ -17,12 +18,13 @@ from projector.recall.catalog import line_for, short_ids
 from projector.recall.fresh import FreshStore
 from projector.recall.gather import BUDGET, Room, view_of
 from projector.recall.locate import Located, is_a_path, locate, opened_file
-from projector.store.location import chosen_store, hook_project
+from projector.store.location import chosen_store, hook_project, remember
 from projector.tokens.count import TokenCounter
 from projector.view.facts import Style
 
 _CLOSE = 0.75  # of the best match's score
 _MOST_RUNNERS_UP = 3
+_AN_ID = r"[\da-f]{8}[\da-f-]*"  # which a session here may merely mention
 
 
 def command(
@@ -59,6 +61,8 @@ def command(
         raise typer.BadParameter("give either SESSION or --find WORDS")
     folder = Path(os.path.abspath(project or agents.caller().project))
     store = chosen_store(named_store, hook_project(folder) if project else None)
+    if not named_store:
+        remember(store)
     counter = TokenCounter()
     here = FreshStore(store, counter)
     notes: list[str] = []
@@ -95,6 +99,8 @@ def _best_match(here: FreshStore, words: str, only_here: bool) -> tuple[Located 
     exact = choose.fitting(here, words.strip())
     if len(exact) == 1:
         return Located(here, exact[0]), []
+    if re.fullmatch(_AN_ID, words.strip()) and (located := _by_name(here, words, only_here)):
+        return located, []
     search = Search(words, selection=Selection(most=_MOST_RUNNERS_UP + 2), most_lines=1)
     hits = find([here.store], search, with_progress("Indexing"))
     hits = [hit for hit in hits if hit.header.session not in agents.asking()]

@@ -7,7 +7,7 @@ import typer
 
 from projector import agents
 from projector.recall.selection import Selection, moment
-from projector.store.location import all_stores, chosen_store
+from projector.store.location import all_stores, chosen_store, remember
 from projector.store.store import Store
 
 # `readable=False` leaves the check to us: typer would call an unreadable path wrong usage, and stop
@@ -80,4 +80,6 @@ def paths_argument(about: str) -> object:
 
 def chosen_stores(named: Path | None, everywhere: bool) -> list[Store]:
     here = chosen_store(named)
+    if not named:
+        remember(here)
     return all_stores(here) if everywhere else [here]

@@ -3,6 +3,7 @@
 import re
 import shutil
 import sys
+from itertools import takewhile
 from typing import Annotated
 
 import typer
@@ -66,7 +67,8 @@ def _as_json(hit: Hit) -> dict[str, object]:
     if hit.is_story:
         match = f"{LABELS[first.source]} {first.text}"
     prompts = [line for line in hit.lines if hit.is_story and line.source is Source.PERSON]
-    commits = [line.text for line in hit.lines if line.source is Source.COMMIT]
+    latest = takewhile(lambda line: line.source is not Source.CHANGED, hit.lines[1:])
+    commits = [line.text for line in (first, *latest) if line.source is Source.COMMIT]
     return as_fields(hit.header, hit.store) | {
         "match": match,
         "line": (prompts or [first])[0].pointer or None,

@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections.abc import Iterable
 from functools import cache
 from itertools import islice
 from pathlib import Path
@@ -12,7 +13,7 @@ from projector.bundle.model import Header, is_safe_id
 from projector.errors import ProjectorError
 from projector.recall.catalog import label, line_for, recency, short_ids
 from projector.recall.fresh import FreshStore
-from projector.store.location import main_checkout
+from projector.store.location import main_checkout, was_a_project
 from projector.store.store import Store
 from projector.system import git, terminals
 from projector.system.files import read_if_plain
@@ -100,9 +101,9 @@ class _Preference:
         return recency(header)[0] <= self._soon, not header.scripted, self._is_here(header.cwd)
 
     def _is_in_this_worktree(self, cwd: str) -> bool:
-        """A folder that is gone may be this project's old name, unless it was a worktree."""
+        """A folder that is gone was a worktree, unless it had a store: then it was renamed."""
         if not os.path.isdir(cwd):
-            return not self._root or "worktrees" not in cwd
+            return not self._root or was_a_project(cwd)
         return not self._root or git.root_of(Path(cwd)) == self._root
 
 
@@ -138,8 +139,12 @@ def own_transcripts(store: Store, here: Path | None = None) -> list[Path]:
     if not store.project:
         return []
     folders = {store.project, (git.root_of(here) if here else None) or store.project}
-    found = {path for folder in folders for path in agents.transcripts(folder) if path.is_file()}
+    found = _transcripts_of(folders) or _transcripts_of(git.linked_worktrees(store.project))
     return sorted(found, key=lambda path: (os.path.getmtime(path), path.name), reverse=True)
+
+
+def _transcripts_of(folders: Iterable[Path]) -> set[Path]:
+    return {path for folder in folders for path in agents.transcripts(folder) if path.is_file()}
 
 
 def belongs(transcript: Path, store: Store) -> bool:

@@ -15,6 +15,7 @@ _SAYS_LITTLE = r"(?:^|\s)/[\w:-]+(?=\s|$)|https?://\S+|\d+"
 _GENERIC = terms_of("""
     ahead bead branch change changes check code commit continue fix go good help hey implement issue
     look make next ok okay plan please pr push review run start take task thanks try work yeah yes
+    agreed alright exactly fine great makes perfect proceed right sense sounds sure
 """)
 
 

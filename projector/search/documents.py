@@ -14,6 +14,7 @@ from projector.bundle.model import Action, Bundle, Prompt
 from projector.bundle.tools import Kind, kind_of
 from projector.gate import Gate
 from projector.recall.rereading import Rereading
+from projector.shell.effects import Effect, effects_of
 from projector.text import ELLIPSIS, keep_ends, one_line
 
 _LONGEST_TEXT = 8000
@@ -30,7 +31,7 @@ class Source(StrEnum):
     READ = "\x05"
     CHANGED = "\x06"
     REWOUND = "\x07"  # changed, in a turn that was then rewound
-    COMMIT = "\x08"
+    COMMIT = "\x08"  # its id, if git printed one
     COMMAND = "\x0e"  # whole, from the transcript
     AGENT = "\x0f"
 
@@ -71,9 +72,14 @@ def stored_lines(bundle: Bundle) -> list[Line]:
             lines.append(Line(Source.PERSON, entry.line, entry.prompt))
         elif isinstance(entry, Action):
             lines.append(Line(_source_of(entry), 0, entry.target))
-            if entry.commit:
+            if entry.commit or _commits_quietly(entry):
                 lines.append(Line(Source.COMMIT, 0, entry.commit))
     return lines + [Line(Source.TASK, 0, task.task) for task in bundle.tasks]
+
+
+def _commits_quietly(action: Action) -> bool:
+    may_commit = kind_of(action.tool) is Kind.COMMAND and "commit" in action.target
+    return may_commit and not action.status and Effect.COMMITS in effects_of(action.target)
 
 
 def _source_of(action: Action) -> Source:

@@ -1,5 +1,6 @@
 """Run one search over some stores."""
 
+import os
 import sqlite3
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -106,6 +107,8 @@ def _by_file(cache: Cache, query: history.FileQuery, entries: dict[int, Entry]) 
         if number in entries:
             header, _ = cache.about(entries[number])
             story = history.story_of_file(document, query, header.cwd)
+            if not story and cache.store.project and not os.path.isdir(header.cwd):  # renamed
+                story = history.story_of_file(document, query, str(cache.store.project))
             if story:
                 score = Score(0 if story[0].source is Source.READ else 1, is_near=False)
                 found.append(_Candidate(score, entries[number], story))

@@ -7,10 +7,15 @@ from fnmatch import fnmatchcase
 from projector.bundle.paths import absolute
 from projector.recall.labels import is_telling
 from projector.search.documents import Line, Source, lines_in
+from projector.shell.effects import parts_of
+from projector.text import ELLIPSIS
 
 _COMMIT_ID = r"\^?([0-9a-f]{7,64})"  # `git blame` marks a first commit with ^
 _GLOB = r"\[[^\]]*\]|[*?]"
 _MOST_PROMPTS = 3
+_MOST_CHANGES = 200
+_IN_A_WORKTREE = r"/\.claude/worktrees/[^/]+(?=/)"
+_EVERYTHING = r"\.|-[a-z]*[aAu][a-z]*|--all|--update|.*[*$].*"  # as in `add .` and `commit -am`
 
 
 class FileQuery:
@@ -31,8 +36,9 @@ class FileQuery:
         whole, inside = _rooted(absolute(target, cwd)), _rooted(target)
         if whole.endswith(f"/{self._path}") or f"/{self._path}/" in inside:
             return True
-        if whole == self._resolved or whole.startswith(f"{self._resolved}/"):
-            return True
+        for path in (whole, re.sub(_IN_A_WORKTREE, "", whole)):
+            if path == self._resolved or path.startswith(f"{self._resolved}/"):
+                return True
         if not self._is_glob:
             return False
         pattern = self._path.replace("**/", "*")
@@ -44,16 +50,55 @@ def _rooted(path: str) -> str:
 
 
 def story_of_file(document: str, query: FileQuery, cwd: str) -> list[Line]:
-    """The last change, the prompt that led to it and the commit that followed; else a read."""
+    """The last changes, the latest first, each with its prompt and its commit; else a read."""
     lines = lines_in(document)
     for source in (Source.CHANGED, Source.REWOUND, Source.READ):
+        stories: dict[tuple[Line, ...], list[Line]] = {}
         for position in reversed(range(len(lines))):
             line = lines[position]
             if line.source is source and query.matches(line.text, cwd):
-                commits = [each for each in lines[position:] if each.source is Source.COMMIT]
-                followed = commits[:1] if source is Source.CHANGED else []
-                return [line, *_prompt_before(lines, position), *followed]
+                prompt = _prompt_before(lines, position)
+                commit = _commit_after(lines, position) if source is Source.CHANGED else []
+                stories.setdefault(tuple(prompt), [line, *prompt, *commit])
+                if len(stories) == _MOST_PROMPTS or source is Source.READ:
+                    break
+        if stories:
+            return [line for story in stories.values() for line in story]
     return []
+
+
+def _commit_after(lines: list[Line], change: int) -> list[Line]:
+    """The first that took the changed file, if its id is known."""
+    added: list[str] = []
+    for line in lines[change:]:
+        if line.source is Source.CALL:
+            added += _added_by(line.text)
+        elif line.source is Source.COMMIT:
+            if _takes(added, lines[change].text):
+                return [line] if line.text else []
+            added = []
+    return []
+
+
+def _added_by(command: str) -> list[str]:
+    """The paths that it gives to `git add`, with an empty one if it may take any other."""
+    if "git " not in command:
+        return []
+    added: list[str] = []
+    for part in parts_of(command):
+        arguments = part.words[2:]
+        takes_all = any(re.fullmatch(_EVERYTHING, word) for word in arguments)
+        if part.words[:2] == ("git", "add"):
+            is_cut = ELLIPSIS in command.partition("git add")[2].partition("git commit")[0]
+            added += [""] if takes_all or is_cut else arguments
+        elif part.words[:2] == ("git", "commit") and takes_all:
+            added.append("")
+    return added
+
+
+def _takes(added: list[str], path: str) -> bool:
+    names = [name.removeprefix("./").strip("/") for name in added]
+    return not all(names) or not names or any(f"/{name}/" in f"{_rooted(path)}/" for name in names)
 
 
 def commit_in(query: str) -> str:
@@ -66,15 +111,13 @@ def story_of_commit(document: str, commit: str) -> list[Line]:
     if commit[:7] not in document:
         return []
     lines = lines_in(document)
-    behind: list[Line] = []
     for position, line in enumerate(lines):
-        if line.source is Source.CHANGED:
-            behind += _prompt_before(lines, position)
-        elif line.source is Source.COMMIT:
-            if commit.startswith(line.text) or line.text.startswith(commit):
-                prompts = dict.fromkeys([*behind, *_prompt_before(lines, position)])
-                return [line, *list(prompts)[-_MOST_PROMPTS:]]
-            behind = []
+        is_a_commit = line.source is Source.COMMIT and line.text
+        if is_a_commit and (commit.startswith(line.text) or line.text.startswith(commit)):
+            changes = [n for n in range(position) if lines[n].source is Source.CHANGED]
+            own = [n for n in changes[-_MOST_CHANGES:] if _commit_after(lines, n) == [line]]
+            behind = [prompt for n in own or [position] for prompt in _prompt_before(lines, n)]
+            return [line, *list(dict.fromkeys(behind))[-_MOST_PROMPTS:]]
     return []
 
 

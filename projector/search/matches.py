@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from projector.search.documents import Line, Source, unpacked
 from projector.text import ELLIPSIS, keep_start
+from projector.words import without_ending
 
 _MOST_PLACES = 12  # for each word
 _WORTH: dict[str, float] = {
@@ -37,7 +38,7 @@ class Needle(NamedTuple):
 
 def stem_of(word: str) -> str:
     """A start that the word's other forms share."""
-    stem = re.sub(_ENDING, "", word)
+    stem = re.sub(_ENDING, "", without_ending(word))
     return re.sub(r"(?<=\w{2})(\w)\1$", r"\1", stem) if stem != word else word
 
 

@@ -9,7 +9,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from projector.search.cache import QUOTED, STORED, Cache
-from projector.words import COMMON, joined_words, words_of
+from projector.words import COMMON, joined_words, without_ending, words_of
 
 # Of the cache's columns. The person's words weigh most.
 _WEIGHTS = {STORED: "4, 3, 1, 0.4", QUOTED: "0, 1, 0.6, 0.15"}
@@ -91,7 +91,7 @@ class Ranking:
         term = self._term(word)
         completed = term
         if len(word.encode()) >= _SHORTEST_START and len(term.strengths) < _MOST_TO_COMPLETE:
-            completed = self._term(word, is_prefix=True)
+            completed = self._term(without_ending(word), is_prefix=True)
         if term.strengths:
             longer = {session: _COMPLETED * value for session, value in completed.strengths.items()}
             return term._replace(

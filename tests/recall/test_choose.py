@@ -81,6 +81,32 @@ def test_each_worktree_gets_its_own_session_even_after_a_cd(machine):
     assert loaded(machine) == session_id(1)
 
 
+def test_a_sibling_worktrees_session_is_found_but_not_preferred_once_that_is_removed(machine):
+    machine.repository()
+    side = machine.root / "side"
+    machine.git("worktree", "add", side)
+    machine.file(Transcript(session_id(2), str(side), day=2).turn("Side work"))
+    assert loaded(machine) == session_id(2)
+    machine.keep(machine.session(1).turn("Main work"))
+    machine.git("worktree", "remove", side)
+    assert loaded(machine) == session_id(1)
+
+
+def test_an_id_opens_its_session_and_not_one_that_mentions_it(machine):
+    (machine.root / "blog").mkdir()
+    machine.keep(Transcript(session_id(2), str(machine.root / "blog")).turn("Write"))
+    machine.keep(machine.session(1).turn(f"Look at {session_id(2)[:8]}"))
+    assert loaded(machine, "--find", session_id(2)[:8]) == session_id(2)
+
+
+def test_a_renamed_project_is_known_elsewhere_once_it_has_been_used(machine):
+    machine.keep(machine.session().turn("Start").edit("a.py"))
+    os.chdir(machine.root)
+    store = machine.project.rename(machine.root / "store")
+    assert machine.json("search", "--file", store / "a.py", env={"CLAUDE_PROJECT_DIR": store})
+    assert machine.json("list", "--all", env={"CLAUDE_PROJECT_DIR": machine.home})
+
+
 def test_a_renamed_project_keeps_its_sessions(machine):
     machine.keep(t := machine.session().turn("Start"))
     os.chdir(machine.root)

@@ -139,3 +139,28 @@ def test_load_finds_the_best_match_and_names_the_runners_up(machine, history):
     assert "runners-up" not in machine.out("load", "--find", "postgres migration")
     assert "Close runners-up" in machine.out("load", "--find", "invoices")
     assert "No session" in machine.out("load", "--find", "zeppelin")
+
+
+def test_a_file_leads_to_the_commit_that_took_it(machine):
+    t = machine.session().user("Coupons must never stack").edit("cart.py")
+    t.user("Round the tax half up").user("yes, that sounds right").edit("tax.py")
+    t.bash("git add cart.py && git commit -m a", "[main aaa1111] a")
+    t.bash("git add tax.py && git commit -m b", "[main bbb2222] b")
+    t.user("Charge for shipping").edit("fee.py").bash("git commit -qam c")
+    machine.keep(t.user("Reword the header").edit("a.md").bash("git commit -am d", "[a ddd4444] d"))
+    (tax,) = machine.json("search", "--file", "tax.py")
+    assert (tax["prompt"], tax["commit"]) == ("Round the tax half up", "bbb2222")
+    assert machine.json("search", "--file", "fee.py")[0]["commit"] is None
+    assert "Round the tax" not in machine.out("search", "aaa1111")
+
+
+def test_a_small_last_edit_does_not_hide_the_change_before_it(machine):
+    t = machine.session().user("Start").user("Coupons must never stack").edit("cart.py")
+    machine.keep(t.user("Mend the typo in that comment").edit("cart.py"))
+    found = machine.out("search", "--file", "cart.py")
+    assert found.index("L5: Mend the typo") < found.index("L2: Coupons must")
+
+
+def test_another_form_of_a_russian_word(machine):
+    machine.keep(machine.session().turn("исправь ошибку в корзине"))
+    assert len(hits("корзина")) == 1
