@@ -13,6 +13,7 @@ from projector.bundle.tools import Kind, kind_of
 from projector.gate import Gate
 from projector.recall.rereading import Rereading
 from projector.shell.effects import Effect
+from projector.shell.shorten import ends_in_trimming
 from projector.text import ELLIPSIS, keep_ends
 from projector.view import commands
 from projector.view.facts import Excerpts, Message, Speaker, Step
@@ -203,7 +204,7 @@ class _Collector:
             if is_last_check or (commands.has_failed(step) and failures <= _MOST_OUTPUTS):
                 step.output = _masked_output(output, gate)
             elif step.commit:
-                lines = [line for line in output.split("\n") if f" {step.commit}] " in line]
+                lines = re.findall(rf"(?m)^(?:.* {step.commit}\]|{step.commit}) .*", output)
                 step.output = gate.mask("".join(lines[:1]))
             if re.search(r"\b(?:pr|mr) create\b", step.target):
                 step.pull_request = gate.mask(pull_request_in(output))
@@ -213,8 +214,11 @@ class _Collector:
 def _judge(step: Step, effects: set[Effect], output: str) -> None:
     """After a pipe the status is the last program's, so the output has a say."""
     by_git = Effect.PUSHES in effects or (Effect.COMMITS in effects and not step.commit)
-    if by_git or Effect.CHECKS in effects:
-        step.reports_failure = reports_failure(output) or (by_git and reports_refusal(output))
+    only_changes = effects - {Effect.LOOKS} == {Effect.CHANGES}
+    if by_git or (only_changes and ends_in_trimming(step.target)):
+        step.reports_failure = reports_failure(output) or reports_refusal(output)
+    elif Effect.CHECKS in effects:
+        step.reports_failure = reports_failure(output)
     found_nothing = step.status == "failed" and is_silent(output)
     if Effect.CHECKS in effects and found_nothing and re.search(_ENDS_IN_A_SEARCH, step.target):
         step.status = "unknown"

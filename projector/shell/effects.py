@@ -52,9 +52,9 @@ _CONTAINER_OPTIONS = _names("-e --env --env-file -u --user -w --workdir -v -p --
 _LOOKERS = _names("""
     [ : ag awk base64 basename bat cat cd cmp column comm cut date df diff dig dirname du echo egrep
     exit export false fd fgrep file find grep head hexdump hostname id jq less ls lsof man md5sum nl
-    od paste pgrep popd printenv printf ps pushd pwd read readlink realpath rg sed seq set sha256sum
-    shasum sleep sort source stat strings tail test tr tree true type uname uniq wait wc which
-    whoami xxd yq break continue command
+    od paste pgrep popd print printenv printf ps pushd pwd read readlink realpath rg sed seq set
+    sha256sum shasum sleep sort source stat strings tail test tr tree true type uname uniq wait wc
+    which whoami xxd yq break continue command
 """)
 _CHECKERS = _names("""
     actionlint ava bats biome ctest eslint flake8 golangci-lint hadolint jest mocha mypy ninja nox
@@ -207,6 +207,8 @@ def _effect(program: str, arguments: list[str]) -> Effect:
         return Effect.LOOKS
     if _is_check(program, arguments):
         return Effect.CHECKS
+    if (program, *arguments[:2]) == ("gh", "pr", "merge"):
+        return Effect.PUSHES
     verbs = _operands(arguments, _RUNNER_OPTIONS)[:2]
     return Effect.LOOKS if _only_looks(program, verbs) else Effect.CHANGES
 

@@ -1,7 +1,6 @@
-"""The commands that matter: checks, failures, commits, pushes, and the last that changed things."""
+"""The commands that matter: checks, failures, and the last that changed things."""
 
 import re
-from collections.abc import Iterator
 
 from projector.bundle.model import Action, Bundle
 from projector.bundle.tools import LOOKUPS, Kind, kind_of
@@ -18,7 +17,6 @@ _MOST_FAILURES = 3
 _MOST_CHECKS_READ = 300
 _RECENT_COMMANDS = 30
 _LAST_CHANGES = 5
-_RECENT_MILESTONES = 4
 _COMMAND_CHARS = 200
 
 
@@ -72,6 +70,7 @@ def check_items(steps: list[Step], style: Style) -> list[Item]:
 
 def runs_tests(step: Step) -> bool:
     checks = [part for part in parts_of(step.target) if part.effect is Effect.CHECKS]
+    checks = [part for part in checks if not any(word.startswith("-bench") for word in part.words)]
     return any(re.search(r"test|spec|jest|\bci\b", " ".join(part.words[:3])) for part in checks)
 
 
@@ -112,7 +111,7 @@ def recent_commands(steps: list[Step], style: Style) -> Section:
         if age >= _RECENT_COMMANDS and not is_focused:
             continue
         does = effects(step) - {Effect.LOOKS}
-        is_told_elsewhere = Effect.CHECKS in does or _is_milestone(step)
+        is_told_elsewhere = Effect.CHECKS in does or is_milestone(step)
         programs = {part.words[:2] for part in parts_of(step.target) if part.effect in does}
         is_overcome = step.status == "failed" and programs <= worked_since
         if not step.status:
@@ -121,7 +120,7 @@ def recent_commands(steps: list[Step], style: Style) -> Section:
             items.append(_item(step, style, Rank.BACKGROUND, age=age))  # a dead end
         if not does or ((is_told_elsewhere or is_overcome) and not is_focused):
             continue
-        is_trouble = step.status not in ("", "unknown")
+        is_trouble = step.status not in ("", "unknown") or step.reports_failure
         if is_focused:
             items.append(_item(step, style, Rank.FOCUS, age=age))
         elif len(items) < _LAST_CHANGES or is_trouble:
@@ -130,44 +129,12 @@ def recent_commands(steps: list[Step], style: Style) -> Section:
     return Section("Commands that changed something or failed, the latest last", items[::-1])
 
 
-def _is_milestone(step: Step) -> bool:
+def is_milestone(step: Step) -> bool:
     if step.commit or step.pull_request:
         return True
     if step.status == "unknown":
         return Effect.PUSHES in effects(step)
     return not step.status and bool(effects(step) & {Effect.COMMITS, Effect.PUSHES})
-
-
-def milestones(steps: list[Step], style: Style) -> Iterator[tuple[int, Item]]:
-    """The commits, pushes and pull requests, each with its line."""
-    candidates = [
-        step for step in commands_in(steps) if re.search(r"\b(?:git|gt|jj|gh|glab)\b", step.target)
-    ]
-    found = [step for step in candidates[-_MOST_CHECKS_READ:] if _is_milestone(step)]
-    for age, step in enumerate(reversed(found)):
-        told = []
-        tries_to_commit = Effect.COMMITS in effects(step) and not step.status
-        if step.commit or (tries_to_commit and not step.reports_failure):
-            told.append(joined(" ", "Commit", step.commit, _subject(step)))
-        elif tries_to_commit:
-            told.append("[its output reports a failure] git commit")
-        pushes = [part for part in parts_of(step.target) if part.effect is Effect.PUSHES]
-        if pushes:
-            outcome = "failed" if has_failed(step) else step.status or "ok"
-            told.append(f"[{outcome}] {keep_start(' '.join(pushes[-1].words), 60)}")
-        if step.pull_request:
-            told.append(f"Pull request {step.pull_request}")
-        is_news = age < _RECENT_MILESTONES or step.pull_request
-        rank = Rank.CONTEXT if is_news else Rank.WHOLE_WORDS
-        label = "(rewound, but it ran)" if step.rewound else ""
-        yield step.line, Item("; ".join(told), {rank: WHOLE}, label, age=age, is_nested=True)
-
-
-def _subject(step: Step) -> str:
-    printed = re.search(rf"(?m) {step.commit}\] (.+)", step.output) if step.commit else None
-    given = re.search(r"""-\w*m ?["'](?:\$\(cat <<-?\W*\w+\W*?\s+)?([^"'\n…]+)""", step.target)
-    subject = printed or given
-    return f'"{keep_start(subject[1].strip(), 90)}"' if subject else ""
 
 
 def rewound_commands(steps: list[Step], style: Style) -> Section:

@@ -30,12 +30,13 @@ def checks_of(step: Step) -> list[Check]:
         if part.effect is Effect.CHECKS:
             program, *arguments = part.words
             folder = posixpath.normpath(posixpath.join(step.folder, part.folder))
-            checks.append(Check(program, folder, _scope(arguments)))
+            checks.append(Check(program, folder, _scope(arguments, folder)))
     return checks
 
 
-def _scope(arguments: list[str]) -> frozenset[str]:
-    words = {re.sub(r"^\./|/(?:\.\.\.)?$", "", word) for word in arguments}
+def _scope(arguments: list[str], folder: str) -> frozenset[str]:
+    paths = [word.removeprefix(f"{folder}/") for word in arguments]
+    words = {re.sub(r"^\./|/(?:\.\.\.)?$", "", word) for word in paths}
     return frozenset(
         word
         for word in words

@@ -16,8 +16,10 @@ _FAILED = re.compile(
   | \*\*\*\ .*Error | ^\ !\ \[(?:remote\ )?rejected\]
     """
 )
-# Tests that pass may print these too, so they count only for a commit or a push.
-_REFUSED = r"(?m)^(?:fatal:|nothing to commit|no changes added|husky - .* (?:failed|exited))"
+# Tests that pass may print these too, so they count only for other commands.
+_REFUSED = (
+    r"(?m)^(?:fatal:|Traceback |nothing to commit|no changes added|husky - .* (?:failed|exited))"
+)
 _ERROR = re.compile(
     r"""(?x)
     ^E\s | ^CONFLICT

@@ -7,9 +7,9 @@ from itertools import pairwise
 
 from projector.bundle.model import ANSWER_SIGN, Prompt
 from projector.text import joined, keep_ends, keep_start, split_preamble, title_of
-from projector.view import commands
 from projector.view.facts import Excerpts, Facts, Message, Speaker, Step, Style
 from projector.view.fit import WHOLE, Item, Rank, Section
+from projector.view.milestones import milestones
 from projector.view.salience import Quote, in_order_of_need, quotes_of
 from projector.words import terms_of
 
@@ -47,7 +47,7 @@ def story(facts: Facts, style: Style, steps: list[Step], closing: Message | None
     """`closing` is the end of the agent's last message, which the view has shown already."""
     prompts = facts.bundle.prompts
     placed = list(_prompts(prompts, facts.excerpts or Excerpts(), style))
-    placed += commands.milestones(steps, style)
+    placed += milestones(steps, facts.bundle.header.branch)
     if facts.excerpts:
         placed += _quotes(prompts, _messages(prompts, facts.excerpts, closing), closing, style)
     placed.sort(key=lambda each: each[0])

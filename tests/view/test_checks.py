@@ -23,11 +23,13 @@ def view_of(machine):
         ("go test ./cart/ -count=1", "go test ./... -timeout 120s"),
         ("pytest tests/test_a.py -k tax", "pytest -q --tb=short tests"),
         ("npm test", "npm run test"),
+        ("ruff check a.py", "ruff check {cwd}/a.py"),
         ("cargo test --lib", "cargo test --workspace"),
     ],
 )
 def test_the_same_check_or_a_wider_one_settles_a_failure(view_of, t, failed, passed):
-    assert FAILURE not in view_of(t.bash(failed, FAILURE, error=True).bash(passed))
+    t.bash(failed, FAILURE, error=True).bash(passed.format(cwd=t.cwd))
+    assert FAILURE not in view_of(t)
 
 
 @pytest.mark.parametrize(

@@ -66,7 +66,7 @@ def test_a_rewound_turn_is_marked_and_its_findings_are_left_out(view_of, t):
 
 
 def test_commits_and_pushes_are_in_the_story(view_of, t):
-    t.bash("git commit -am 'Round once' && git push", "[main 12c48f6] Round once")
+    t.bash("git commit -am 'Round once' && git push", "[fix/cart 12c48f6] Round once")
     assert '  - Commit 12c48f6 "Round once"; [ok] git push' in view_of(t)
 
 
@@ -216,3 +216,20 @@ def test_what_the_agent_quotes_is_not_its_own_claim(view_of, t):
 
 def test_a_bare_next_step_is_no_finding(view_of, t):
     assert "Now fix" not in view_of(t.say("Now fix the two callers.").edit("a.py").say("Done."))
+
+
+def test_of_two_commits_in_one_command_the_id_keeps_its_own_subject(view_of, t):
+    command = "git commit -qm Fees a.py && git commit -qam 'Add tax' && git log --oneline"
+    assert 'Commit 9a0b1c2 "Add tax"' in view_of(t.bash(command, "9a0b1c2 Add tax\n12c48f6 Fees"))
+
+
+def test_a_commit_elsewhere_says_where(view_of, t):
+    t.bash("git commit -am Fees", "[fees 12c48f6] Fees").bash("cd /tmp/x && git commit -qm 'Try'")
+    view = view_of(t)
+    assert 'Commit 12c48f6 "Fees" on fees' in view
+    assert 'Commit "Try" in /tmp/x' in view
+
+
+def test_a_pipe_does_not_hide_a_crash(view_of, t):
+    view = view_of(t.bash("./upload 2>&1 | tail", "Traceback (most recent call last):\nKeyError"))
+    assert "[its output reports a failure] ./upload" in view
