@@ -21,6 +21,10 @@ class NotASession(ProjectorError):
     """The file is something else, which is no failure when it was only found in a folder."""
 
 
+class NeedsConverting(NotASession):
+    """A session in a form that we don't read. That is told even if the file was only found."""
+
+
 def explain(error: ProjectorError | OSError) -> str:
     """One line for a person, without Python's error numbers."""
     if isinstance(error, OSError) and error.strerror:

@@ -118,18 +118,12 @@ class Exposed(NamedTuple):
     secrets: Sequence[str]
 
 
-class Resumed(NamedTuple):
-    """The events so far came from an earlier file of the session, and have no line in this one."""
-
-
 class Compacted(NamedTuple):
     line: int
     ts: str
 
 
-Event = (
-    Opened | Typed | Withdrawn | Rewound | Call | TaskCall | Outcome | Exposed | Resumed | Compacted
-)
+Event = Opened | Typed | Withdrawn | Rewound | Call | TaskCall | Outcome | Exposed | Compacted
 
 
 class Session:

@@ -51,6 +51,9 @@ class Caller(NamedTuple):
 class Reader(Protocol):
     """One pass over one transcript."""
 
+    def earlier_files(self) -> list[Path]:
+        """Files that hold the session's start. They are read first, and their lines are all 0."""
+
     def slim(self, line: bytes) -> bytes:
         """The line, or a shorter one that reads the same."""
 

@@ -1,16 +1,20 @@
 """One transcript as a stream of events, whichever agent wrote it."""
 
 from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from projector.agents import agent_for
 from projector.agents.events import Call, Event, Exposed, TaskCall, Typed
 from projector.agents.protocol import Agent, Reader
+from projector.errors import ProjectorError
 from projector.jsonl.lines import NO_DEADLINE, Line, Lines
 from projector.jsonl.parse import Record
 from projector.jsonl.records import Records, refuse_other_layouts
 from projector.masking import exposed
+from projector.masking.mask import secrets_in
 
 MAX_ITEMS = 200_000  # prompts and calls
 
@@ -41,7 +45,7 @@ def events_in(
     refuse_other_layouts(lines.head)
     reader = agent.reader(path)
     secrets: list[str] = []
-    wanted = lines.until(options.deadline)
+    wanted = chain(earlier_lines(reader), lines.until(options.deadline))
     records = Records(sifted(wanted, reader, secrets.extend, options.shortcut))
     items, stopped = 0, ""
     for line, record in records:
@@ -60,6 +64,26 @@ def events_in(
     damaged = records.damaged or int(lines.broke_off)
     stopped = stopped or lines.stopped
     yield Ending(agent.name, reader, records.count, damaged, stopped, lines.has_skipped)
+
+
+def secrets_of(transcript: Path) -> list[str]:
+    """What another session gave away, for one that began with all of its context."""
+    secrets: list[str] = []
+    with suppress(OSError, ProjectorError), open(transcript, "rb", buffering=0) as source:
+        for event in events_in(source, transcript, Options()):
+            if isinstance(event, Typed):
+                secrets += [*event.secrets, *secrets_in(event.text)]
+            elif isinstance(event, Call):
+                secrets += secrets_in(event.intent)
+            elif isinstance(event, Exposed):
+                secrets += event.secrets
+    return secrets
+
+
+def earlier_lines(reader: Reader) -> Iterator[Line]:
+    for path in reader.earlier_files():
+        with open(path, "rb", buffering=0) as source:
+            yield from ((0, line) for _, line in Lines(source))
 
 
 def sifted(

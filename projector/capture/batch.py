@@ -13,7 +13,7 @@ from typing import NamedTuple
 from projector import agents
 from projector.agents.files import session_in_name, sessions_under
 from projector.capture.session import Result, capture, commit
-from projector.errors import NotASession, ProjectorError, explain, naming
+from projector.errors import NeedsConverting, NotASession, ProjectorError, explain, naming
 from projector.store import stamps
 from projector.store.location import (
     all_stores,
@@ -63,7 +63,9 @@ def _expanded(paths: Iterable[Path]) -> Iterator[Path]:
 
 def failure(source: Source, error: ProjectorError | OSError) -> Result:
     harmless = isinstance(error, NotASession) and not source.named
-    return Result("skipped" if harmless else "failed", source.path, problem=explain(error))
+    result = Result("skipped" if harmless else "failed", source.path, problem=explain(error))
+    result.needs_converting = isinstance(error, NeedsConverting)
+    return result
 
 
 class Batch:

@@ -2,13 +2,14 @@
 
 import io
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
 from projector.agents.stream import Options
 from projector.bundle.codec import NotABundle, decode, encode
-from projector.bundle.model import Bundle, Header
+from projector.bundle.model import Bundle, Header, is_safe_id
 from projector.errors import ProjectorError, naming
 from projector.gate import Gate
 from projector.jsonl.lines import NO_DEADLINE
@@ -34,6 +35,7 @@ class Result:
     row: index.Row | None = None  # once it is in the index
     stamp: str = ""
     problem: str = ""
+    needs_converting: bool = False
 
 
 def capture(transcript: Path, store: Store, counter: TokenCounter, revive: bool = False) -> Result:
@@ -67,6 +69,7 @@ def save(
     projection: Projection, store: Store, counter: TokenCounter, revive: bool = False
 ) -> Result:
     if projection.is_empty:
+        _remove_if_false(projection, store)
         return Result("empty")
     bundle = projection.bundle
     session, data = bundle.header.session, encode(bundle)
@@ -95,6 +98,18 @@ def save(
     return Result(
         state, None, bundle.header, path, prompts, actions, counted, problem=projection.stopped
     )
+
+
+def _remove_if_false(projection: Projection, store: Store) -> None:
+    """An earlier release may have stored a session whose only prompts nobody typed."""
+    session = projection.bundle.header.session
+    if not is_safe_id(session) or not store.path(session).exists():
+        return
+    with suppress(ProjectorError), store.changing():
+        stored = store.read(session)
+        places = {(prompt.line, prompt.ts) for prompt in stored.prompts}
+        if places and places <= projection.dismissed and not stored.actions and not stored.tasks:
+            store.path(session).unlink()
 
 
 def merged_with(stored: bytes, projection: Projection, store: Store) -> tuple[Bundle, bytes]:

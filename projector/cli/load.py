@@ -15,9 +15,10 @@ from projector.cli.output import say, say_json, with_progress
 from projector.errors import ProjectorError
 from projector.recall import choose
 from projector.recall.catalog import line_for, short_ids
+from projector.recall.choose import Located
 from projector.recall.fresh import FreshStore
 from projector.recall.gather import BUDGET, Room, view_of
-from projector.recall.locate import Located, is_a_path, locate, opened_file
+from projector.recall.locate import is_a_path, locate, opened_file
 from projector.store.location import chosen_store, hook_project, remember
 from projector.tokens.count import TokenCounter
 from projector.view.facts import Style
@@ -73,16 +74,19 @@ def command(
             if not named_store:
                 choose.discover_latest(here, folder)
             located, notes = _best_match(here, find, only_here=bool(named_store))
+            if located is None and not named_store:
+                choose.discover_all(here)
+                located, notes = _best_match(here, find, only_here=False)
         elif session:
             located = locate(here, session, only_here=bool(named_store))
         else:
-            latest = choose.latest(here, folder, discover=not named_store)
-            located = Located(here, latest) if latest else None
+            located = choose.latest(here, folder, discover=not named_store)
         if located is None:
             _nothing(store.folder, find, as_json)
             return
         fresh, chosen = located
         store, bundle, show = fresh.store, fresh.read(chosen), short_ids(fresh.sessions())[chosen]
+        fresh.catch_up_before(bundle.header)
         notes += fresh.notes(chosen)
         if named_store:
             show += f" --store {shlex.quote(str(named_store))}"

@@ -45,7 +45,7 @@ def report(results: list[Result], as_json: bool, only_problems: bool, brief: boo
 def _problem(result: Result, unreported: bool) -> str:
     name, header = result.transcript or "standard input", result.header
     if result.state in ("failed", "skipped"):
-        return result.problem if result.state == "failed" else ""
+        return result.problem if result.state == "failed" or result.needs_converting else ""
     if result.problem:
         return f"{name}: the bundle is partial: {result.problem}"
     if result.state == "empty" and unreported:

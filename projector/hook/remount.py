@@ -26,20 +26,21 @@ _A_GUESS = "Codex does not tell which session was cleared, so this is the projec
 
 def remount(event: HookEvent, store: Store, deadline: float) -> bytes:
     session, path, notes = event["session_id"], event["transcript_path"], []
+    counter = TokenCounter()
+    fresh = FreshStore(store, counter, deadline)
     if event["source"] == "clear" and event["agent"] == "codex":
-        session, path = _last_of_codex(store, session)
+        session, path = _last_of_codex(fresh, session)
         notes.append(_A_GUESS)
     elif event["source"] == "clear":
         note = terminals.hand_over(caller().terminal, session)
         if not note or not was_cleared_here(note, store):
             return b""
         session, path = note.session, note.transcript
-    counter = TokenCounter()
-    fresh = FreshStore(store, counter, deadline)
     fresh.catch_up(find_transcript(session, path), session)
     if session not in fresh.sessions():
         return b""
     bundle, name = fresh.read(session), short_ids(fresh.sessions())[session]
+    fresh.catch_up_before(bundle.header)
     room, style = _ROOMS.get(event["agent"], _ROOMS[""]), Style(show_arguments=name)
     view = view_of(bundle, store, counter, room, style, notes + fresh.notes(session))
     size = f"{'' if counter.is_exact else '~'}{counter.text(view):,} tokens"
@@ -51,11 +52,15 @@ def remount(event: HookEvent, store: Store, deadline: float) -> bytes:
     return json.dumps(output).encode() + b"\n"
 
 
-def _last_of_codex(store: Store, current: str) -> tuple[str, str]:
-    """The id and the path of this project's last other session, if that was at work lately."""
+def _last_of_codex(fresh: FreshStore, current: str) -> tuple[str, str]:
+    """The id and the path of the person's last other session here, if it was at work lately."""
+    store = fresh.store
     found = Codex().transcripts(store.project) if store.project else []
     others: list[Path] = [path for path in found if session_in_name(path) != current]
     for path in sorted(others, key=lambda path: path.stat().st_mtime, reverse=True):
         if time.time() - path.stat().st_mtime < _RECENT_SECONDS and belongs(path, store):
-            return session_in_name(path), str(path)
+            fresh.catch_up(path)
+            header = fresh.header(session_in_name(path))
+            if header and not header.scripted:
+                return header.session, str(path)
     return "", ""

@@ -5,7 +5,7 @@ from itertools import islice
 
 from projector.masking.mask import secrets_in
 from projector.masking.prose import PASSWORD_WORDS, TOKEN_WORDS
-from projector.masking.values import is_jargon, is_odd, is_random
+from projector.masking.values import MASK, is_jargon, is_odd, is_random
 
 _QUESTION_CHARS = 1500
 _REQUEST = r"""(?ix)
@@ -31,6 +31,8 @@ _VARIABLE = re.compile(
 )
 _IN_A_URL = re.compile(rb"""://[\w.%-]{0,64}+:[^\s/"'@\\]{7,128}+@\w""")
 _LIKE_A_KEY = r"(?<![\w-])(?=[A-Za-z_-]*+\d)[\w-]{16}"
+_MOST_MASKS = 3
+_COMPARED_CHARS = 4000
 _MOST_VARIABLES = 100  # on one line
 
 
@@ -84,6 +86,15 @@ def in_reply(reply: str) -> list[str]:
         if "assword" in line or (names_a_key and re.search(_LIKE_A_KEY, line)):
             secrets += secrets_in(line)
     return secrets
+
+
+def behind_masks(masked: str, text: str) -> list[str]:
+    """What `text` has where `masked`, which was made from it when more was known, has masks."""
+    pattern = r"(\S{1,200})".join(map(re.escape, masked.split(MASK)))
+    if masked.count(MASK) > _MOST_MASKS:
+        return []
+    found = re.search(rf"(?<!\S){pattern}", text[:_COMPARED_CHARS])
+    return list(found.groups()) if found else []
 
 
 def in_variables(line: bytes) -> list[str]:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from functools import cache
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from projector import agents
 from projector.agents.files import session_in_name
@@ -13,7 +14,7 @@ from projector.bundle.model import Header, is_safe_id
 from projector.errors import ProjectorError
 from projector.recall.catalog import label, line_for, recency, short_ids
 from projector.recall.fresh import FreshStore
-from projector.store.location import main_checkout, was_a_project
+from projector.store.location import main_checkout, project_store, was_a_project
 from projector.store.store import Store
 from projector.system import git, terminals
 from projector.system.files import read_if_plain
@@ -22,6 +23,11 @@ _MOST_CANDIDATES = 10
 _LEAST_TRANSCRIPTS_TRIED = 5
 _MOST_TRANSCRIPTS_TRIED = 200
 _SKEW_SECONDS = 3600  # beyond which a session is dated in the future
+
+
+class Located(NamedTuple):
+    fresh: FreshStore
+    session: str
 
 
 def fitting(fresh: FreshStore, name: str) -> list[str]:
@@ -61,14 +67,19 @@ def _mentions(store: Store, session: str, words: str) -> bool:
     return all(word in text for word in words.lower().split())
 
 
-def latest(fresh: FreshStore, here: Path, discover: bool) -> str | None:
+def latest(fresh: FreshStore, here: Path, discover: bool) -> Located | None:
     """The session that this terminal just cleared, else the person's last one `here`."""
     caller = agents.caller()
     notes = terminals.cleared(caller.terminal)
     if discover:
         discover_latest(fresh, here)
-    others = [header for header in fresh.headers() if header.session not in agents.asking()]
-    preferred = max(others, key=_Preference(fresh.store, here).of, default=None)
+    candidates = [(fresh, header) for header in fresh.headers()]
+    candidates += _in_the_store_beside(fresh, here) if discover else []
+    others = [each for each in candidates if each[1].session not in agents.asking()]
+    preference = _Preference(fresh.store, here)
+    holder, preferred = max(
+        others, key=lambda each: (preference.of(each[1]), recency(each[1])), default=(fresh, None)
+    )
     # After the /clear, the person may have gone on in another agent.
     went_on = notes and preferred and preferred.agent and preferred.end > _spelt(notes[0].at)
     if notes and not went_on and notes[0].successor in ("", caller.session or notes[0].successor):
@@ -76,8 +87,21 @@ def latest(fresh: FreshStore, here: Path, discover: bool) -> str | None:
             if note.session not in agents.asking() and was_cleared_here(note, fresh.store):
                 fresh.catch_up(agents.find_transcript(note.session, note.transcript))
                 if note.session in fresh.sessions():
-                    return note.session
-    return preferred.session if preferred else None
+                    return Located(fresh, note.session)
+    return Located(holder, preferred.session) if preferred else None
+
+
+def _in_the_store_beside(fresh: FreshStore, here: Path) -> list[tuple[FreshStore, Header]]:
+    """Of sessions that start in a subfolder, one agent's are stored there and one's at the root."""
+    root = git.root_of(here)
+    if root in (None, here, Path.home()):
+        return []
+    found = []
+    for project in {main_checkout(here), main_checkout(root or here)} - {fresh.store.project}:
+        beside = fresh.with_store(project_store(project))
+        discover_latest(beside, here)
+        found += [(beside, header) for header in beside.headers() if Path(header.cwd) == here]
+    return found
 
 
 def _spelt(moment: float) -> str:
@@ -129,17 +153,27 @@ def discover_latest(fresh: FreshStore, here: Path) -> None:
 def discover_named(fresh: FreshStore, name: str) -> None:
     """Project the session that `name` starts the id of, if the hook never did."""
     if is_safe_id(name) and not any(session.startswith(name) for session in fresh.sessions()):
-        for path in own_transcripts(fresh.store):
+        for path in own_transcripts(fresh.store, in_every_worktree=True):
             if session_in_name(path).startswith(name) and belongs(path, fresh.store):
                 fresh.catch_up(path)
 
 
-def own_transcripts(store: Store, here: Path | None = None) -> list[Path]:
+def discover_all(fresh: FreshStore) -> None:
+    for path in own_transcripts(fresh.store, in_every_worktree=True)[:_MOST_TRANSCRIPTS_TRIED]:
+        if belongs(path, fresh.store):
+            fresh.catch_up(path)
+
+
+def own_transcripts(
+    store: Store, here: Path | None = None, in_every_worktree: bool = False
+) -> list[Path]:
     """Those that may be this project's or its worktrees', the newest first. See `belongs`."""
     if not store.project:
         return []
     folders = {store.project, (git.root_of(here) if here else None) or store.project}
-    found = _transcripts_of(folders) or _transcripts_of(git.linked_worktrees(store.project))
+    found = _transcripts_of(folders)
+    if in_every_worktree or not found:
+        found |= _transcripts_of(git.linked_worktrees(store.project))
     return sorted(found, key=lambda path: (os.path.getmtime(path), path.name), reverse=True)
 
 

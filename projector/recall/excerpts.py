@@ -3,11 +3,12 @@
 import re
 from collections import deque
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from projector.agents.events import Call, Event, Outcome, Typed, is_open
 from projector.agents.protocol import Passage, Role
-from projector.bundle.model import Bundle
+from projector.bundle.model import Bundle, Prompt
 from projector.bundle.paths import relative
 from projector.bundle.tools import Kind, kind_of
 from projector.gate import Gate
@@ -58,6 +59,15 @@ def read_excerpts(transcript: Path, bundle: Bundle, gate: Gate) -> Excerpts | No
     return excerpts
 
 
+def with_earlier_lines(bundle: Bundle, excerpts: Excerpts) -> Bundle:
+    """A copy whose prompts stand in order among the excerpts of the session's earlier files."""
+    entries = list(bundle.entries)
+    for position, entry in enumerate(entries):
+        if isinstance(entry, Prompt) and not entry.line and entry.ts in excerpts.earlier_lines:
+            entries[position] = replace(entry, line=excerpts.earlier_lines[entry.ts])
+    return replace(bundle, entries=entries)
+
+
 class _Collector:
     """Holds the passages raw until every secret of the session is known."""
 
@@ -75,6 +85,8 @@ class _Collector:
 
     def take_event(self, line: int, time: str, event: Event) -> None:
         if isinstance(event, Typed):
+            if line < 0:
+                self._found.earlier_lines[event.ts] = line
             # Where a line holds several prompts, the bundle's own texts tell them apart.
             self._found.prompts[line] = "" if line in self._found.prompts else event.text
             if event.via in ("", "command", "plan", "answer"):
@@ -169,7 +181,7 @@ class _Collector:
         return found
 
     def _last_plan(self) -> Message | None:
-        prompts = self._bundle.prompts
+        prompts = with_earlier_lines(self._bundle, self._found).prompts
         for call_id, plan in reversed(self._plans.items()):
             turns = [prompt for prompt in prompts if prompt.line <= plan.line]
             is_rewound = bool(turns) and turns[-1].rewound

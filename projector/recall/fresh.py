@@ -1,8 +1,10 @@
 """A store's sessions as their transcripts have them now, even if the store can't be written."""
 
+import time
 from contextlib import suppress
 from pathlib import Path
 
+from projector.agents import find_transcript
 from projector.bundle.model import Bundle, Header
 from projector.capture.session import commit, merged_with, read_for, save
 from projector.errors import ProjectorError, explain
@@ -16,6 +18,7 @@ from projector.tokens.count import TokenCounter
 from projector.triage.projection import Projection
 
 _PATIENCE_SECONDS = 2.0
+_MOST_EARLIER = 10
 
 
 class FreshStore:
@@ -54,6 +57,23 @@ class FreshStore:
             self.catch_up(transcript_of(header), session)
         return self.stored(session)
 
+    def catch_up_before(self, header: Header) -> None:
+        """The view also quotes the sessions that led to this one, such as a fork's parent."""
+        seen = {header.session}
+        while len(seen) <= _MOST_EARLIER and time.monotonic() < self._deadline:
+            session = next((each for each in reversed(header.loaded) if each not in seen), None)
+            if session is None:
+                return
+            if stored := self.header(session):
+                self.catch_up(transcript_of(stored), session)
+            elif header.source == "fork":
+                self.catch_up(find_transcript(session), session)
+            earlier = self.header(session)
+            if earlier is None:
+                return
+            seen.add(session)
+            header = earlier
+
     def stored(self, session: str) -> Bundle:
         """As it is, without a look at its transcript."""
         return self._unsaved.get(session) or self.store.read(session)
@@ -72,7 +92,9 @@ class FreshStore:
             self._seen.add(stamp)
             store = self.store._replace(settings=self.store.settings.for_session())
             projection = read_for(store, transcript, self._deadline)
-            if not projection.is_empty and session in ("", projection.bundle.header.session):
+            if projection.is_empty and not session:
+                save(projection, store, self._counter)  # which may correct an earlier release
+            elif not projection.is_empty and session in ("", projection.bundle.header.session):
                 self._keep(projection, store, transcript, stamp)
 
     def _keep(self, projection: Projection, store: Store, transcript: Path, stamp: str) -> None:

@@ -9,7 +9,7 @@ from projector.bundle.codec import change_texts
 from projector.bundle.model import Bundle
 from projector.errors import ProjectorError
 from projector.gate import Gate
-from projector.recall.excerpts import read_excerpts
+from projector.recall.excerpts import read_excerpts, with_earlier_lines
 from projector.recall.rereading import transcript_of
 from projector.recall.worktree import look
 from projector.store.store import Store
@@ -59,6 +59,8 @@ def view_of(
         notes = [*notes, "The transcript is very long, so only its end is quoted."]
     if gate.known:
         change_texts(bundle, gate.hide_known)
+    if excerpts:
+        bundle = with_earlier_lines(bundle, excerpts)
     style = style._replace(most_quoted=room.tokens * _QUOTED_CHARS_A_TOKEN)
     worktree = None
     if style.standalone:

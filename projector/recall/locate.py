@@ -2,23 +2,18 @@
 
 import os
 from pathlib import Path
-from typing import NamedTuple
 
 from projector.bundle.codec import from_json
 from projector.bundle.model import Bundle
 from projector.errors import ProjectorError, naming
 from projector.recall import choose
+from projector.recall.choose import Located
 from projector.recall.fresh import FreshStore
 from projector.store.location import all_stores
 from projector.store.store import Store, read_bundle
 from projector.triage.projection import project_file
 
 _LONGEST_HEADER = 1 << 20
-
-
-class Located(NamedTuple):
-    fresh: FreshStore
-    session: str
 
 
 def locate(here: FreshStore, name: str, only_here: bool) -> Located | None:

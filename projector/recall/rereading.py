@@ -1,12 +1,13 @@
 """Read a stored session's transcript again, payload included, and learn its secrets on the way."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain, count
 from pathlib import Path
 
 from projector import agents
-from projector.agents.events import Call, Event, Exposed, Resumed, Typed
+from projector.agents.events import Call, Event, Exposed, Typed
 from projector.agents.protocol import Passage
-from projector.agents.stream import sifted
+from projector.agents.stream import earlier_lines, sifted
 from projector.bundle.model import Bundle, Header
 from projector.bundle.tools import Kind
 from projector.errors import ProjectorError
@@ -14,14 +15,29 @@ from projector.gate import Gate
 from projector.jsonl.fields import timestamp, to_seconds
 from projector.jsonl.lines import Line, Lines
 from projector.jsonl.records import Records
+from projector.masking import exposed
 from projector.masking.values import MASK
+from projector.text import ELLIPSIS, one_line
 
+# The records of a session's earlier files count up from here: in order, and with no pointer.
+_EARLIEST_LINE = -(10**9)
+_MOST_MASKED = 50
 _SKIMMED_LINE_BYTES = 16 << 10  # a call's record is smaller, and most results' are larger
 
 
 def transcript_of(header: Header) -> Path | None:
     found = agents.find_transcript(header.session, header.transcript)
     return found if found and found.is_file() else None
+
+
+def _masked_without_a_label(bundle: Bundle) -> list[str]:
+    """A trimmed transcript may have lost what told its secrets, but the bundle has their masks."""
+    if all(prompt.line for prompt in bundle.prompts):
+        return []
+    texts = [each.prompt for each in bundle.prompts] + [each.target for each in bundle.actions]
+    pieces = [one_line(piece) for text in texts if MASK in text for piece in text.split(ELLIPSIS)]
+    telling = [piece for piece in pieces if MASK in piece and piece.strip(f"{MASK} ")]
+    return list(dict.fromkeys(telling))[-_MOST_MASKED:]
 
 
 class Rereading:
@@ -39,20 +55,21 @@ class Rereading:
         self._bundle = bundle
         self._gate = gate
         self._only_the_end = only_the_end
+        self._unlabelled = _masked_without_a_label(bundle)
 
     def __iter__(self) -> Iterator[tuple[int, str, list[Event], list[Passage]]]:
         times = {prompt.ts for prompt in self._bundle.prompts if prompt.line}
         shares_a_prompt = not times
         with agents.opened(self._transcript) as (agent, lines):
             reader = agent.reader(self._transcript)
-            wanted = self._skimmed(lines, sifted(lines, reader, self._gate.learn))
-            for line, record in Records(wanted):
+            every_line = sifted(chain(earlier_lines(reader), lines), reader, self._gate.learn)
+            earlier = count(_EARLIEST_LINE)
+            for line, record in Records(self._skimmed(lines, every_line)):
                 events = [self._masked(event) for event in reader.read(line, record)]
+                line = line or next(earlier)
                 if any(isinstance(event, Typed) and event.ts in times for event in events):
                     shares_a_prompt = True
-                resumed = [n for n, event in enumerate(events) if isinstance(event, Resumed)]
-                del events[: max(resumed, default=0)]  # the bundle tells of an earlier file
-                if line >= self.first_line:
+                if line >= self.first_line or line < 0:
                     own = [
                         each for each in agent.passages(record) if each.kind is not Kind.SUBAGENT
                     ]
@@ -71,7 +88,7 @@ class Rereading:
         is_skimming = self._only_the_end
         for number, line in lines:
             is_skimming = is_skimming and not source.is_near_the_end
-            if is_skimming:
+            if is_skimming and number:
                 self.first_line = number + 1
                 is_small = isinstance(line, bytes) and len(line) < _SKIMMED_LINE_BYTES
                 if number > 1 and number not in prompts and not (has_secrets and is_small):
@@ -81,6 +98,10 @@ class Rereading:
     def _masked(self, event: Event) -> Event:
         if isinstance(event, Typed | Exposed):
             self._gate.learn(event.secrets)
+        if self._unlabelled and isinstance(event, Typed | Call):
+            text = one_line(event.text if isinstance(event, Typed) else event.intent)
+            for masked in self._unlabelled:
+                self._gate.learn(exposed.behind_masks(masked, text))
         if isinstance(event, Typed):
             return event._replace(text=self._gate.mask(event.without_secrets()))
         if isinstance(event, Call):

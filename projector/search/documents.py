@@ -108,7 +108,8 @@ def quoted_lines(transcript: Path, bundle: Bundle, gate: Gate) -> list[Line]:
 
 
 def _texts(reading: Rereading, cut_prompts: set[tuple[int, str]], gate: Gate) -> Iterator[Line]:
-    for number, _, events, passages in reading:
+    for line, _, events, passages in reading:
+        number = max(0, line)
         for event in events:
             if isinstance(event, Call) and event.kind is Kind.COMMAND:
                 yield Line(Source.COMMAND, number, event.intent)

@@ -218,10 +218,29 @@ def _restore_lead(turns: _Pairing, is_later: bool) -> None:
         host = next(last_gone, turns.old[-1])
         if host.prompt.rewound:
             new_lead.mark_rewound()
+        if host is not turns.old[-1] or not is_later:  # the turn was over when it was stored
+            _respell(host.body, new_lead.body)
         host.body = _union(host.body, new_lead.body, is_later)
         new_lead.body = old_lead.body
     elif turns.lead_is_short:
         new_lead.body = _union(old_lead.body, new_lead.body, is_later)
+
+
+def _respell(old: Body, new: Body) -> None:
+    """`new` is the end of `old`, so a call that only it has is an old one in a new spelling."""
+    old_keys, new_keys = set(map(_key, old)), set(map(_key, new))
+    unpaired: dict[str, list[Action]] = {}
+    for entry in old:
+        if isinstance(entry, Action) and _key(entry) not in new_keys:
+            unpaired.setdefault(entry.tool, []).append(entry)
+    for entry in reversed(new):
+        if isinstance(entry, Compaction) or kind_of(entry.tool) in (Kind.READ, Kind.CHANGE):
+            continue
+        if _key(entry) not in old_keys and unpaired.get(entry.tool):
+            twin = unpaired[entry.tool].pop()
+            if twin.target.count(MASK) > entry.target.count(MASK):
+                entry.target = twin.target
+            twin.target, twin.status, twin.commit = entry.target, entry.status, entry.commit
 
 
 def _union(old: Body, new: Body, is_later: bool) -> Body:

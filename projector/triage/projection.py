@@ -65,6 +65,7 @@ def project_stream(
     if ending.damaged and not ending.records:
         raise NotASession("not a transcript: no line of it is a JSON record")
     session = ending.reader.finish(is_empty)
+    bundle.header.session = session.id
     if not is_empty:
         bundle.header = _header(session, timeline, bundle, gate, path)
         if ending.agent != name_in(Header()):

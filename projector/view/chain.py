@@ -72,7 +72,8 @@ def earlier_sections(bundle: Bundle, carried: Sequence[Bundle], style: Style) ->
         for path in changed_files(each):
             paths.append(relative(absolute(path, about.cwd), bundle.header.cwd))
         for prompt in each.prompts:
-            if not prompt.rewound:
+            is_after_the_fork = bundle.header.source == "fork" and prompt.ts > bundle.header.ts
+            if not prompt.rewound and not is_after_the_fork:
                 label = joined(" ", name, describe(prompt, style)) + ":"
                 wants = {Rank.WHOLE_WORDS: 160, Rank.DETAIL: WHOLE}
                 words.append(Item(prompt.prompt, wants, label, shorten, "earlier prompt", age=age))

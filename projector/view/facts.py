@@ -46,6 +46,8 @@ class Excerpts:
     messages: list[Message] = field(default_factory=list)
     steps: list[Step] = field(default_factory=list)
     prompts: dict[int, str] = field(default_factory=dict)  # whole, by line
+    # By their time, the prompts of the session's earlier files, where all lines are below 0.
+    earlier_lines: dict[str, int] = field(default_factory=dict)
     plan: Message | None = None
     recap: Message | None = None
     notice: Message | None = None  # the client's last, such as that a limit was reached
@@ -96,4 +98,4 @@ class Style(NamedTuple):
     show_arguments: str = ""  # what `show` needs to find the session, if not its id's start
 
     def pointer(self, line: int) -> str:
-        return f"L{line}" if line and not self.standalone else ""
+        return f"L{line}" if line > 0 and not self.standalone else ""

@@ -98,7 +98,7 @@ def stopping_point(facts: Facts, style: Style, closing: Message | None) -> Secti
         label = f"After that message it made {plural(len(excerpts.last_calls), 'call')}, the last:"
         items.append(Item(excerpts.last_calls[-1], {Rank.STATE: 100}, label))
     final = bundle.entries[-1] if bundle.entries else None
-    if excerpts.interrupted > max(asked, answered):
+    if excerpts.interrupted and excerpts.interrupted > max(asked, answered):
         items.append(Item("The person interrupted the agent after that.", {Rank.STATE: WHOLE}))
     elif excerpts.notice and excerpts.notice.line > max(asked, answered):
         label = _labelled("Then, from the client", style.pointer(excerpts.notice.line))

@@ -20,7 +20,10 @@ def steps_of(bundle: Bundle, excerpts: Excerpts | None) -> list[Step]:
         turn = bisect_right(positions, step.line) - 1
         step.rewound = turn >= 0 and prompts[turn].rewound
     # Only the bundle has the turns that the transcript lost, and those before its quoted end.
-    beyond_reach = [step for step in stored if step.line < excerpts.first_line - 1]
+    quoted = set(excerpts.earlier_lines.values())
+    beyond_reach = [
+        step for step in stored if step.line < excerpts.first_line - 1 and step.line not in quoted
+    ]
     return beyond_reach + excerpts.steps
 
 

@@ -1,6 +1,7 @@
 """The story: each turn's words from the person, then what came of them."""
 
 import re
+import sys
 from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import pairwise
@@ -164,7 +165,7 @@ def _questions(prompts: list[Prompt], quotes: list[Quote]) -> list[list[Quote]]:
     """What the latest short prompts answered: the agent's question, and the option chosen."""
     said = [quote for quote in quotes if quote.message.speaker is Speaker.AGENT]
     found: list[list[Quote]] = []
-    recent = [Prompt(), *prompts][-_MOST_ANSWERS:]
+    recent = [Prompt(line=-sys.maxsize), *prompts][-_MOST_ANSWERS:]
     for before, prompt in pairwise(recent):
         between = [quote for quote in said if before.line < quote.message.line < prompt.line]
         if prompt.via or prompt.rewound or len(prompt.prompt) > _SHORT_PROMPT or not between:

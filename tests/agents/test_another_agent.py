@@ -20,6 +20,9 @@ LOG = [
 
 
 class ToyReader:
+    def earlier_files(self):
+        return []
+
     def slim(self, line):
         return line
 

@@ -77,3 +77,29 @@ def test_doctors_advice_mends_a_damaged_header(machine):
     assert "--all --force" in machine.out("doctor", code=1)
     machine.run("--all", "--force")
     assert machine.bundle() == [header, prompt]
+
+
+def test_a_turn_that_lost_its_start_has_each_call_once_in_its_new_spelling(machine):
+    t = machine.session().user("Ship").read("a.py").bash("make\ngit push").turn("Thanks")
+    machine.keep(t)
+    right = machine.bundle()
+    rewrite(machine, [*right[:3], {**right[3], "target": "make …"}, *right[4:]])
+    del t.records[:3]
+    machine.keep(t)
+    assert machine.bundle()[2:4] == right[2:4]
+    assert len(machine.bundle()) == len(right)
+
+
+def test_a_bundle_that_has_only_a_false_prompt_goes(machine):
+    machine.keep(t := machine.session().user("Start"))
+    t.records[0]["message"]["content"] = "Another Claude session sent a message: done"
+    machine.keep(t)
+    assert machine.rows() == []
+
+
+def test_the_earlier_sessions_of_a_chain_are_read_again(machine):
+    machine.keep(machine.session().turn("Fix the tax"))
+    machine.keep(later := machine.session(1).user(machine.out("load") + "\nGo on"))
+    header, prompt = machine.bundle()
+    rewrite(machine, [header, {**prompt, "prompt": "<wrapper>"}])
+    assert "<wrapper>" not in machine.out("load", later.session)

@@ -137,3 +137,13 @@ def test_scrub_reaches_a_copy_that_was_cut(machine):
     machine.configure(r"patterns = ['ACME-\d{8}']")
     machine.run("scrub")
     assert "ACME" not in str(machine.bundle() + machine.rows())
+
+
+def test_it_stays_hidden_when_the_transcript_loses_its_label(machine):
+    t = machine.session().turn(f"the password is {WEAK}")
+    machine.keep(t.user("Log in").bash(f"./connect {WEAK}").say(f"{WEAK} works."))
+    del t.records[:2]
+    machine.keep(t)
+    view = machine.out("load")
+    assert "*** works." in view
+    assert WEAK not in view

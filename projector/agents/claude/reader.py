@@ -74,6 +74,9 @@ class ClaudeReader:
             "permission-mode": self._setting,
         }
 
+    def earlier_files(self) -> list[Path]:
+        return []
+
     def read(self, line: int, record: Record) -> Iterable[Event]:
         self._line = line
         self._place += 1

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from projector.agents.codex import folders
 from projector.agents.protocol import Caller, Passage, Reader
-from projector.errors import ProjectorError
+from projector.errors import NeedsConverting
 from projector.jsonl.parse import Record
 
 _ZSTANDARD = b"\x28\xb5\x2f\xfd"
@@ -23,13 +23,13 @@ class Codex:
     def recognises(self, head: bytes) -> bool:
         """Raises for the two forms of its files that we don't read."""
         if head.startswith(_ZSTANDARD):
-            raise ProjectorError("compressed with Zstandard; unpack it with: zstd -d FILE")
+            raise NeedsConverting("compressed with Zstandard; unpack it with: zstd -d FILE")
         if re.match(_SINGLE_JSON, head):
-            raise ProjectorError(
+            raise NeedsConverting(
                 "a Codex session in the single JSON file of early 2025; convert it with: "
                 "jq -c '.session, .items[]' FILE > session.jsonl"
             )
-        lines = head.split(b"\n", _OPENING_LINES)[:_OPENING_LINES]
+        lines = head.lstrip().split(b"\n", _OPENING_LINES)[:_OPENING_LINES]
         if b'"parentUuid"' in lines[0]:
             return False
         if all(key in lines[0] for key in _BARE) and b'"type"' not in lines[0]:

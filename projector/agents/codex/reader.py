@@ -1,6 +1,6 @@
 """Read Codex's records into events, in its bare, legacy and paginated generations."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from projector.agents.codex import calls, folders, prompts
@@ -15,7 +15,6 @@ from projector.agents.events import (
     Exposed,
     Opened,
     Outcome,
-    Resumed,
     Rewound,
     Session,
     Typed,
@@ -23,6 +22,7 @@ from projector.agents.events import (
 from projector.agents.files import session_in_name
 from projector.agents.injected import injected_sessions, is_load
 from projector.agents.intents import secrets_typed
+from projector.agents.stream import secrets_of
 from projector.bundle.tools import Kind
 from projector.errors import SUBAGENT, UNREAD, NotASession, ProjectorError
 from projector.jsonl.fields import (
@@ -34,9 +34,7 @@ from projector.jsonl.fields import (
     to_seconds,
     whole,
 )
-from projector.jsonl.lines import Lines
 from projector.jsonl.parse import Record
-from projector.jsonl.records import Records
 from projector.masking import exposed
 from projector.text import joined, title_of
 
@@ -87,12 +85,9 @@ class CodexReader:
     def slim(self, line: bytes) -> bytes:
         return line
 
-    def read(self, line: int, record: Record) -> Iterator[Event]:
-        if not self._place and self._path:
-            for earlier in folders.earlier_files(self._path):
-                yield from self._earlier_file(earlier)
-                yield Resumed()
-        yield from self._record(line, record)
+    def earlier_files(self) -> list[Path]:
+        """A rewind's file copies nothing, so the turns before it are read from where they are."""
+        return folders.earlier_files(self._path) if self._path else []
 
     def finish(self, is_empty: bool) -> Session:
         session = self._session
@@ -106,13 +101,7 @@ class CodexReader:
         session.is_scripted = session.is_scripted and len(self._turns) < 2
         return session
 
-    def _earlier_file(self, path: Path) -> Iterator[Event]:
-        """A rewind's file copies nothing, so the turns before it are read from where they are."""
-        with open(path, "rb", buffering=0) as source:
-            for _, record in Records(Lines(source)):
-                yield from self._record(0, record)
-
-    def _record(self, line: int, record: Record) -> Iterable[Event]:
+    def read(self, line: int, record: Record) -> Iterable[Event]:
         self._line, self._ordinal = line, whole(record.get("ordinal"))
         self._place += 1
         session, payload = self._session, payload_of(record)
@@ -153,11 +142,14 @@ class CodexReader:
         session.id = string(meta.get("id"))
         session.branch = string(mapping(meta.get("git")).get("branch"))
         session.is_scripted = meta.get("source") == "exec"
+        events = self._moved(string(meta.get("cwd")))
         if parent := string(meta.get("forked_from_id")):
             session.source = "fork"
             if base:  # it copies nothing, so its history is its parent's bundle
                 session.note_loaded(parent)
-        return self._moved(string(meta.get("cwd")))
+            if base and parent < session.id:  # ids start with a time, so this can't go in a circle
+                events += [Exposed(secrets_of(each)) for each in folders.transcripts(None, parent)]
+        return events
 
     def _moved(self, cwd: str) -> list[Event]:
         if not cwd:
