@@ -1,4 +1,4 @@
-"""Project a Claude Code transcript to a small bundle, read a bundle, and render its view.
+"""Project an agent's transcript to a small bundle, read a bundle, and render its view.
 
 The names in `__all__` are the whole public API. They load on first use, to keep the hook's start
 short.

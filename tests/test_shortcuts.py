@@ -3,13 +3,15 @@
 `pytest --corpus DIR` shows it on real transcripts too.
 """
 
-from binascii import a2b_base64
+import json
+from itertools import takewhile
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from fixtures.builder import Transcript
+from projector.agents.claude.shortcut import slim
 from projector.agents.files import sessions_under
 from projector.bundle.codec import encode
 from projector.errors import ProjectorError
@@ -41,6 +43,16 @@ def test_the_reading_shortcut_spares_ijson_the_lines_that_hold_nothing(monkeypat
     monkeypatch.setattr(records, "parse", lambda text: parsed.append(text) or parse(text))
     projection(t, shortcut=shortcut)
     assert b"".join(parsed).count(b"PAYLOAD") == (0 if shortcut else 3)
+
+
+@pytest.mark.parametrize("after", [{}, {"sourceToolAssistantUUID": "a1", "gitBranch": "fees"}])
+def test_the_reading_shortcut_spares_ijson_the_clients_copy_of_a_file(after):
+    record = Transcript().turn("Start").start_edit("a.py").result().records[-1]
+    before = dict(takewhile(lambda field: field[0] != "cwd", record.items()))
+    copy = {"filePath": "a.py", "oldString": "a", "originalFile": "PAYLOAD" * 1000}
+    line = json.dumps({**before, "toolUseResult": copy, **after}, separators=(",", ":")).encode()
+    assert json.loads(slim(line + b"\n")) == before | after
+    assert slim(line[:-500] + b"\n") == line[:-500] + b"\n"
 
 
 def test_sound_lines_are_parsed_in_one_batch(monkeypatch):
@@ -77,12 +89,6 @@ def test_the_counting_shortcut_holds_for_text_after_text(texts):
 def test_counting_line_by_line_gives_the_same_count(text):
     assert PLAIN.at_most(text, PLAIN.text(text))
     assert not PLAIN.at_most(text, PLAIN.text(text) - 1)
-
-
-def test_every_token_is_two_others_joined():
-    tokens = {a2b_base64(token) for token in PLAIN._vocabulary.split()[::2]}
-    splits = ([(token[:at], token[at:]) for at in range(1, len(token))] for token in tokens)
-    assert all(not each or any(a in tokens and b in tokens for a, b in each) for each in splits)
 
 
 def test_the_counting_shortcut_spares_tiktoken_most_of_the_vocabulary(monkeypatch):

@@ -20,6 +20,7 @@ from projector.recall.fresh import FreshStore
 from projector.recall.gather import BUDGET, Room, view_of
 from projector.recall.locate import is_a_path, locate, opened_file
 from projector.store.location import chosen_store, hook_project, remember
+from projector.system import ahead
 from projector.tokens.count import TokenCounter
 from projector.view.facts import Style
 
@@ -60,6 +61,7 @@ def command(
     """Print the view that lets a fresh agent carry on."""
     if session and find:
         raise typer.BadParameter("give either SESSION or --find WORDS")
+    ahead.allow()
     folder = Path(os.path.abspath(project or agents.caller().project))
     store = chosen_store(named_store, hook_project(folder) if project else None)
     if not named_store:

@@ -100,7 +100,7 @@ def behind_masks(masked: str, text: str) -> list[str]:
 def in_variables(line: bytes) -> list[str]:
     """From `DB_PASSWORD=…` or a URL anywhere in a raw record, as when `.env` is read or written."""
     values: list[str] = []
-    for found in islice(_IN_A_URL.finditer(line), _MOST_VARIABLES):
+    for found in islice(_IN_A_URL.finditer(line) if b"@" in line else (), _MOST_VARIABLES):
         values += secrets_in(f"db{found[0].decode('utf-8', 'replace')}")
     for found in islice(_VARIABLE.finditer(line), _MOST_VARIABLES):
         before = line[max(0, found.start() - 60) : found.start()]

@@ -40,7 +40,7 @@ _SPEAKERS = {
 def read_excerpts(transcript: Path, bundle: Bundle, gate: Gate) -> Excerpts | None:
     """None if the file is not, or is no longer, this session's. `gate` learns its secrets."""
     reading = Rereading(transcript, bundle, gate, only_the_end=True)
-    collector = _Collector(bundle)
+    collector = _Collector(bundle, gate)
     is_past_the_end = False  # of the bundle, if the transcript has grown since it was made
     for line, time, events, passages in reading:
         if bundle.header.end and time[:19] > bundle.header.end[:19]:
@@ -53,7 +53,7 @@ def read_excerpts(transcript: Path, bundle: Bundle, gate: Gate) -> Excerpts | No
             collector.take_passage(line, passage)
     if not reading.is_same_session:
         return None
-    excerpts = collector.masked(gate)
+    excerpts = collector.masked()
     excerpts.first_line = max(excerpts.first_line, reading.first_line)
     excerpts.cwd = reading.cwd
     return excerpts
@@ -69,10 +69,11 @@ def with_earlier_lines(bundle: Bundle, excerpts: Excerpts) -> Bundle:
 
 
 class _Collector:
-    """Holds the passages raw until every secret of the session is known."""
+    """Holds the passages until every secret of the session is known."""
 
-    def __init__(self, bundle: Bundle) -> None:
+    def __init__(self, bundle: Bundle, gate: Gate) -> None:
         self._bundle = bundle
+        self._gate = gate
         self._found = Excerpts()
         self._messages: deque[Message] = deque(maxlen=_MOST_MESSAGES)
         self._steps: dict[str, Step] = {}
@@ -144,7 +145,8 @@ class _Collector:
         if not text:
             return
         if role in _SPEAKERS:
-            self._messages.append(Message(line, text, _SPEAKERS[role], role is Role.AGENT))
+            message = Message(line, text, _SPEAKERS[role], role is Role.AGENT)
+            self._messages.append(_changed(message, self._gate.mask))
             self._may_end_turn = role is Role.AGENT
             if role is Role.AGENT:
                 self._found.last_calls.clear()
@@ -159,17 +161,17 @@ class _Collector:
         elif role is Role.INTERRUPTION:
             self._found.interrupted = line
 
-    def masked(self, gate: Gate) -> Excerpts:
+    def masked(self) -> Excerpts:
         """One text may teach the gate a secret that another holds bare, so it goes twice."""
-        found = self._found
-        found.messages, found.plan = list(self._messages), self._last_plan()
+        found, gate = self._found, self._gate
+        found.plan = self._last_plan()
         found.steps = self._settled_steps(gate)
         for change in (gate.mask, gate.hide_known):
-            found.messages = [_changed(each, change) for each in found.messages]
             found.plan, found.recap, found.notice = (
                 _changed(each, change) if each else None
                 for each in (found.plan, found.recap, found.notice)
             )
+        found.messages = [_changed(each, gate.hide_known) for each in self._messages]
         found.last_calls = [gate.hide_known(f"{each}{ELLIPSIS}")[:-1] for each in found.last_calls]
         for step in found.steps:
             step.target, step.output = gate.hide_known(step.target), gate.hide_known(step.output)

@@ -1,8 +1,11 @@
 """Read a stored session's transcript again, payload included, and learn its secrets on the way."""
 
-from collections.abc import Iterable, Iterator
+import os
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing, suppress
 from itertools import chain, count
 from pathlib import Path
+from typing import NamedTuple
 
 from projector import agents
 from projector.agents.events import Call, Event, Exposed, Typed
@@ -17,6 +20,7 @@ from projector.jsonl.lines import Line, Lines
 from projector.jsonl.records import Records
 from projector.masking import exposed
 from projector.masking.values import MASK
+from projector.system.ahead import ahead
 from projector.text import ELLIPSIS, one_line
 
 # The records of a session's earlier files count up from here: in order, and with no pointer.
@@ -40,6 +44,16 @@ def _masked_without_a_label(bundle: Bundle) -> list[str]:
     return list(dict.fromkeys(telling))[-_MOST_MASKED:]
 
 
+Step = tuple[int, str, list[Event], list[Passage]]
+_Unmasked = tuple[int, str, list[Event], list[Passage] | None]  # None for a line that is skimmed
+
+
+class _Ending(NamedTuple):
+    session: str
+    cwd: str
+    first_line: int
+
+
 class Rereading:
     """Each record's line, time, events and passages.
 
@@ -57,29 +71,44 @@ class Rereading:
         self._only_the_end = only_the_end
         self._unlabelled = _masked_without_a_label(bundle)
 
-    def __iter__(self) -> Iterator[tuple[int, str, list[Event], list[Passage]]]:
+    def __iter__(self) -> Iterator[Step]:
         times = {prompt.ts for prompt in self._bundle.prompts if prompt.line}
         shares_a_prompt = not times
-        with agents.opened(self._transcript) as (agent, lines):
-            reader = agent.reader(self._transcript)
-            every_line = sifted(chain(earlier_lines(reader), lines), reader, self._gate.learn)
-            earlier = count(_EARLIEST_LINE)
-            for line, record in Records(self._skimmed(lines, every_line)):
-                events = [self._masked(event) for event in reader.read(line, record)]
-                line = line or next(earlier)
+        with closing(ahead(self._steps(), os.path.getsize(self._transcript))) as steps:
+            for step in steps:
+                if isinstance(step, _Ending):
+                    is_same = step.session == self._bundle.header.session
+                    self.is_same_session = is_same and shares_a_prompt
+                    self.first_line, self.cwd = step.first_line, step.cwd
+                    continue
+                line, time, events, passages = step
+                events = [self._masked(event) for event in events]
                 if any(isinstance(event, Typed) and event.ts in times for event in events):
                     shares_a_prompt = True
-                if line >= self.first_line or line < 0:
-                    own = [
+                if passages is not None:
+                    yield line, time, events, passages
+
+    def _steps(self) -> Generator[_Unmasked | _Ending, None, None]:
+        """This may run in another process, so it tells all that it learns by what it yields."""
+        secrets: list[str] = []
+        with agents.opened(self._transcript) as (agent, lines):
+            reader = agent.reader(self._transcript)
+            every_line = sifted(chain(earlier_lines(reader), lines), reader, secrets.extend)
+            earlier = count(_EARLIEST_LINE)
+            for line, record in Records(self._skimmed(lines, every_line)):
+                events = [Exposed(secrets[:])] if secrets else []
+                secrets.clear()
+                passages = None
+                if line >= self.first_line or not line:
+                    passages = [
                         each for each in agent.passages(record) if each.kind is not Kind.SUBAGENT
                     ]
-                    yield line, to_seconds(timestamp(record.get("timestamp"))), events, own
-        try:
+                time = to_seconds(timestamp(record.get("timestamp")))
+                yield line or next(earlier), time, [*events, *reader.read(line, record)], passages
+        yield 0, "", [Exposed(secrets)], None
+        with suppress(ProjectorError):
             session = reader.finish(is_empty=False)
-        except ProjectorError:
-            return
-        self.is_same_session = shares_a_prompt and session.id == self._bundle.header.session
-        self.cwd = session.cwd
+            yield _Ending(session.id, session.cwd, self.first_line)
 
     def _skimmed(self, source: Lines, lines: Iterable[Line]) -> Iterator[Line]:
         """Before the end of a huge file, only the lines that may give a secret away are read."""

@@ -8,8 +8,8 @@ from typing import TypeVar
 
 from projector.errors import ProjectorError
 
+_WORTH_A_FORK = 2 << 20
 _BATCH = 32
-_SIGKILL = 9  # importing `signal` takes longer than the fork
 
 Item = TypeVar("Item")
 
@@ -22,15 +22,16 @@ def allow() -> None:
     _is_allowed = True
 
 
-def ahead(items: Iterator[Item]) -> Generator[Item, None, None]:
-    """The same items and the same exception, from a fork where one is allowed.
+def ahead(items: Generator[Item, None, None], size: int) -> Generator[Item, None, None]:
+    """The same items and the same exception, from a fork if `size` bytes are worth one.
 
     The fork ends when the result is closed, or at its next write once this process is gone.
     """
-    if sys.platform == "win32" or not _is_allowed:
+    if sys.platform == "win32" or not _is_allowed or size < _WORTH_A_FORK:
         yield from items
         return
     import pickle
+    import signal
 
     reading, writing = os.pipe()
     try:
@@ -53,7 +54,7 @@ def ahead(items: Iterator[Item]) -> Generator[Item, None, None]:
     except (EOFError, pickle.UnpicklingError):
         raise ProjectorError("the process that read it was killed") from None
     finally:
-        os.kill(process, _SIGKILL)
+        os.kill(process, signal.SIGKILL)
         os.waitpid(process, 0)
 
 

@@ -83,6 +83,8 @@ class TokenCounter:
         """For drafts of one text, so each line is counted once. An estimate errs high here."""
         if not self.is_exact:
             return self.text(text) * _SAFETY <= budget
+        if len(text.split()) > budget:  # no token spans two words
+            return False
         lines = re.findall(_LINE, text)
         new = [line for line in dict.fromkeys(lines) if line not in self._lines]
         if new:

@@ -19,8 +19,6 @@ from projector.triage.grid import NAME_CHARS, PATH_CHARS, grid_for
 from projector.triage.objective import objective_of
 from projector.triage.timeline import Timeline
 
-_WORTH_A_FORK = 2 << 20  # bytes
-
 
 class Projection(NamedTuple):
     """A bundle, with what a merge needs to tell a changed transcript from a shortened one."""
@@ -48,10 +46,8 @@ def project_stream(
     """The session's secrets are learnt by the gate of `settings`, if that is a session's own."""
     gate = settings.gate if settings.gate.known is not None else settings.gate.for_session()
     timeline = Timeline(gate, grid_for(settings), options.cwd)
-    events = events_in(source, path, options)
-    if path and os.fstat(source.fileno()).st_size > _WORTH_A_FORK:
-        events = ahead(events)
-    with closing(events):
+    size = os.fstat(source.fileno()).st_size if path else 0
+    with closing(ahead(events_in(source, path, options), size)) as events:
         for event in events:
             if isinstance(event, Ending):
                 ending = event

@@ -11,6 +11,7 @@ from projector.system import ahead
 from tests.machine import posix_only
 
 pytestmark = posix_only
+LARGE = 10**7
 
 
 @pytest.fixture(autouse=True)
@@ -24,11 +25,11 @@ def process_ids():
 
 
 def test_the_items_come_in_order():
-    assert list(ahead.ahead(iter(range(1000)))) == list(range(1000))
+    assert list(ahead.ahead((n for n in range(1000)), LARGE)) == list(range(1000))
 
 
 def test_they_are_made_in_another_process_which_ends_when_they_are_closed():
-    items = ahead.ahead(process_ids())
+    items = ahead.ahead(process_ids(), LARGE)
     process = next(items)
     assert process != os.getpid()
     items.close()
@@ -38,16 +39,20 @@ def test_they_are_made_in_another_process_which_ends_when_they_are_closed():
 
 def test_a_program_that_imports_us_is_never_forked(monkeypatch):
     monkeypatch.undo()
-    assert next(ahead.ahead(process_ids())) == os.getpid()
+    assert next(ahead.ahead(process_ids(), LARGE)) == os.getpid()
+
+
+def test_a_small_job_is_not_worth_a_fork():
+    assert next(ahead.ahead(process_ids(), 1000)) == os.getpid()
 
 
 def test_an_exception_comes_through():
     with pytest.raises(ZeroDivisionError):
-        list(ahead.ahead(1 / number for number in (1, 0)))
+        list(ahead.ahead((1 / number for number in (1, 0)), LARGE))
 
 
 def test_a_fork_that_is_killed_does_not_pass_for_the_end():
-    items = ahead.ahead(process_ids())
+    items = ahead.ahead(process_ids(), LARGE)
     os.kill(next(items), signal.SIGKILL)
     with pytest.raises(ProjectorError, match="killed"):
         list(itertools.islice(items, 10**6))

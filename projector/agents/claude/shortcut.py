@@ -1,8 +1,9 @@
-"""Spare ijson the lines that the reader would pass over: progress, snapshots, most attachments.
+"""Spare ijson what the reader would pass over.
 
-Such a line is recognised by its two ends, in the exact form that Claude Code writes, and stands in
-the stream as the little that the reader takes from it. Any other line, or one that shows a sign of
-damage, is parsed in full.
+That is progress, snapshots, most attachments, and the client's own copy of a file that was read or
+changed. Each is recognised by its two ends, in the exact form that Claude Code writes, and stands
+in the stream as the little that the reader takes from it. Any other line, or one that shows a sign
+of damage, is parsed in full.
 """
 
 import re
@@ -34,6 +35,13 @@ _TAIL = re.compile(
 _TAIL_BYTES = 1500
 _SNAPSHOT = b'{"type":"file-history-snapshot",'
 _SNAPSHOT_ENDS = (b'"isSnapshotUpdate":false}\n', b'"isSnapshotUpdate":true}\n')
+_COPY = b',"toolUseResult":{'
+_COPY_OF_A_FILE = re.compile(
+    rb'"type":"(?:text","file|create","filePath|update","filePath)"|"filePath":"[^"]*+","oldString"'
+)
+_AFTER_THE_COPY = b'},"sourceToolAssistantUUID":"'
+_BEFORE_THE_COPY = re.compile(rb'\]\},"uuid":"[\w-]++","timestamp":"[^"]++"$')
+_WORTH_CUTTING = 3000
 
 
 def slim(line: bytes) -> bytes:
@@ -45,7 +53,21 @@ def slim(line: bytes) -> bytes:
     is_snapshot = line.startswith(_SNAPSHOT) and line.endswith(_SNAPSHOT_ENDS)
     if is_snapshot and _stands_alone(line, b'"type":'):
         return b'{"type":"progress"}\n'
-    return line
+    is_long = len(line) > _WORTH_CUTTING and line.startswith(_OPENING)
+    return _without_the_copy(line) if is_long else line
+
+
+def _without_the_copy(line: bytes) -> bytes:
+    start = line.find(_COPY)
+    if start < 0 or not _COPY_OF_A_FILE.match(line, start + len(_COPY)):
+        return line
+    is_the_records_own = _BEFORE_THE_COPY.search(line, max(0, start - _TAIL_BYTES), start)
+    if not is_the_records_own or not _stands_alone(line, _OPENING):
+        return line
+    end = line.rfind(_AFTER_THE_COPY, -_TAIL_BYTES)
+    if end > start:
+        return line[:start] + line[end + 1 :]
+    return line[:start] + b"}\n" if line.endswith(b"}}\n") else line
 
 
 def _stands_alone(line: bytes, sign_of_another: bytes) -> bool:
