@@ -16,6 +16,7 @@ from projector.errors import ProjectorError
 from projector.recall import choose
 from projector.recall.catalog import line_for, short_ids
 from projector.recall.choose import Located
+from projector.recall.discover import discover_all
 from projector.recall.fresh import FreshStore
 from projector.recall.gather import BUDGET, Room, view_of
 from projector.recall.locate import is_a_path, locate, opened_file
@@ -77,7 +78,7 @@ def command(
                 choose.discover_latest(here, folder)
             located, notes = _best_match(here, find, only_here=bool(named_store))
             if located is None and not named_store:
-                choose.discover_all(here)
+                discover_all(here)
                 located, notes = _best_match(here, find, only_here=False)
         elif session:
             located = locate(here, session, only_here=bool(named_store))

@@ -9,7 +9,8 @@ from projector.agents.codex import Codex
 from projector.agents.files import session_in_name
 from projector.hook.event import HookEvent
 from projector.recall.catalog import label, short_ids
-from projector.recall.choose import belongs, was_cleared_here
+from projector.recall.choose import was_cleared_here
+from projector.recall.discover import belongs
 from projector.recall.fresh import FreshStore
 from projector.recall.gather import Room, view_of
 from projector.store.store import Store

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Iterable
+from contextlib import suppress
 from functools import cache
 from itertools import islice
 from pathlib import Path
@@ -13,6 +13,7 @@ from projector.agents.files import session_in_name
 from projector.bundle.model import Header, is_safe_id
 from projector.errors import ProjectorError
 from projector.recall.catalog import label, line_for, recency, short_ids
+from projector.recall.discover import MOST_TRANSCRIPTS_TRIED, belongs, own_transcripts
 from projector.recall.fresh import FreshStore
 from projector.store.location import main_checkout, project_store, was_a_project
 from projector.store.store import Store
@@ -21,7 +22,6 @@ from projector.system.files import read_if_plain
 
 _MOST_CANDIDATES = 10
 _LEAST_TRANSCRIPTS_TRIED = 5
-_MOST_TRANSCRIPTS_TRIED = 200
 _SKEW_SECONDS = 3600  # beyond which a session is dated in the future
 
 
@@ -71,15 +71,7 @@ def latest(fresh: FreshStore, here: Path, discover: bool) -> Located | None:
     """The session that this terminal just cleared, else the person's last one `here`."""
     caller = agents.caller()
     notes = terminals.cleared(caller.terminal)
-    if discover:
-        discover_latest(fresh, here)
-    candidates = [(fresh, header) for header in fresh.headers()]
-    candidates += _in_the_store_beside(fresh, here) if discover else []
-    others = [each for each in candidates if each[1].session not in agents.asking()]
-    preference = _Preference(fresh.store, here)
-    holder, preferred = max(
-        others, key=lambda each: (preference.of(each[1]), recency(each[1])), default=(fresh, None)
-    )
+    holder, preferred = _preferred(fresh, here, discover)
     # After the /clear, the person may have gone on in another agent.
     went_on = notes and preferred and preferred.agent and preferred.end > _spelt(notes[0].at)
     if notes and not went_on and notes[0].successor in ("", caller.session or notes[0].successor):
@@ -91,16 +83,29 @@ def latest(fresh: FreshStore, here: Path, discover: bool) -> Located | None:
     return Located(holder, preferred.session) if preferred else None
 
 
+def _preferred(fresh: FreshStore, here: Path, discover: bool) -> tuple[FreshStore, Header | None]:
+    candidates = []
+    if discover:
+        discover_latest(fresh, here)
+        candidates = _in_the_store_beside(fresh, here)
+    candidates += [(fresh, header) for header in fresh.headers()]
+    asking, preference = agents.asking(), _Preference(fresh.store, here)
+    others = [(store, header) for store, header in candidates if header.session not in asking]
+    others.sort(key=lambda each: (preference.of(each[1]), recency(each[1])))
+    return others[-1] if others else (fresh, None)
+
+
 def _in_the_store_beside(fresh: FreshStore, here: Path) -> list[tuple[FreshStore, Header]]:
     """Of sessions that start in a subfolder, one agent's are stored there and one's at the root."""
     root = git.root_of(here)
-    if root in (None, here, Path.home()):
+    if root is None or root in (here, Path.home()):
         return []
     found = []
-    for project in {main_checkout(here), main_checkout(root or here)} - {fresh.store.project}:
-        beside = fresh.with_store(project_store(project))
-        discover_latest(beside, here)
-        found += [(beside, header) for header in beside.headers() if Path(header.cwd) == here]
+    for project in {main_checkout(here), main_checkout(root)} - {fresh.store.project}:
+        with suppress(ProjectorError):  # which `doctor` reports there
+            beside = fresh.with_store(project_store(project))
+            discover_latest(beside, here)
+            found += [(beside, header) for header in beside.headers() if Path(header.cwd) == here]
     return found
 
 
@@ -142,48 +147,9 @@ def discover_latest(fresh: FreshStore, here: Path) -> None:
     )
     own = (path for path in others if belongs(path, fresh.store))
     has_a_favourite = False
-    for count, path in enumerate(islice(own, _MOST_TRANSCRIPTS_TRIED), 1):
+    for count, path in enumerate(islice(own, MOST_TRANSCRIPTS_TRIED), 1):
         fresh.catch_up(path)
         header = fresh.header(session_in_name(path))
         has_a_favourite = has_a_favourite or bool(header and all(preference.of(header)))
         if has_a_favourite and count >= _LEAST_TRANSCRIPTS_TRIED:
             return
-
-
-def discover_named(fresh: FreshStore, name: str) -> None:
-    """Project the session that `name` starts the id of, if the hook never did."""
-    if is_safe_id(name) and not any(session.startswith(name) for session in fresh.sessions()):
-        for path in own_transcripts(fresh.store, in_every_worktree=True):
-            if session_in_name(path).startswith(name) and belongs(path, fresh.store):
-                fresh.catch_up(path)
-
-
-def discover_all(fresh: FreshStore) -> None:
-    for path in own_transcripts(fresh.store, in_every_worktree=True)[:_MOST_TRANSCRIPTS_TRIED]:
-        if belongs(path, fresh.store):
-            fresh.catch_up(path)
-
-
-def own_transcripts(
-    store: Store, here: Path | None = None, in_every_worktree: bool = False
-) -> list[Path]:
-    """Those that may be this project's or its worktrees', the newest first. See `belongs`."""
-    if not store.project:
-        return []
-    folders = {store.project, (git.root_of(here) if here else None) or store.project}
-    found = _transcripts_of(folders)
-    if in_every_worktree or not found:
-        found |= _transcripts_of(git.linked_worktrees(store.project))
-    return sorted(found, key=lambda path: (os.path.getmtime(path), path.name), reverse=True)
-
-
-def _transcripts_of(folders: Iterable[Path]) -> set[Path]:
-    return {path for folder in folders for path in agents.transcripts(folder) if path.is_file()}
-
-
-def belongs(transcript: Path, store: Store) -> bool:
-    try:
-        project = agents.project_of(transcript)
-    except OSError:
-        return False
-    return project is not None and project.is_absolute() and main_checkout(project) == store.project

@@ -8,6 +8,7 @@ from projector.bundle.model import Bundle
 from projector.errors import ProjectorError, naming
 from projector.recall import choose
 from projector.recall.choose import Located
+from projector.recall.discover import discover_named
 from projector.recall.fresh import FreshStore
 from projector.store.location import all_stores
 from projector.store.store import Store, read_bundle
@@ -19,7 +20,7 @@ _LONGEST_HEADER = 1 << 20
 def locate(here: FreshStore, name: str, only_here: bool) -> Located | None:
     """None if no store that was looked in has any session at all."""
     if not only_here:
-        choose.discover_named(here, name)
+        discover_named(here, name)
     if only_here or choose.fitting(here, name):
         return Located(here, choose.named(here, name)) if here.sessions() else None
     others = [

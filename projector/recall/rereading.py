@@ -44,8 +44,19 @@ def _masked_without_a_label(bundle: Bundle) -> list[str]:
     return list(dict.fromkeys(telling))[-_MOST_MASKED:]
 
 
-Step = tuple[int, str, list[Event], list[Passage]]
-_Unmasked = tuple[int, str, list[Event], list[Passage] | None]  # None for a line that is skimmed
+class Reread(NamedTuple):
+    """One record."""
+
+    line: int
+    time: str
+    events: list[Event]
+    passages: list[Passage]
+
+
+class _Skimmed(NamedTuple):
+    """Events that are read only for the secrets in them."""
+
+    events: list[Event]
 
 
 class _Ending(NamedTuple):
@@ -55,7 +66,7 @@ class _Ending(NamedTuple):
 
 
 class Rereading:
-    """Each record's line, time, events and passages.
+    """A transcript's records, in order.
 
     The events' texts are masked by what `gate` knows so far, and the passages are raw. Nothing may
     be shown before the last record is read, nor unless `is_same_session`.
@@ -71,24 +82,23 @@ class Rereading:
         self._only_the_end = only_the_end
         self._unlabelled = _masked_without_a_label(bundle)
 
-    def __iter__(self) -> Iterator[Step]:
+    def __iter__(self) -> Iterator[Reread]:
         times = {prompt.ts for prompt in self._bundle.prompts if prompt.line}
         shares_a_prompt = not times
-        with closing(ahead(self._steps(), os.path.getsize(self._transcript))) as steps:
-            for step in steps:
-                if isinstance(step, _Ending):
-                    is_same = step.session == self._bundle.header.session
+        with closing(ahead(self._unmasked(), os.path.getsize(self._transcript))) as items:
+            for item in items:
+                if isinstance(item, _Ending):
+                    is_same = item.session == self._bundle.header.session
                     self.is_same_session = is_same and shares_a_prompt
-                    self.first_line, self.cwd = step.first_line, step.cwd
+                    self.first_line, self.cwd = item.first_line, item.cwd
                     continue
-                line, time, events, passages = step
-                events = [self._masked(event) for event in events]
-                if any(isinstance(event, Typed) and event.ts in times for event in events):
+                item.events[:] = map(self._masked, item.events)
+                if any(isinstance(event, Typed) and event.ts in times for event in item.events):
                     shares_a_prompt = True
-                if passages is not None:
-                    yield line, time, events, passages
+                if isinstance(item, Reread):
+                    yield item
 
-    def _steps(self) -> Generator[_Unmasked | _Ending, None, None]:
+    def _unmasked(self) -> Generator[Reread | _Skimmed | _Ending, None, None]:
         """This may run in another process, so it tells all that it learns by what it yields."""
         secrets: list[str] = []
         with agents.opened(self._transcript) as (agent, lines):
@@ -96,16 +106,17 @@ class Rereading:
             every_line = sifted(chain(earlier_lines(reader), lines), reader, secrets.extend)
             earlier = count(_EARLIEST_LINE)
             for line, record in Records(self._skimmed(lines, every_line)):
-                events = [Exposed(secrets[:])] if secrets else []
-                secrets.clear()
-                passages = None
-                if line >= self.first_line or not line:
-                    passages = [
-                        each for each in agent.passages(record) if each.kind is not Kind.SUBAGENT
-                    ]
+                if secrets:
+                    yield _Skimmed([Exposed(tuple(secrets))])
+                    secrets.clear()
+                events = list(reader.read(line, record))
+                if 0 < line < self.first_line:
+                    yield _Skimmed(events)
+                    continue
+                own = [each for each in agent.passages(record) if each.kind is not Kind.SUBAGENT]
                 time = to_seconds(timestamp(record.get("timestamp")))
-                yield line or next(earlier), time, [*events, *reader.read(line, record)], passages
-        yield 0, "", [Exposed(secrets)], None
+                yield Reread(line or next(earlier), time, events, own)
+        yield _Skimmed([Exposed(secrets)])
         with suppress(ProjectorError):
             session = reader.finish(is_empty=False)
             yield _Ending(session.id, session.cwd, self.first_line)

@@ -18,7 +18,7 @@ from projector.bundle.model import short_id
 from projector.errors import ProjectorError
 from projector.hook import log
 from projector.recall.catalog import headers
-from projector.recall.choose import belongs, own_transcripts
+from projector.recall.discover import belongs, own_transcripts
 from projector.setup import entries
 from projector.setup.changes import content_of
 from projector.setup.launcher import is_ephemeral, program_in
@@ -119,9 +119,8 @@ def _check_programs(registered: list[dict[str, Any]]) -> Iterator[Finding]:
 def check_switches(scopes: dict[Path, entries.Settings]) -> Iterator[Finding]:
     """What keeps a registered hook from running."""
     for path, each in scopes.items():
-        if entries.has_a_bad_matcher(each) and (
-            any(entries.registered(each)) or plugin_in({path: each})
-        ):
+        has_our_hook = any(entries.registered(each)) or plugin_in({path: each})
+        if has_our_hook and entries.has_a_bad_matcher(each):
             detail = f"turned off, since a matcher that is no string has {path} rejected"
             yield Finding("hook", "problem", detail, 'write that matcher as in "Edit|Write"')
     deciding = [path for path, each in scopes.items() if "disableAllHooks" in each]

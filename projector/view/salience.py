@@ -123,7 +123,8 @@ def _promise(
     if is_narration or (is_mid_turn and place == count - 1 and moves_on):
         promise *= _INTENT
         only_announces = moves_on or (is_narration and not is_narration.start())
-        if only_announces and len(text) < _BARE_INTENT and _CAUSE.isdisjoint(set(words) - {"fix"}):
+        gives_a_reason = not _CAUSE.isdisjoint(set(words) - {"fix"})
+        if only_announces and len(text) < _BARE_INTENT and not gives_a_reason:
             return 0
     elif leads_on:
         promise *= _LEADS

@@ -53,7 +53,8 @@ _HOUSEKEEPING_WHEN_BARE = frozenset("""
     background bg btw compact fork goal loadbundle plan project-transcript:loadbundle
 """.split())  # fmt: skip  # noqa: SIM905
 
-# With no mark these would be the client's: `<goal>…`, and a built-in as in "/login is broken".
+# With no mark, these would be taken for the client's: its short tags, and words after a built-in
+# command that takes none, as in "/login is broken".
 _ONLY_LOOKS_MADE = r"<(?:tick|goal)>|/(?:login|logout|status|help|stats|usage|upgrade) \S"
 
 _PLAN_OPENING = "Implement the following plan:"

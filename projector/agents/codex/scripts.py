@@ -17,7 +17,7 @@ from projector.agents.codex.calls import (
 )
 from projector.agents.events import Call, TaskCall
 from projector.agents.intents import secrets_typed
-from projector.shell.effects import is_well_known
+from projector.shell.programs import WELL_KNOWN
 
 _TOKEN = re.compile(
     r"""(?sx)
@@ -88,7 +88,7 @@ def _arguments(literals: list[_Literal], use: int) -> dict[str, str]:
 def _is_no_label(text: str) -> bool:
     """Such a list may also hold a name for each command, as "unit tests"."""
     words = re.match(_LIKE_A_COMMAND, text)
-    return words is not None and (is_well_known(words[1]) or bool(re.search(r"/| -", text)))
+    return words is not None and (words[1] in WELL_KNOWN or bool(re.search(r"/| -", text)))
 
 
 def _literals(source: str, tools: list[str]) -> list[_Literal]:
