@@ -32,7 +32,7 @@ STORED, QUOTED = "stored", "quoted"
 # The columns of each shelf's index, in order, by what they take.
 COLUMNS = (
     {Source.ABOUT},
-    {Source.PERSON},
+    {Source.PERSON, Source.REMARK},
     {Source.AGENT, Source.TASK, Source.CHANGED},
     {Source.CALL, Source.READ, Source.REWOUND, Source.COMMAND},
 )

@@ -34,6 +34,7 @@ class Source(StrEnum):
     COMMIT = "\x08"  # its id, if git printed one
     COMMAND = "\x0e"  # whole, from the transcript
     AGENT = "\x0f"
+    REMARK = "\x1a"  # the person's too, but about a call or a question within a turn
 
 
 class Line(NamedTuple):
@@ -69,7 +70,9 @@ def stored_lines(bundle: Bundle) -> list[Line]:
     lines = [Line(Source.ABOUT, 0, text) for text in about if text]
     for entry in bundle.entries:
         if isinstance(entry, Prompt):
-            lines.append(Line(Source.PERSON, entry.line, entry.prompt))
+            is_a_remark = entry.via in ("rejection", "comment", "answer")
+            source = Source.REMARK if is_a_remark else Source.PERSON
+            lines.append(Line(source, entry.line, entry.prompt))
         elif isinstance(entry, Action):
             lines.append(Line(_source_of(entry), 0, entry.target))
             if entry.commit or _commits_quietly(entry):

@@ -122,7 +122,12 @@ def story_of_commit(document: str, commit: str) -> list[Line]:
 
 
 def _prompt_before(lines: list[Line], position: int) -> list[Line]:
-    """A bare yes tells nothing, so this looks a little further back for one that does."""
+    """The request, and the person's last remark since.
+
+    A bare yes tells nothing, so this looks a little further back for a request that does.
+    """
     prompts = [line for line in lines[:position] if line.source is Source.PERSON][-_MOST_PROMPTS:]
     telling = [line for line in prompts if is_telling(line.text, least=2)]
-    return (telling or prompts)[-1:]
+    spoken = [line for line in lines[:position] if line.source in (Source.PERSON, Source.REMARK)]
+    remarks = [line for line in spoken[-1:] if line.source is Source.REMARK]
+    return (telling or prompts)[-1:] + remarks

@@ -11,6 +11,7 @@ from projector.words import without_ending
 _MOST_PLACES = 12  # for each word
 _WORTH: dict[str, float] = {
     Source.PERSON: 1.0,
+    Source.REMARK: 1.0,
     Source.COMMAND: 0.71,
     Source.AGENT: 0.75,
     Source.ABOUT: 0.72,
@@ -20,6 +21,7 @@ _ENDING = r"(?<=\w{4})(?:ations?|ing|ed|ies|es|er|ly|[sey])$"
 LABELS = {
     Source.ABOUT: "about",
     Source.PERSON: "person",
+    Source.REMARK: "person",
     Source.TASK: "task",
     Source.CALL: "call",
     Source.READ: "read",

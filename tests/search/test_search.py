@@ -164,3 +164,10 @@ def test_a_small_last_edit_does_not_hide_the_change_before_it(machine):
 def test_another_form_of_a_russian_word(machine):
     machine.keep(machine.session().turn("исправь ошибку в корзине"))
     assert len(hits("корзина")) == 1
+
+
+def test_words_with_a_rejection_do_not_replace_the_request(machine):
+    t = machine.session().user("Coupons must never stack").start_edit("log.py")
+    machine.keep(t.reject("leave the logging alone").edit("cart.py"))
+    assert machine.json("search", "--file", "cart.py")[0]["prompt"] == "Coupons must never stack"
+    assert "leave the logging" in machine.out("search", "--file", "cart.py")
