@@ -29,7 +29,7 @@ bench: $(VENV)/.bench
 test-client: $(VENV)/.dev $(CLIENT)/node_modules $(CLIENT)/wheels
 	CLIENT_FOLDER=$(abspath $(CLIENT)) unshare --net --map-root-user $(BIN)/pytest -m client $(ARGS)
 
-# Linux on x86-64. It needs wine, wine64, binutils-mingw-w64-x86-64, micromamba and unshare.
+# Linux on x86-64. It needs wine, wine64, binutils-mingw-w64-x86-64, micromamba, ip and unshare.
 test-windows: $(VENV)/.dev
 	PYTHON=$(abspath $(BIN)/python) tests/windows.sh $(ARGS)
 

@@ -9,8 +9,10 @@ export WINEPATH="Z:$work/python;Z:$work/python/Library/bin"
 # With Wine's own ucrtbase, a contended lock fails falsely.
 export WINEDLLOVERRIDES='mscoree,mshtml,winedbg.exe=;ucrtbase=n,b'
 
-# With no network, and with pipes for all three standard streams.
-in_wine() { true | unshare --net --map-root-user wine "$@" 2>&1 | cat; }
+# With no network but loopback, and with pipes for all three standard streams.
+in_wine() {
+    true | unshare --net --map-root-user sh -c 'ip link set lo up && exec wine "$@"' - "$@" 2>&1 | cat
+}
 
 if [ ! -e "$work/ready" ] || [ pyproject.toml -nt "$work/ready" ]; then
     rm -rf "$work" && mkdir -p "$work"
