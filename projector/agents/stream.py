@@ -37,6 +37,34 @@ class Ending(NamedTuple):
     is_hurried: bool  # the deadline passed, so the middle was passed over
 
 
+class Sieve:
+    """Gives the lines to parse, and keeps back the secrets in their variables."""
+
+    def __init__(self, reader: Reader, slim: bool = True) -> None:
+        self._reader = reader
+        self._slim = slim
+        self._secrets: list[str] = []
+
+    def sifted(self, lines: Iterable[Line]) -> Iterator[Line]:
+        """Those of the session's earlier files come first."""
+        for number, line in chain(self._earlier_lines(), lines):
+            if isinstance(line, bytes):
+                slimmed = self._reader.slim(line)
+                self._secrets += exposed.in_variables(slimmed)
+                line = slimmed if self._slim else line
+            yield number, line
+
+    def taken(self) -> list[Event]:
+        """The secrets found since the last call."""
+        secrets, self._secrets = self._secrets, []
+        return [Exposed(secrets)] if secrets else []
+
+    def _earlier_lines(self) -> Iterator[Line]:
+        for path in self._reader.earlier_files():
+            with open(path, "rb", buffering=0) as source:
+                yield from ((0, line) for _, line in Lines(source))
+
+
 def events_in(
     source: BinaryIO, path: Path | None, options: Options
 ) -> Generator[Event | Ending, None, None]:
@@ -44,14 +72,11 @@ def events_in(
     agent = agent_for(lines)
     refuse_other_layouts(lines.head)
     reader = agent.reader(path)
-    secrets: list[str] = []
-    wanted = chain(earlier_lines(reader), lines.until(options.deadline))
-    records = Records(sifted(wanted, reader, secrets.extend, options.shortcut))
+    sieve = Sieve(reader, options.shortcut)
+    records = Records(sieve.sifted(lines.until(options.deadline)))
     items, stopped = 0, ""
     for line, record in records:
-        if secrets:
-            yield Exposed(tuple(secrets))
-            secrets.clear()
+        yield from sieve.taken()
         if options.on_record:
             options.on_record(agent, record)
         for event in reader.read(line, record):
@@ -60,7 +85,7 @@ def events_in(
         if items > MAX_ITEMS:
             stopped = f"reading stopped at the limit of {MAX_ITEMS:,} prompts and calls"
             break
-    yield Exposed(secrets)  # from damaged lines at the end
+    yield from sieve.taken()  # from damaged lines at the end
     damaged = records.damaged or int(lines.broke_off)
     stopped = stopped or lines.stopped
     yield Ending(agent.name, reader, records.count, damaged, stopped, lines.has_skipped)
@@ -78,22 +103,3 @@ def secrets_of(transcript: Path) -> list[str]:
             elif isinstance(event, Exposed):
                 secrets += event.secrets
     return secrets
-
-
-def earlier_lines(reader: Reader) -> Iterator[Line]:
-    for path in reader.earlier_files():
-        with open(path, "rb", buffering=0) as source:
-            yield from ((0, line) for _, line in Lines(source))
-
-
-def sifted(
-    lines: Iterable[Line], reader: Reader, learn: Callable[[list[str]], None], slim: bool = True
-) -> Iterator[Line]:
-    """The lines to parse. On the way, `learn` is given the secrets in their variables."""
-    for number, line in lines:
-        if isinstance(line, bytes):
-            slimmed = reader.slim(line)
-            if secrets := exposed.in_variables(slimmed):
-                learn(secrets)
-            line = slimmed if slim else line
-        yield number, line

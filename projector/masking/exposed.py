@@ -39,8 +39,10 @@ _MOST_VARIABLES = 100  # on one line
 def given_in_answer(question: str, answer: str) -> list[str]:
     """The answer's value, if it is a lone one and a password, key or token was asked for."""
     given = re.fullmatch(_ANSWER, answer.strip()) if len(answer) < _QUESTION_CHARS else None
-    value, asked = given["value"] if given else "", question[-_QUESTION_CHARS:]
-    if not given or value in asked or is_jargon(value):
+    if not given:
+        return []
+    value, asked = given["value"], question[-_QUESTION_CHARS:]
+    if value in asked or is_jargon(value):
         return []
     if not is_odd(value) and not (value.isdigit() and len(value) >= 4):
         return []
@@ -90,9 +92,9 @@ def in_reply(reply: str) -> list[str]:
 
 def behind_masks(masked: str, text: str) -> list[str]:
     """What `text` has where `masked`, which was made from it when more was known, has masks."""
-    pattern = r"(\S{1,200})".join(map(re.escape, masked.split(MASK)))
     if masked.count(MASK) > _MOST_MASKS:
         return []
+    pattern = r"(\S{1,200})".join(map(re.escape, masked.split(MASK)))
     found = re.search(rf"(?<!\S){pattern}", text[:_COMPARED_CHARS])
     return list(found.groups()) if found else []
 

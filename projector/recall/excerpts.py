@@ -165,7 +165,7 @@ class _Collector:
         """One text may teach the gate a secret that another holds bare, so it goes twice."""
         found, gate = self._found, self._gate
         found.plan = self._last_plan()
-        found.steps = self._settled_steps(gate)
+        found.steps = self._settled_steps()
         for change in (gate.mask, gate.hide_known):
             found.plan, found.recap, found.notice = (
                 _changed(each, change) if each else None
@@ -197,7 +197,7 @@ class _Collector:
         outcome = self._outcomes.get(call_id, Outcome(call_id, "unfinished"))
         return self._outcomes.get(outcome.job, outcome) if outcome.job else outcome
 
-    def _settled_steps(self, gate: Gate) -> list[Step]:
+    def _settled_steps(self) -> list[Step]:
         """Each with its outcome, and with its output only where that tells something."""
         for call_id, step in self._steps.items():
             outcome = self._outcome(call_id)
@@ -216,12 +216,12 @@ class _Collector:
             failures += commands.has_failed(step) and effects != {Effect.LOOKS}
             is_last_check = Effect.CHECKS in effects and checks <= _MOST_OUTPUTS // 2
             if is_last_check or (commands.has_failed(step) and failures <= _MOST_OUTPUTS):
-                step.output = _masked_output(output, gate)
+                step.output = _masked_output(output, self._gate)
             elif step.commit:
                 lines = re.findall(rf"(?m)^(?:.* {step.commit}\]|{step.commit}) .*", output)
-                step.output = gate.mask("".join(lines[:1]))
+                step.output = self._gate.mask("".join(lines[:1]))
             if re.search(r"\b(?:pr|mr) create\b", step.target):
-                step.pull_request = gate.mask(pull_request_in(output))
+                step.pull_request = self._gate.mask(pull_request_in(output))
         return steps
 
 

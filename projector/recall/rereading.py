@@ -3,14 +3,14 @@
 import os
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing, suppress
-from itertools import chain, count
+from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
 from projector import agents
 from projector.agents.events import Call, Event, Exposed, Typed
 from projector.agents.protocol import Passage
-from projector.agents.stream import earlier_lines, sifted
+from projector.agents.stream import Sieve
 from projector.bundle.model import Bundle, Header
 from projector.bundle.tools import Kind
 from projector.errors import ProjectorError
@@ -100,23 +100,19 @@ class Rereading:
 
     def _unmasked(self) -> Generator[Reread | _Skimmed | _Ending, None, None]:
         """This may run in another process, so it tells all that it learns by what it yields."""
-        secrets: list[str] = []
         with agents.opened(self._transcript) as (agent, lines):
             reader = agent.reader(self._transcript)
-            every_line = sifted(chain(earlier_lines(reader), lines), reader, secrets.extend)
+            sieve = Sieve(reader)
             earlier = count(_EARLIEST_LINE)
-            for line, record in Records(self._skimmed(lines, every_line)):
-                if secrets:
-                    yield _Skimmed([Exposed(tuple(secrets))])
-                    secrets.clear()
-                events = list(reader.read(line, record))
+            for line, record in Records(self._skimmed(lines, sieve.sifted(lines))):
+                events = [*sieve.taken(), *reader.read(line, record)]
                 if 0 < line < self.first_line:
                     yield _Skimmed(events)
                     continue
                 own = [each for each in agent.passages(record) if each.kind is not Kind.SUBAGENT]
                 time = to_seconds(timestamp(record.get("timestamp")))
                 yield Reread(line or next(earlier), time, events, own)
-        yield _Skimmed([Exposed(secrets)])
+        yield _Skimmed(sieve.taken())
         with suppress(ProjectorError):
             session = reader.finish(is_empty=False)
             yield _Ending(session.id, session.cwd, self.first_line)

@@ -58,8 +58,10 @@ def story_of_file(document: str, query: FileQuery, cwd: str) -> list[Line]:
             line = lines[position]
             if line.source is source and query.matches(line.text, cwd):
                 prompt = _prompt_before(lines, position)
+                if tuple(prompt) in stories:
+                    continue
                 commit = _commit_after(lines, position) if source is Source.CHANGED else []
-                stories.setdefault(tuple(prompt), [line, *prompt, *commit])
+                stories[tuple(prompt)] = [line, *prompt, *commit]
                 if len(stories) == _MOST_PROMPTS or source is Source.READ:
                     break
         if stories:
@@ -126,8 +128,8 @@ def _prompt_before(lines: list[Line], position: int) -> list[Line]:
 
     A bare yes tells nothing, so this looks a little further back for a request that does.
     """
-    prompts = [line for line in lines[:position] if line.source is Source.PERSON][-_MOST_PROMPTS:]
-    telling = [line for line in prompts if is_telling(line.text, least=2)]
     spoken = [line for line in lines[:position] if line.source in (Source.PERSON, Source.REMARK)]
+    prompts = [line for line in spoken if line.source is Source.PERSON][-_MOST_PROMPTS:]
+    telling = [line for line in prompts if is_telling(line.text, least=2)]
     remarks = [line for line in spoken[-1:] if line.source is Source.REMARK]
     return (telling or prompts)[-1:] + remarks

@@ -47,6 +47,10 @@ def effects_of(command: str) -> set[Effect]:
     return {part.effect for part in parts_of(command)}
 
 
+def parts_with(effect: Effect, command: str) -> list[Part]:
+    return [part for part in parts_of(command) if part.effect is effect]
+
+
 def _parts(root: Node) -> Iterator[Part]:
     folder = ""
     for node, children, _ in walk(root):

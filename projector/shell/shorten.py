@@ -47,27 +47,31 @@ class Shortener:
         names_cwd = any(name in command for name in self._names)
         if len(command) <= limit and not names_cwd and not _NEEDS_PARSING.search(command):
             return one_line(command)
-        return _fit(self._segments(command, ran_in, keep_pipes), limit)
+        names = self._names if names_cwd else []
+        return _fit(_segments(command, keep_pipes, names, ran_in in ("", self._cwd)), limit)
 
-    def _segments(self, command: str, ran_in: str, keep_pipes: bool) -> list[str]:
-        source = command.encode()
-        root = parse(source)
-        if root is None:
-            return self._around_a_heredoc(command, keep_pipes)
-        rewrite = _Rewrite(source, keep_pipes)
-        if any(name in command for name in self._names):
-            rewrite.use_folder(root, self._names, is_there=ran_in in ("", self._cwd))
-        return rewrite.segments(root) or [one_line(command)]
 
-    def _around_a_heredoc(self, command: str, keep_pipes: bool) -> list[str]:
-        heredoc = first_heredoc(command)
-        if heredoc is None:
-            return [one_line(command)]
-        opening = f"{heredoc.before}{heredoc.operator}{heredoc.after} {_first_line(heredoc.body)}"
-        if not heredoc.rest.strip():
-            return [one_line(opening)]
-        first, *others = Shortener("")._segments(heredoc.rest, "", keep_pipes)
-        return [one_line(opening), f"; {first}", *others]
+def _segments(command: str, keep_pipes: bool, names: list[str], is_there: bool) -> list[str]:
+    """`names` spell the session's folder, and `is_there` says that the command starts in it."""
+    source = command.encode()
+    root = parse(source)
+    if root is None:
+        return _around_a_heredoc(command, keep_pipes)
+    rewrite = _Rewrite(source, keep_pipes)
+    if names:
+        rewrite.use_folder(root, names, is_there)
+    return rewrite.segments(root) or [one_line(command)]
+
+
+def _around_a_heredoc(command: str, keep_pipes: bool) -> list[str]:
+    heredoc = first_heredoc(command)
+    if heredoc is None:
+        return [one_line(command)]
+    opening = f"{heredoc.before}{heredoc.operator}{heredoc.after} {_first_line(heredoc.body)}"
+    if not heredoc.rest.strip():
+        return [one_line(opening)]
+    first, *others = _segments(heredoc.rest, keep_pipes, names=[], is_there=False)
+    return [one_line(opening), f"; {first}", *others]
 
 
 def ends_in_trimming(command: str) -> bool:
@@ -134,7 +138,8 @@ class _Rewrite:
         elif kind == "heredoc_body":
             self._replace(node, _first_line(text_of(node)))
         elif kind in ("string", "raw_string") and self._is_a_script(node):
-            quote, script = text_of(node)[0], Shortener("")._segments(unquoted(node), "", True)
+            quote = text_of(node)[0]
+            script = _segments(unquoted(node), keep_pipes=True, names=[], is_there=False)
             self._replace(node, f"{quote}{_joined(script)}{quote}")
         elif kind == "file_redirect":
             self._visit_redirect(node, children, is_captured)

@@ -4,7 +4,7 @@ import re
 
 from projector.bundle.model import Action, Bundle
 from projector.bundle.tools import LOOKUPS, Kind, kind_of
-from projector.shell.effects import Effect, effects_of, parts_of
+from projector.shell.effects import Effect, effects_of, parts_of, parts_with
 from projector.shell.shorten import Shortener, ends_in_trimming
 from projector.text import joined, keep_start
 from projector.view.coverage import Check, checks_of, covers
@@ -69,7 +69,7 @@ def check_items(steps: list[Step], style: Style) -> list[Item]:
 
 
 def runs_tests(step: Step) -> bool:
-    checks = [part for part in parts_of(step.target) if part.effect is Effect.CHECKS]
+    checks = parts_with(Effect.CHECKS, step.target)
     checks = [part for part in checks if not any(word.startswith("-bench") for word in part.words)]
     return any(re.search(r"test|spec|jest|\bci\b", " ".join(part.words[:3])) for part in checks)
 
@@ -96,7 +96,7 @@ def _brief(step: Step, width: int) -> str:
     if len(short) <= width or step.tool == "PowerShell":
         return keep_start(short, width)
     parts = [part for part in parts_of(step.target) if part.effect is not Effect.LOOKS]
-    checks = [part for part in parts if part.effect is Effect.CHECKS]
+    checks = parts_with(Effect.CHECKS, step.target)
     texts = [keep_start(" ".join(part.words), width // 2 + 20) for part in checks or parts]
     return keep_start(" … ".join(dict.fromkeys(texts)) or short, width)
 

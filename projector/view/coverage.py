@@ -4,7 +4,7 @@ import posixpath
 import re
 from typing import NamedTuple
 
-from projector.shell.effects import Effect, parts_of
+from projector.shell.effects import Effect, parts_with
 from projector.view.facts import Step
 
 # Everything, a verb that changes nothing, or an option's value such as "120s".
@@ -26,11 +26,10 @@ class Check(NamedTuple):
 
 def checks_of(step: Step) -> list[Check]:
     checks = []
-    for part in parts_of(step.target):
-        if part.effect is Effect.CHECKS:
-            program, *arguments = part.words
-            folder = posixpath.normpath(posixpath.join(step.folder, part.folder))
-            checks.append(Check(program, folder, _scope(arguments, folder)))
+    for part in parts_with(Effect.CHECKS, step.target):
+        program, *arguments = part.words
+        folder = posixpath.normpath(posixpath.join(step.folder, part.folder))
+        checks.append(Check(program, folder, _scope(arguments, folder)))
     return checks
 
 

@@ -7,7 +7,7 @@ from itertools import takewhile
 from projector.bundle.model import Action, Bundle
 from projector.bundle.paths import absolute, relative
 from projector.bundle.tools import Kind, kind_of
-from projector.shell.effects import Effect, Part, parts_of
+from projector.shell.effects import Effect, Part, parts_of, parts_with
 from projector.view.commands import checks_run, runs_tests
 from projector.view.facts import Fate, Step, Worktree
 from projector.view.fit import WHOLE, Item, Rank, Section
@@ -71,7 +71,7 @@ def commits_here(step: Step) -> bool:
         return False
     if not re.search(r"commit|\bgt ", step.target):
         return False
-    commits = [part for part in parts_of(step.target) if part.effect is Effect.COMMITS]
+    commits = parts_with(Effect.COMMITS, step.target)
     folders = [relative(part.folder, step.cwd) for part in commits]
     return any(not re.match(_ELSEWHERE, folder) for folder in folders)
 
@@ -148,12 +148,13 @@ def by_folder(
 
 
 def unchecked(bundle: Bundle, steps: list[Step]) -> list[Item]:
-    ended = [step for step in checks_run(steps) if _gave_a_verdict(step)]
+    checks = checks_run(steps)
+    ended = [step for step in checks if _gave_a_verdict(step)]
     tests = [step for step in ended if runs_tests(step)]
     paths = _edited_after(steps, ended[-1] if ended else None)
     if ended:
         group = "Edited since, so not checked:"
-    elif checks_run(steps):
+    elif checks:
         group = "Edited, and still not checked:"
     elif _done(bundle, Kind.AGENT):
         group = "No check is on record, so not checked, unless by a subagent:"

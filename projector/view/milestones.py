@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from projector.bundle.paths import relative
-from projector.shell.effects import Effect, Part, parts_of
+from projector.shell.effects import Effect, parts_with
 from projector.text import joined, keep_start
 from projector.view.commands import commands_in, has_failed, is_milestone
 from projector.view.facts import Step
@@ -33,13 +33,9 @@ def milestones(steps: list[Step], branch: str) -> Iterator[tuple[int, Item]]:
         yield step.line, Item(text, {rank: WHOLE}, label, age=age, is_nested=True)
 
 
-def _parts(step: Step, effect: Effect) -> list[Part]:
-    return [part for part in parts_of(step.target) if part.effect is effect]
-
-
 def _commit(step: Step, branch: str) -> str:
     """Of several in one command, the last."""
-    commits = _parts(step, Effect.COMMITS)
+    commits = parts_with(Effect.COMMITS, step.target)
     if not step.commit and (not commits or step.status):
         return ""
     if not step.commit and step.reports_failure:
@@ -60,7 +56,7 @@ def _commit(step: Step, branch: str) -> str:
 
 
 def _push(step: Step) -> str:
-    pushes = _parts(step, Effect.PUSHES)
+    pushes = parts_with(Effect.PUSHES, step.target)
     if not pushes:
         return ""
     outcome = "failed" if has_failed(step) else step.status or "ok"
