@@ -8,7 +8,7 @@ from benchmarks.survival import facts_of, surviving
 from projector.agents import name_in
 from projector.capture.measure import measure
 from projector.errors import NotASession
-from projector.recall.gather import Room, view_of
+from projector.sessions.gather import Room, view_of
 from projector.store.location import chosen_store
 from projector.tokens.count import TokenCounter
 from projector.triage.grid import GRID

@@ -6,7 +6,7 @@ from pathlib import Path
 from projector.bundle.codec import decode, encode
 from projector.bundle.model import Bundle
 from projector.errors import ProjectorError
-from projector.recall.gather import BUDGET, Room, view_of
+from projector.sessions.gather import BUDGET, Room, view_of
 from projector.settings import Settings, load_settings
 from projector.store import store
 from projector.store.location import chosen_store, terminal_project

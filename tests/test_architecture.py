@@ -11,7 +11,7 @@ PACKAGE = Path(projector.__file__).parent
 # Each may import only what stands before it.
 STAGES = """
     errors version text words system jsonl masking gate settings bundle shell agents triage tokens
-    store view capture recall search hook setup cli api __init__ __main__
+    store view capture sessions search hook setup cli api __init__ __main__
 """.split()  # noqa: SIM905
 AGENT_FOLDERS = {path.parent.name for path in PACKAGE.glob("agents/*/__init__.py")}
 

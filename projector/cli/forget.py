@@ -6,8 +6,8 @@ import typer
 
 from projector.cli.options import SESSION_HELP, JsonOption, StoreOption
 from projector.cli.output import say, say_json
-from projector.recall.choose import named
-from projector.recall.fresh import FreshStore
+from projector.sessions.choose import named
+from projector.sessions.fresh import FreshStore
 from projector.store.location import chosen_store
 from projector.store.removal import forget
 from projector.tokens.count import TokenCounter

@@ -10,8 +10,8 @@ from projector import agents
 from projector.bundle.model import Header
 from projector.cli import options
 from projector.cli.output import Styled, say, say_json, table, tokens
-from projector.recall.catalog import day, headers, label, line_for, recency, short_ids
-from projector.recall.selection import Selection
+from projector.sessions.catalog import day, headers, label, line_for, recency, short_ids
+from projector.sessions.selection import Selection
 from projector.store import index
 from projector.store.location import chosen_store
 from projector.store.store import Store

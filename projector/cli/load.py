@@ -13,13 +13,13 @@ from projector.bundle.model import Bundle
 from projector.cli.options import SESSION_OR_FILE_HELP, JsonOption, StoreOption, count_option
 from projector.cli.output import say, say_json, with_progress
 from projector.errors import ProjectorError
-from projector.recall import choose
-from projector.recall.catalog import line_for, short_ids
-from projector.recall.choose import Located
-from projector.recall.discover import discover_all
-from projector.recall.fresh import FreshStore
-from projector.recall.gather import BUDGET, Room, view_of
-from projector.recall.locate import is_a_path, locate, opened_file
+from projector.sessions import choose
+from projector.sessions.catalog import line_for, short_ids
+from projector.sessions.choose import Located
+from projector.sessions.discover import discover_all
+from projector.sessions.fresh import FreshStore
+from projector.sessions.gather import BUDGET, Room, view_of
+from projector.sessions.locate import is_a_path, locate, opened_file
 from projector.store.location import chosen_store, hook_project, remember
 from projector.system import ahead
 from projector.tokens.count import TokenCounter
@@ -100,8 +100,8 @@ def command(
 
 def _best_match(here: FreshStore, words: str, only_here: bool) -> tuple[Located | None, list[str]]:
     """The session, and a note of the runners-up if they are close."""
-    from projector.recall.selection import Selection
     from projector.search.finder import Search, find
+    from projector.sessions.selection import Selection
 
     exact = choose.fitting(here, words.strip())
     if len(exact) == 1:

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from projector import agents
-from projector.recall.selection import Selection, moment
+from projector.sessions.selection import Selection, moment
 from projector.store.location import all_stores, chosen_store, remember
 from projector.store.store import Store
 

@@ -11,10 +11,10 @@ import typer
 from projector.cli import options
 from projector.cli.listing import as_fields, details, short_ids_of
 from projector.cli.output import Styled, fitted, say, say_json, with_progress
-from projector.recall.catalog import day
 from projector.search.documents import Line, Source
 from projector.search.finder import Hit, Search, find
 from projector.search.matches import LABELS, snippet
+from projector.sessions.catalog import day
 from projector.text import joined, keep_start
 
 _BEST = 10

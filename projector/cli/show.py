@@ -10,10 +10,10 @@ from projector.bundle.codec import to_records
 from projector.bundle.model import Action, Bundle, Entry, Prompt
 from projector.cli.options import SESSION_OR_FILE_HELP, JsonOption, StoreOption, count_option
 from projector.cli.output import Styled, say, say_json
-from projector.recall.choose import named
-from projector.recall.detail import detail_of
-from projector.recall.fresh import FreshStore
-from projector.recall.locate import is_a_path, locate, opened_file
+from projector.sessions.choose import named
+from projector.sessions.detail import detail_of
+from projector.sessions.fresh import FreshStore
+from projector.sessions.locate import is_a_path, locate, opened_file
 from projector.store.location import chosen_store
 from projector.text import joined
 from projector.tokens.count import TokenCounter

@@ -13,7 +13,7 @@ from projector.cli.listing import listed, say_none
 from projector.cli.options import AllOption, JsonOption, StoreOption, chosen_stores, paths_argument
 from projector.cli.output import Styled, complain, ratio, say, say_json, table, tokens
 from projector.errors import ProjectorError
-from projector.recall.catalog import day
+from projector.sessions.catalog import day
 from projector.store.index import LARGE_TOKENS
 from projector.store.location import chosen_store
 from projector.text import keep_start, plural

@@ -8,11 +8,11 @@ from projector.agents import caller, find_transcript
 from projector.agents.codex import Codex
 from projector.agents.files import session_in_name
 from projector.hook.event import HookEvent
-from projector.recall.catalog import label, short_ids
-from projector.recall.choose import was_cleared_here
-from projector.recall.discover import belongs
-from projector.recall.fresh import FreshStore
-from projector.recall.gather import Room, view_of
+from projector.sessions.catalog import label, short_ids
+from projector.sessions.choose import was_cleared_here
+from projector.sessions.discover import belongs
+from projector.sessions.fresh import FreshStore
+from projector.sessions.gather import Room, view_of
 from projector.store.store import Store
 from projector.system import terminals
 from projector.text import keep_start

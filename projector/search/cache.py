@@ -20,8 +20,8 @@ from projector.agents.files import session_in_name
 from projector.bundle.codec import change_texts
 from projector.bundle.model import Header
 from projector.errors import ProjectorError
-from projector.recall.labels import label_of
 from projector.search.documents import Line, Source, lines_in, packed, quoted_lines, stored_lines
+from projector.sessions.labels import label_of
 from projector.store.removal import search_cache
 from projector.store.store import Store
 from projector.system.files import make_private_folder

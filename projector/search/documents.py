@@ -13,7 +13,7 @@ from projector.agents.protocol import Role
 from projector.bundle.model import Action, Bundle, Prompt
 from projector.bundle.tools import Kind, kind_of
 from projector.gate import Gate
-from projector.recall.rereading import Rereading
+from projector.sessions.rereading import Rereading
 from projector.shell.effects import Effect, effects_of
 from projector.text import ELLIPSIS, keep_ends, one_line
 

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from projector.bundle.model import Header
-from projector.recall.selection import Selection
 from projector.search import history
 from projector.search.cache import QUOTED, STORED, Cache, Entry, Progress, caches_for
 from projector.search.documents import Line, Source
 from projector.search.matches import Needle, best_lines, stem_of
 from projector.search.ranking import Ranking, Score
+from projector.sessions.selection import Selection
 from projector.store.store import Store
 
 _SURE = Score(float("inf"), is_near=False)

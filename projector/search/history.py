@@ -5,8 +5,8 @@ import re
 from fnmatch import fnmatchcase
 
 from projector.bundle.paths import absolute
-from projector.recall.labels import is_telling
 from projector.search.documents import Line, Source, lines_in
+from projector.sessions.labels import is_telling
 from projector.shell.effects import parts_of
 from projector.text import ELLIPSIS
 

@@ -17,8 +17,8 @@ from projector.bundle.codec import NotABundle, decode
 from projector.bundle.model import short_id
 from projector.errors import ProjectorError
 from projector.hook import log
-from projector.recall.catalog import headers
-from projector.recall.discover import belongs, own_transcripts
+from projector.sessions.catalog import headers
+from projector.sessions.discover import belongs, own_transcripts
 from projector.setup import entries
 from projector.setup.changes import content_of
 from projector.setup.launcher import is_ephemeral, program_in

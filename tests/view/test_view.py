@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fixtures.sessions import calls, demo, rewinds
-from projector.recall import gather
+from projector.sessions import gather
 from projector.store.location import chosen_store
 from projector.text import utf16_length
 from projector.tokens.count import TokenCounter

@@ -8,7 +8,7 @@ from itertools import pairwise
 from projector.bundle.codec import decode
 from projector.bundle.model import Entry, Header, short_id
 from projector.errors import ProjectorError
-from projector.recall.labels import label_of
+from projector.sessions.labels import label_of
 from projector.store.store import Store
 from projector.system.files import read_if_plain
 from projector.text import joined, keep_start

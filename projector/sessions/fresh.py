@@ -9,8 +9,8 @@ from projector.bundle.model import Bundle, Header
 from projector.capture.session import commit, merged_with, read_for, save
 from projector.errors import ProjectorError, explain
 from projector.jsonl.lines import NO_DEADLINE
-from projector.recall.catalog import headers, recency
-from projector.recall.rereading import transcript_of
+from projector.sessions.catalog import headers, recency
+from projector.sessions.rereading import transcript_of
 from projector.store import stamps
 from projector.store.store import Store
 from projector.system.files import read_if_plain

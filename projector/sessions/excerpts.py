@@ -12,7 +12,7 @@ from projector.bundle.model import Bundle, Prompt
 from projector.bundle.paths import relative
 from projector.bundle.tools import Kind, kind_of
 from projector.gate import Gate
-from projector.recall.rereading import Rereading
+from projector.sessions.rereading import Rereading
 from projector.shell.effects import Effect
 from projector.shell.shorten import ends_in_trimming
 from projector.text import ELLIPSIS, keep_ends

@@ -7,7 +7,7 @@ from pathlib import Path
 from projector import agents
 from projector.agents.files import session_in_name
 from projector.bundle.model import is_safe_id
-from projector.recall.fresh import FreshStore
+from projector.sessions.fresh import FreshStore
 from projector.store.location import main_checkout
 from projector.store.store import Store
 from projector.system import git

@@ -3,8 +3,8 @@
 import pytest
 
 from fixtures.builder import SESSION, Transcript, session_id
-from projector.recall.labels import label_of
-from projector.recall.selection import moment
+from projector.sessions.labels import label_of
+from projector.sessions.selection import moment
 from tests.projecting import bundle
 
 

@@ -2,7 +2,7 @@
 
 from fixtures.builder import SESSION
 from projector.jsonl import lines
-from projector.recall.fresh import FreshStore
+from projector.sessions.fresh import FreshStore
 from projector.store.location import chosen_store
 from projector.system.files import locked
 from projector.tokens.count import TokenCounter

@@ -9,9 +9,9 @@ from projector.bundle.codec import change_texts
 from projector.bundle.model import Bundle
 from projector.errors import ProjectorError
 from projector.gate import Gate
-from projector.recall.excerpts import read_excerpts, with_earlier_lines
-from projector.recall.rereading import transcript_of
-from projector.recall.worktree import look
+from projector.sessions.excerpts import read_excerpts, with_earlier_lines
+from projector.sessions.rereading import transcript_of
+from projector.sessions.worktree import look
 from projector.store.store import Store
 from projector.text import utf16_length
 from projector.tokens.count import TokenCounter

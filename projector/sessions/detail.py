@@ -9,7 +9,7 @@ from projector.bundle.model import Action, Bundle, Compaction, Prompt
 from projector.errors import ProjectorError
 from projector.gate import Gate
 from projector.masking.values import MASK
-from projector.recall.rereading import Rereading, transcript_of
+from projector.sessions.rereading import Rereading, transcript_of
 from projector.settings import Settings
 
 _LINES_TO_SUMMARY = 20

@@ -6,10 +6,10 @@ from pathlib import Path
 from projector.bundle.codec import from_json
 from projector.bundle.model import Bundle
 from projector.errors import ProjectorError, naming
-from projector.recall import choose
-from projector.recall.choose import Located
-from projector.recall.discover import discover_named
-from projector.recall.fresh import FreshStore
+from projector.sessions import choose
+from projector.sessions.choose import Located
+from projector.sessions.discover import discover_named
+from projector.sessions.fresh import FreshStore
 from projector.store.location import all_stores
 from projector.store.store import Store, read_bundle
 from projector.triage.projection import project_file

@@ -12,9 +12,9 @@ from projector import agents
 from projector.agents.files import session_in_name
 from projector.bundle.model import Header, is_safe_id
 from projector.errors import ProjectorError
-from projector.recall.catalog import label, line_for, recency, short_ids
-from projector.recall.discover import MOST_TRANSCRIPTS_TRIED, belongs, own_transcripts
-from projector.recall.fresh import FreshStore
+from projector.sessions.catalog import label, line_for, recency, short_ids
+from projector.sessions.discover import MOST_TRANSCRIPTS_TRIED, belongs, own_transcripts
+from projector.sessions.fresh import FreshStore
 from projector.store.location import main_checkout, project_store, was_a_project
 from projector.store.store import Store
 from projector.system import git, terminals
