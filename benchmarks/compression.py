@@ -6,9 +6,11 @@ from typing import NamedTuple
 from benchmarks.scratch import run_peer
 from benchmarks.survival import facts_of, surviving
 from projector.agents import name_in
+from projector.agents.lookup import transcript_at
 from projector.capture.measure import measure
 from projector.errors import NotASession
 from projector.sessions.gather import Room, view_of
+from projector.sessions.reading import reading_of
 from projector.store.location import chosen_store
 from projector.tokens.count import TokenCounter
 from projector.triage.grid import GRID
@@ -35,14 +37,15 @@ def study(transcript: Path, counter: TokenCounter) -> Session | None:
     """None for a file that is not a session, or has nothing to keep."""
     store = chosen_store(None)
     try:
-        measured = measure(transcript, store.settings, counter)
+        measured = measure(transcript_at(transcript), store.settings, counter)
     except NotASession:
         return None
     if not measured.bundle_bytes:
         return None
     facts = facts_of(transcript)
     bundle, peer = measured.bundle, run_peer(transcript, check=False).output
-    view, peer_tokens = view_of(bundle, store, counter), counter.text(peer)
+    reading = reading_of(bundle, store.settings)
+    view, peer_tokens = view_of(reading, store, counter), counter.text(peer)
     stored = [
         *(p.prompt for p in bundle.prompts),
         *(a.target for a in bundle.actions),
@@ -51,7 +54,7 @@ def study(transcript: Path, counter: TokenCounter) -> Session | None:
     summaries = {
         "bundle": "\n".join(stored),
         "view": view,
-        "view at the peer's size": view_of(bundle, store, counter, Room(peer_tokens)),
+        "view at the peer's size": view_of(reading, store, counter, Room(peer_tokens)),
         "peer": peer,
     }
     return Session(

@@ -14,8 +14,8 @@ from typing import NamedTuple
 
 import projector
 from benchmarks.scratch import run_peer
-from projector.agents import passages_in
-from projector.agents.protocol import Role
+from projector.agents.events import Passage, Role
+from projector.agents.stream import Stream
 from projector.tokens.count import TokenCounter
 
 CLIENT = "Claude Code's own summary"
@@ -55,9 +55,15 @@ def _summaries(transcript: Path, lines: int) -> dict[str, str]:
             "view, 2,000 tokens": projector.render_view(bundle, budget=2000),
             "claude-handoff, 4,000 tokens": run_peer(cut, check=False, tokens=4000).output,
         }
-    for line, passage in passages_in(transcript):
-        if passage.role is Role.SUMMARY and 0 < line - lines <= _LINES_TO_SUMMARY:
-            summaries[CLIENT] = passage.in_window
+    with open(transcript, "rb", buffering=0) as source:
+        for line, event in Stream(source, None, with_passages=True):
+            is_a_summary = isinstance(event, Passage) and event.role is Role.SUMMARY
+            if (
+                isinstance(event, Passage)
+                and is_a_summary
+                and 0 < line - lines <= _LINES_TO_SUMMARY
+            ):
+                summaries[CLIENT] = event.in_window
     return summaries
 
 

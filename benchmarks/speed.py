@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from benchmarks import generate
 from benchmarks.scratch import PROGRAM, Run, run, run_peer
-from projector.agents.claude.folders import folder_name, projects_folder
+from projector.agents.claude.folders import folder, folder_name
 from projector.store.location import terminal_project
 from projector.system.detach import LIMIT_SECONDS
 
@@ -67,8 +67,8 @@ def _run_hook(transcript: Path, wait: int) -> Run:
     return done
 
 
-def joined(transcripts: list[Path], folder: Path) -> Path:
-    path = folder / "joined.jsonl"
+def joined(transcripts: list[Path], work: Path) -> Path:
+    path = work / "joined.jsonl"
     with open(path, "wb") as whole:
         for transcript in transcripts:
             with open(transcript, "rb") as part:
@@ -85,7 +85,7 @@ def at_scale(sessions: int, runs: int) -> dict[str, float]:
 
     def add_history(first: int) -> float:
         for seed in range(first, first + sessions):
-            generate.session(seed, 6, project).write(projects_folder() / folder_name(project))
+            generate.session(seed, 6, project).write(folder() / folder_name(project))
         return run(PROGRAM, "--all").seconds
 
     def seconds(command: str) -> float:

@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from projector.agents import opened
+from projector.jsonl.lines import Lines
 
 _PIECE = 40  # characters of a text that must be found
 _NOT_TYPED = (
@@ -71,8 +71,8 @@ def facts_of(transcript: Path) -> Facts:
 
 
 def _records(transcript: Path) -> Iterator[dict[str, Any]]:
-    with opened(transcript) as (_agent, lines):
-        for _, line in lines:
+    with open(transcript, "rb", buffering=0) as source:
+        for _, line in Lines(source):
             if isinstance(line, bytes):
                 with suppress(ValueError):
                     yield json.loads(line)

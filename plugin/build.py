@@ -15,6 +15,8 @@ ROOT = Path(__file__).resolve().parent.parent
 sys.path[:0] = [str(ROOT), str(ROOT / "plugin")]
 
 from projector.errors import ProjectorError  # noqa: E402
+from projector.hook import log  # noqa: E402
+from projector.hook.event import read_event  # noqa: E402
 from projector.hook.run import noted_event  # noqa: E402
 from projector.system import detach  # noqa: E402
 from projector.system.files import locked  # noqa: E402
@@ -63,14 +65,14 @@ def _installing(data: Path) -> list[list[str | Path]]:
 
 def _run_steps(data: Path, steps: list[list[str | Path]]) -> None:
     """In the data folder, where no project's settings can choose what is installed."""
-    with open(data / "build.log", "wb") as log:
+    with open(data / "build.log", "wb") as output:
         for step in steps:
             subprocess.run(
                 step,
                 cwd=data,
                 stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
+                stdout=output,
+                stderr=output,
                 timeout=_STEP_SECONDS,
                 check=True,
             )
@@ -79,16 +81,23 @@ def _run_steps(data: Path, steps: list[list[str | Path]]) -> None:
 def main(job: dict[str, str]) -> bytes:
     """In the detached child: build, and then handle the event, so that no session is lost."""
     data = Path(job["data"])
-    if build(data, job["wanted"]) and job["hook_event_name"] != "SessionStart":
+    if build(data, job["wanted"]) and job["name"] != "SessionStart":
         hook = [_in_environment(data, "project-transcript"), Path("hook")]
-        event = job | {"reason": ""}  # a /clear has been noted, and must not be noted as new
+        # With no reason: a /clear has been noted, and must not be noted as new.
+        event = {
+            "hook_event_name": job["name"],
+            "session_id": job["session"],
+            "transcript_path": job["transcript"],
+            "cwd": job["folder"],
+        }
         subprocess.run(hook, input=json.dumps(event).encode(), check=False)
     return b""
 
 
 def _on_event(data: Path, wanted: str) -> None:
-    event = noted_event()
-    if event["hook_event_name"] == "SessionStart" and (data / "failed").exists():
+    log.note_run()
+    event = noted_event(read_event())
+    if event["name"] == "SessionStart" and (data / "failed").exists():
         print(json.dumps({"systemMessage": (data / "failed").read_text("utf-8")}), flush=True)
     detach.run("build", event | {"data": str(data), "wanted": wanted}, seconds=0)
 

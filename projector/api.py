@@ -3,10 +3,12 @@
 import os
 from pathlib import Path
 
+from projector.agents.lookup import transcript_at
 from projector.bundle.codec import decode, encode
 from projector.bundle.model import Bundle
 from projector.errors import ProjectorError
 from projector.sessions.gather import BUDGET, Room, view_of
+from projector.sessions.reading import reading_of
 from projector.settings import Settings, load_settings
 from projector.store import store
 from projector.store.location import chosen_store, terminal_project
@@ -16,7 +18,7 @@ from projector.triage.projection import project_file
 
 def project(transcript: str | os.PathLike[str]) -> Bundle:
     """Project a transcript without storing anything. Raises ProjectorError if nothing is kept."""
-    projection = project_file(Path(transcript), _settings())
+    projection = project_file(transcript_at(Path(transcript)), _settings())
     if projection.is_empty:
         raise ProjectorError(f"{transcript}: nothing to keep")
     return projection.bundle
@@ -31,7 +33,7 @@ def render_view(bundle: Bundle, *, budget: int = BUDGET, max_chars: int | None =
     """The view that `load` prints, within `budget` tokens and `max_chars` UTF-16 units."""
     here = chosen_store(None)
     masked = decode(encode(bundle).split(b"\n"), here.gate.mask)
-    return view_of(masked, here, TokenCounter(), Room(budget, max_chars))
+    return view_of(reading_of(masked, here.settings), here, TokenCounter(), Room(budget, max_chars))
 
 
 def _settings() -> Settings:

@@ -19,10 +19,6 @@ class Settings(NamedTuple):
     command_chars: int | None = None
     replies: bool = True  # whether the transcript may be quoted
 
-    def for_session(self) -> "Settings":
-        """With a gate that learns one session's secrets."""
-        return self._replace(gate=self.gate.for_session())
-
 
 def load_settings(project: Path) -> Settings:
     """Patterns add up, and a project's limits win over the user's."""

@@ -9,6 +9,7 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["projector"]):
+    from projector.agents.claude.format import ENVELOPE
     from projector.gate import Gate
     from projector.jsonl.condense import condense
     from projector.jsonl.records import records_on
@@ -24,8 +25,8 @@ WHOLE = Transcript().user("kept")
 
 def lines(data):
     for piece in (data, *condense([data])):
-        assert all(isinstance(record, dict) for record in records_on(piece)[0])
-    assert recover(data + b"\0" + bytes(WHOLE))[0][-1] == WHOLE.records[0]
+        assert all(isinstance(record, dict) for record in records_on(piece, ENVELOPE)[0])
+    assert recover(data + b"\0" + bytes(WHOLE), ENVELOPE)[0][-1] == WHOLE.records[0]
 
 
 def masking(data):

@@ -3,9 +3,8 @@
 import io
 from pathlib import Path
 
-from projector.agents.stream import Options
 from projector.settings import Settings
-from projector.triage.projection import project_stream
+from projector.triage.projection import Options, project_stream
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"
 SECRET = "Zq7" + "x9K2m" * 4  # assembled, so that no file holds anything like a credential

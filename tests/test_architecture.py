@@ -1,6 +1,7 @@
 """Imports flow one way, and each heavy library has one home."""
 
 import ast
+import re
 from pathlib import Path
 
 import pytest
@@ -10,8 +11,8 @@ import projector
 PACKAGE = Path(projector.__file__).parent
 # Each may import only what stands before it.
 STAGES = """
-    errors version text words system jsonl masking gate settings bundle shell agents triage tokens
-    store view capture sessions search hook setup cli api __init__ __main__
+    errors version text words system jsonl masking gate settings bundle shell setup agents notes
+    triage tokens store view capture sessions search loading hook doctor cli api __init__ __main__
 """.split()  # noqa: SIM905
 AGENT_FOLDERS = {path.parent.name for path in PACKAGE.glob("agents/*/__init__.py")}
 
@@ -50,12 +51,23 @@ def test_a_library_is_imported_by_one_stage(library, home):
     assert {place[0] for place, name in imports() if name[0] == library} == {home}
 
 
-def test_only_the_tuple_of_agents_the_hook_and_setup_import_an_agents_folder():
+def test_only_the_tuple_of_agents_imports_an_agents_folder():
     importers = {
         place
         for place, name in imports()
         if name[:2] == ["projector", "agents"] and AGENT_FOLDERS.intersection(name[2:3])
         if place[:2] != ("agents", name[2])
     }
-    outside = {place for place in importers if place[0] not in ("hook", "setup")}
-    assert outside == {("agents", "__init__")}
+    assert importers == {("agents", "__init__")}
+
+
+def test_only_an_agents_folder_names_it_its_fields_or_its_variables():
+    """`.claude/` is left out: our own store lies there, whichever agent is used."""
+    names = "|".join([*AGENT_FOLDERS, "sessionId", "parentUuid", "toolUseResult", "rollout"])
+    naming = []
+    for file in PACKAGE.rglob("*.py"):
+        place = file.relative_to(PACKAGE).parts
+        is_exempt = place == ("agents", "__init__.py") or AGENT_FOLDERS.intersection(place[1:2])
+        if not is_exempt and re.search(rf"(?i)(?<!\.)\b(?:{names})", file.read_text("utf-8")):
+            naming.append("/".join(place))
+    assert naming == []

@@ -6,11 +6,11 @@ import shutil
 import pytest
 
 from fixtures.sessions import FOLDER, SCRIPTS
-from projector.agents import passages_in
+from projector.agents.events import Passage
 from projector.bundle.codec import VERSION
 from projector.triage.grid import GRID
 from tests.machine import json_lines, snapshot
-from tests.projecting import FIXTURES
+from tests.projecting import FIXTURES, projection
 
 each_script = pytest.mark.parametrize("script", SCRIPTS)
 
@@ -24,7 +24,10 @@ def test_a_transcript_gives_the_bundle_beside_it(machine, script):
 
 
 def test_the_transcripts_cover_every_row_of_the_grid():
-    passages = [each for path in FOLDER.glob("*.jsonl") for _, each in passages_in(path)]
+    events = []
+    for path in FOLDER.glob("*.jsonl"):
+        projection(path.read_bytes(), on_event=lambda _, event: events.append(event))
+    passages = [each for each in events if isinstance(each, Passage)]
     assert {each.kind for each in passages if each.in_window} == set(GRID)
 
 

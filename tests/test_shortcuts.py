@@ -3,15 +3,13 @@
 `pytest --corpus DIR` shows it on real transcripts too.
 """
 
-import json
-from itertools import takewhile
+from contextlib import suppress
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from fixtures.builder import Transcript
-from projector.agents.claude.shortcut import slim
 from projector.agents.files import sessions_under
 from projector.bundle.codec import encode
 from projector.errors import ProjectorError
@@ -19,40 +17,9 @@ from projector.jsonl import records
 from projector.tokens import count
 from projector.tokens.count import TokenCounter
 from tests.projecting import FIXTURES, projection
-from tests.strategies import sessions
 
 PLAIN = TokenCounter()
 PLAIN._shortcuts_left = 0
-
-
-def both_ways(data):
-    def outcome(shortcut):
-        try:
-            return projection(data, shortcut=shortcut)
-        except ProjectorError as error:
-            return str(error)
-
-    return outcome(True), outcome(False)
-
-
-@pytest.mark.parametrize("shortcut", [True, False])
-def test_the_reading_shortcut_spares_ijson_the_lines_that_hold_nothing(monkeypatch, shortcut):
-    t = Transcript().turn("Start").progress("PAYLOAD").snapshot("PAYLOAD")
-    t.attach("edited_text_file", snippet="PAYLOAD")
-    parsed, parse = [], records.parse
-    monkeypatch.setattr(records, "parse", lambda text: parsed.append(text) or parse(text))
-    projection(t, shortcut=shortcut)
-    assert b"".join(parsed).count(b"PAYLOAD") == (0 if shortcut else 3)
-
-
-@pytest.mark.parametrize("after", [{}, {"sourceToolAssistantUUID": "a1", "gitBranch": "fees"}])
-def test_the_reading_shortcut_spares_ijson_the_clients_copy_of_a_file(after):
-    record = Transcript().turn("Start").start_edit("a.py").result().records[-1]
-    before = dict(takewhile(lambda field: field[0] != "cwd", record.items()))
-    copy = {"filePath": "a.py", "oldString": "a", "originalFile": "PAYLOAD" * 1000}
-    line = json.dumps({**before, "toolUseResult": copy, **after}, separators=(",", ":")).encode()
-    assert json.loads(slim(line + b"\n")) == before | after
-    assert slim(line[:-500] + b"\n") == line[:-500] + b"\n"
 
 
 def test_sound_lines_are_parsed_in_one_batch(monkeypatch):
@@ -60,15 +27,6 @@ def test_sound_lines_are_parsed_in_one_batch(monkeypatch):
     monkeypatch.setattr(records, "parse", lambda text: parsed.append(text) or parse(text))
     projection(Transcript().turn("One").turn("Two"))
     assert len(parsed) == 1
-
-
-@given(sessions(), st.data())
-def test_the_reading_shortcut_gives_the_same_bundle_also_when_lines_are_torn(session, data):
-    lines = session.lines()
-    for number in data.draw(st.sets(st.integers(0, len(lines) - 1), max_size=2)):
-        lines[number] = lines[number][: data.draw(st.integers(0, len(lines[number])))]
-    fast, plain = both_ways(b"".join(lines))
-    assert fast == plain
 
 
 @given(st.text() | st.text(" \n\r\t'sStTlL19{}\":,é字\u00a0\u017f😀…"))
@@ -114,10 +72,9 @@ def corpus(request):
     )
 
 
-def test_both_shortcuts_on_a_folder_of_transcripts(corpus):
+def test_the_counting_shortcut_on_a_folder_of_transcripts(corpus):
     assert corpus
     for path in corpus:
-        fast, plain = both_ways(path.read_bytes())
-        assert fast == plain, path
-        data = b"" if isinstance(fast, str) else encode(fast.bundle)
-        assert TokenCounter().bundle(data) == PLAIN.text(data.decode()), path
+        with suppress(ProjectorError):
+            data = encode(projection(path.read_bytes()).bundle)
+            assert TokenCounter().bundle(data) == PLAIN.text(data.decode()), path

@@ -1,72 +1,45 @@
-"""The agents whose sessions we read. Only each one's own folder knows its format and its places."""
+"""The agents whose sessions we read. Only each one's own folder knows its format and its client.
 
-import os
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
+The client waits for the hook to import this, so an agent loads its parts only when asked for them.
+"""
 
 from projector.agents.claude import ClaudeCode
 from projector.agents.codex import Codex
-from projector.agents.files import is_uuid, session_in_name, stem
-from projector.agents.protocol import Agent, Caller, Passage
-from projector.bundle.model import Header, is_safe_id
-from projector.jsonl.lines import Lines
-from projector.jsonl.records import Records
+from projector.agents.environment import Caller
+from projector.errors import ProjectorError
 
-# Claude Code is last: its transcripts have no fixed opening, so it takes what no other claims.
-AGENTS: tuple[Agent, ...] = (Codex(), ClaudeCode())
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from projector.agents.protocol import Agent
+    from projector.bundle.model import Header
 
-
-def agent_for(lines: Lines) -> Agent:
-    head = lines.head
-    return next(agent for agent in AGENTS if agent.recognises(head))
+# The last is the usual one. It takes what no other claims, and bundles leave out its name.
+AGENTS: "tuple[Agent, ...]" = (Codex(), ClaudeCode())
 
 
-def name_in(header: Header) -> str:
-    """The agent whose session it was. Bundles leave out the first one's name."""
-    return header.agent or ClaudeCode.name
+def usual() -> "Agent":
+    return AGENTS[-1]
 
 
-@contextmanager
-def opened(transcript: Path) -> Iterator[tuple[Agent, Lines]]:
-    with open(transcript, "rb", buffering=0) as source:
-        lines = Lines(source)
-        yield agent_for(lines), lines
-
-
-def passages_in(transcript: Path) -> Iterator[tuple[int, Passage]]:
-    """Every text of a transcript, with its line."""
-    with opened(transcript) as (agent, lines):
-        for line, record in Records(lines):
-            for passage in agent.passages(record):
-                yield line, passage
-
-
-def transcripts(project: Path | None = None, session: str = "") -> list[Path]:
-    return [path for agent in AGENTS for path in agent.transcripts(project, session)]
-
-
-def project_of(transcript: Path) -> Path | None:
-    """None for a transcript that is in no agent's own folder."""
+def called(name: str) -> "Agent":
     for agent in AGENTS:
-        if project := agent.project_of(transcript):
-            return project
-    return None
+        if agent.name == name:
+            return agent
+    raise ProjectorError(f"--agent is one of {names()}")
 
 
-def find_transcript(session: str, hint: str = "") -> Path | None:
-    """The transcript at `hint`, or wherever it has moved to."""
-    if hint and os.path.exists(hint) and not os.path.isdir(hint):
-        name = stem(Path(hint))
-        if name != session and session_in_name(Path(hint)) == session:
-            # Where the name also holds a time, the session may have gone on in a later file.
-            return max([Path(hint), *transcripts(session=session)], key=lambda path: path.name)
-        names_a_session = is_uuid(name) or name.startswith("agent-")
-        if name == session or not session or not names_a_session:
-            return Path(hint)
-    if not is_safe_id(session):
-        return None
-    return max(transcripts(session=session), key=os.path.getmtime, default=None)
+def names() -> str:
+    return ", ".join(sorted(agent.name for agent in AGENTS))
+
+
+def name_in(header: "Header") -> str:
+    """The agent whose session it was. A later release may have known others."""
+    return header.agent or usual().name
+
+
+def title_in(header: "Header") -> str:
+    titles = {agent.name: agent.title for agent in AGENTS}
+    return titles.get(name_in(header), header.agent.capitalize())
 
 
 def asking() -> set[str]:
@@ -75,6 +48,6 @@ def asking() -> set[str]:
 
 
 def caller() -> Caller:
-    """What the agent that started this process, if any, says of itself."""
+    """What the agents that started this process, if any, say of themselves."""
     callers = [agent.caller() for agent in AGENTS]
     return Caller(*(max(values) for values in zip(*callers, strict=True)))

@@ -1,17 +1,13 @@
-"""What a reader reports about a session. No event has room for a payload."""
+"""What a reader reports about a session. Of its payload, a bundle takes nothing."""
 
-import re
 from collections.abc import Sequence, Set
+from enum import StrEnum
 from typing import NamedTuple
 
 from projector.bundle.tools import Kind, kind_of
 from projector.masking.values import MASK
 
 _MOST_LOADED = 20
-# As in: [main (root-commit) 12c48f6] Stop stacking
-_COMMITTED = r"(?m)^\[[^\]\n]{1,300} ([0-9a-f]{7,40})\] "
-# As in: 12c48f6 (HEAD -> main) Stop stacking
-_LOGGED = r"(?m)^([0-9a-f]{7,40}) (?:\(HEAD[^)\n]*\) )?(.{1,300})$"
 
 
 class Opened(NamedTuple):
@@ -60,6 +56,8 @@ class Call(NamedTuple):
     intent: str
     path: str = ""  # where a search looks or a command runs, or the file of a plan
     is_housekeeping: bool = False
+    ts: str = ""
+    plan: str = ""  # the whole text of one that it proposes
 
     @property
     def kind(self) -> Kind:
@@ -91,25 +89,13 @@ class Outcome(NamedTuple):
     status: str = ""
     task_key: str = ""
     job: str = ""
-    commit: str = ""  # the id that git printed
+    output: str = ""  # what it printed or reported
+    plan: str = ""  # as it was approved
 
 
 def is_open(status: str) -> bool:
     """Whether a later outcome may still say how the call ended."""
     return status in ("unfinished", "unknown")
-
-
-def commit_in(output: str, command: str) -> str:
-    """The last commit that a command's output reports.
-
-    `git commit -q` prints nothing, but a `git log` after it shows the commit by its subject.
-    """
-    commits: list[str] = re.findall(_COMMITTED, output) if "] " in output else []
-    if not commits and "commit" in command and " log " in command:
-        for commit, subject in re.findall(_LOGGED, output):
-            if re.search(rf"""(?:["'\n]|-\w*m ){re.escape(subject)}["'\s]""", command):
-                return str(commit)
-    return commits[-1] if commits else ""
 
 
 class Exposed(NamedTuple):
@@ -123,7 +109,39 @@ class Compacted(NamedTuple):
     ts: str
 
 
-Event = Opened | Typed | Withdrawn | Rewound | Call | TaskCall | Outcome | Exposed | Compacted
+class Role(StrEnum):
+    """Whose text a passage is. The value is its label in `show --line`."""
+
+    PERSON = "person"
+    REJECTION = "person, rejecting a call"
+    INTERRUPTION = "interruption"
+    AGENT = "agent"
+    REASONING = "reasoning"
+    NOTICE = "notice"
+    CALL = "call"
+    CONTENT = "content"
+    RESULT = "tool result"
+    SUMMARY = "compaction summary"
+    PLAN = "plan"
+    RECAP = "the client's recap"
+    REPORT = "subagent's report"
+    SUBAGENT = "inside a subagent"
+    MACHINE = "machine text"
+
+
+class Passage(NamedTuple):
+    """A text of the transcript, payload included, and not yet masked."""
+
+    kind: Kind
+    role: Role
+    text: str  # as a person would want to read it
+    in_window: str  # as it stood in the agent's window; empty for the client's own copies
+    tool: str = ""
+
+
+Event = (
+    Opened | Typed | Withdrawn | Rewound | Call | TaskCall | Outcome | Exposed | Compacted | Passage
+)
 
 
 class Session:

@@ -2,8 +2,12 @@
 
 import os
 import re
-from collections.abc import Iterator
+import stat
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
+
+from projector.agents.protocol import Agent, Transcript
 
 UUID = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 
@@ -16,10 +20,21 @@ def stem(path: Path) -> str:
     return path.name.removesuffix(".gz").removesuffix(".jsonl")
 
 
-def session_in_name(transcript: Path) -> str:
-    """The session that a transcript is named for."""
-    named = re.search(UUID, transcript.name)
-    return named[0] if named else stem(transcript)
+def in_file(agent: Agent, session: str, path: Path) -> Transcript:
+    """A transcript that has a file to itself."""
+    file = os.stat(path)
+    revision = f"{file.st_size} {file.st_mtime_ns} {file.st_ctime_ns}"
+    is_regular = stat.S_ISREG(file.st_mode)
+    return Transcript(agent, session, path, revision if is_regular else "", file.st_mtime)
+
+
+def still_there(paths: Iterable[Path], make: Callable[[Path], Transcript]) -> list[Transcript]:
+    """A client may delete a file at any moment, and a link may lead nowhere."""
+    found = []
+    for path in paths:
+        with suppress(OSError):
+            found.append(make(path))
+    return [each for each in found if each.revision]
 
 
 def is_session_name(name: str) -> bool:

@@ -27,9 +27,9 @@ _BUNDLE = (
 )
 
 
-def view_opening(agent: str = "") -> str:
+def view_opening(agent: str) -> str:
     """A view's first line, up to the session's id."""
-    return f"{_RECORD_OF}{agent.capitalize() or 'Claude Code'} session "
+    return f"{_RECORD_OF}{agent} session "
 
 
 def injected_sessions(text: str) -> list[str]:

@@ -1,51 +1,37 @@
-"""What the rest of the program asks of an agent. docs/architecture.md says how to add one."""
+"""What the rest of the program asks of an agent. docs/architecture.md says how to add one.
+
+An agent's parts are modules of its folder, which follow these protocols.
+"""
 
 from collections.abc import Iterable
-from enum import StrEnum
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
+from projector.agents.environment import Caller, Fields, HookEvent
 from projector.agents.events import Event, Session
-from projector.bundle.tools import Kind
-from projector.jsonl.parse import Record
+from projector.jsonl.parse import Envelope, Record
+
+if TYPE_CHECKING:
+    from projector.setup.changes import Change, Installation
+    from projector.setup.findings import Finding
 
 
-class Role(StrEnum):
-    """Whose text a passage is. The value is its label in `show --line`."""
+@dataclass(frozen=True)
+class Transcript:
+    """Where an agent keeps one session, and the state that it was in when this was made."""
 
-    PERSON = "person"
-    REJECTION = "person, rejecting a call"
-    INTERRUPTION = "interruption"
-    AGENT = "agent"
-    REASONING = "reasoning"
-    NOTICE = "notice"
-    CALL = "call"
-    CONTENT = "content"
-    RESULT = "tool result"
-    SUMMARY = "compaction summary"
-    PLAN = "plan"
-    RECAP = "the client's recap"
-    REPORT = "subagent's report"
-    MACHINE = "machine text"
+    agent: "Agent"
+    session: str  # empty if only its records tell
+    place: Path
+    revision: str  # changes with the content; empty for a pipe
+    changed_at: float
 
-
-class Passage(NamedTuple):
-    """A text of the transcript, payload included. It may be counted or quoted, never stored."""
-
-    kind: Kind
-    role: Role
-    text: str  # as a person would want to read it
-    in_window: str  # as it stood in the agent's window; empty for the client's own copies
-    tool: str = ""
-    call: str = ""  # the id of the call that it belongs to
-
-
-class Caller(NamedTuple):
-    """What an agent tells the programs that it starts."""
-
-    session: str = ""
-    project: str = ""
-    terminal: str = ""
+    @cached_property
+    def project(self) -> Path | None:
+        """None unless it is in its agent's own folder. A relative path if it doesn't tell."""
+        return self.agent.places().project_of(self)
 
 
 class Reader(Protocol):
@@ -54,36 +40,88 @@ class Reader(Protocol):
     def earlier_files(self) -> list[Path]:
         """Files that hold the session's start. They are read first, and their lines are all 0."""
 
-    def slim(self, line: bytes) -> bytes:
-        """The line, or a shorter one that reads the same."""
-
     def read(self, line: int, record: Record) -> Iterable[Event]:
-        """The events of the next record."""
+        """The events of the next record, and then its passages, if they were asked for."""
 
     def finish(self, is_empty: bool) -> Session:
         """Raises if the file was no session, or if a conversation gave nothing to keep."""
 
 
-class Agent(Protocol):
-    name: str  # in `--agent`, in JSON, and in a bundle's header
+class Format(Protocol):
+    ENVELOPE: Envelope
 
     def recognises(self, head: bytes) -> bool:
         """Whether a file that starts this way is one of its transcripts."""
 
-    def reader(self, path: Path | None) -> Reader:
-        """`path` is None for standard input."""
+    def reader(self, transcript: Transcript | None, with_passages: bool) -> Reader:
+        """Standard input has no `transcript`."""
 
-    def passages(self, record: Record) -> Iterable[Passage]:
-        """Every text of a record, classified as its reader would."""
 
+class Places(Protocol):
     def folder(self) -> Path:
         """Where it keeps its transcripts."""
 
-    def transcripts(self, project: Path | None = None, session: str = "") -> list[Path]:
+    def transcripts(self, project: Path | None = None, session: str = "") -> list[Transcript]:
         """The transcripts in that folder, or those that may be this project's or session's."""
 
-    def project_of(self, transcript: Path) -> Path | None:
-        """None unless the transcript is in its own folder. A relative path if it doesn't tell."""
+    def transcript_at(self, place: Path) -> Transcript:
+        """Raises OSError if nothing is there."""
+
+    def continued(self, transcript: Transcript) -> Transcript:
+        """The same, unless its session has gone on in another place."""
+
+    def project_of(self, transcript: Transcript) -> Path | None:
+        """See `Transcript.project`."""
+
+    def project_at(self, folder: Path) -> Path:
+        """The project of a session that starts in this folder."""
+
+
+class Remount(NamedTuple):
+    """What a client takes from a hook when a session starts."""
+
+    chars: int | None = None  # UTF-16 units
+    utf8_bytes: int | None = None
+    names_its_terminal: bool = True  # without which the session that was cleared is a guess
+
+
+class Client(Protocol):
+    REMOUNT: Remount
+
+    def remounting(self, view: str, message: str) -> bytes:
+        """The hook's output that gives the agent this view, and the person this message."""
+
+    def installing(self, user: bool, program: str, remount: bool | None) -> "Installation":
+        """For every project if `user`. A `remount` of None leaves that as it is."""
+
+    def uninstalling(self, user: bool) -> "list[Change]": ...
+
+    def obstacles(self, remount: bool | None) -> list[str]:
+        """The other settings that undo what `install` has just done."""
+
+    def is_installed(self) -> bool: ...
+
+    def findings(self, is_needed: bool) -> "Iterable[Finding]":
+        """For `doctor`. It `is_needed` unless another client has the hook."""
+
+    def lifetime_days(self) -> int | None:
+        """How long it keeps a transcript, if not for ever."""
+
+
+class Agent(Protocol):
+    name: str  # in `--agent`, in JSON, and in a bundle's header
+    title: str  # as people call it
 
     def caller(self) -> Caller:
         """Empty unless it started this process."""
+
+    def has_sent(self, fields: Fields) -> bool:
+        """Whether this event is its own, for a hook that was given no `--agent`."""
+
+    def event(self, fields: Fields) -> HookEvent: ...
+
+    def format(self) -> Format: ...
+
+    def places(self) -> Places: ...
+
+    def client(self) -> Client: ...

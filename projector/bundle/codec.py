@@ -86,7 +86,7 @@ def decode(lines: Iterable[bytes], mask: Mask, headless: bool = False) -> Bundle
             damaged += bool(line.strip())
             continue
         kind = str(record.get("type"))
-        if kind == "session":
+        if is_header(record):
             if not has_header:  # a shell hook writes another on each resume
                 bundle.version = checked_version(record)
                 bundle.header = _part(Header, record, mask)
@@ -103,6 +103,14 @@ def decode(lines: Iterable[bytes], mask: Mask, headless: bool = False) -> Bundle
         raise NotABundle("not a bundle: it has no session header")
     bundle.header.damaged += damaged
     return bundle
+
+
+def is_header(record: dict[str, Any]) -> bool:
+    """Other programs' files start with a record of this type too."""
+    has_our_fields = isinstance(record.get("session"), str) or not {"v", "objective"}.isdisjoint(
+        record
+    )
+    return record.get("type") == "session" and has_our_fields
 
 
 def checked_version(header: dict[str, Any]) -> int:

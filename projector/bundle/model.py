@@ -21,7 +21,7 @@ def short_id(session: str) -> str:
 class Header:
     ts: str = ""
     session: str = ""
-    agent: str = ""  # empty for Claude Code
+    agent: str = ""  # empty for the usual one
     source: str = ""
     cwd: str = ""
     branch: str = ""

@@ -10,20 +10,21 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from projector import agents
-from projector.agents.files import session_in_name, sessions_under
+from projector.agents.files import sessions_under
+from projector.agents.lookup import transcript_at, transcripts
+from projector.agents.protocol import Transcript
 from projector.capture.session import Result, capture, commit
 from projector.errors import NeedsConverting, NotASession, ProjectorError, explain, naming
 from projector.store import stamps
 from projector.store.location import (
     all_stores,
     chosen_store,
-    main_checkout,
     project_store,
     terminal_project,
     user_store,
 )
 from projector.store.store import Store
+from projector.system.checkouts import main_checkout
 from projector.tokens.count import TokenCounter
 
 # Below both, starting processes costs more than it saves.
@@ -35,12 +36,21 @@ _MOST_WORKERS = 61  # on Windows
 class Source(NamedTuple):
     path: Path
     named: bool  # by the person, rather than found in a folder
+    listed: Transcript | None = None  # as its agent listed it, which spares a look inside
+
+    def transcript(self) -> Transcript:
+        return self.listed or transcript_at(self.path)
 
 
 class _Job(NamedTuple):
     source: Source
+    transcript: Transcript
     store: Store
     revive: bool
+
+
+def every_source() -> list[Source]:
+    return [Source(each.place, False, each) for each in transcripts()]
 
 
 def sources(paths: Iterable[Path]) -> list[Source]:
@@ -113,9 +123,9 @@ class Batch:
                 result.row = rows.get(result.header.session) if result.bundle else None
         self._uncommitted.clear()
 
-    def store_for(self, transcript: Path | None) -> Store:
+    def store_for(self, transcript: Transcript | None) -> Store:
         """Only a transcript in an agent's own folder may choose where we write."""
-        project = agents.project_of(transcript) if transcript and not self._named_store else None
+        project = transcript.project if transcript and not self._named_store else None
         if transcript and project and not main_checkout(project).is_dir():
             # A project that was renamed took its store along.
             holding = [each for each in self._known_stores if _holds(each, transcript)]
@@ -139,30 +149,31 @@ class Batch:
         """The work that this source needs, if any."""
         path = source.path
         try:
-            # A folder's transcripts mostly share a project, so an unchanged one is not opened.
+            transcript = source.transcript()
+            # A folder's transcripts mostly share a project, so an unchanged one is not read.
             store = self._by_folder.get(path.parent)
-            session = self._unchanged(path, store) if store else None
+            session = self._unchanged(transcript, store) if store else None
             if not store or not session:
                 with naming(path):
-                    store = self._by_folder[path.parent] = self.store_for(path)
-                session = self._unchanged(path, store)
+                    store = self._by_folder[path.parent] = self.store_for(transcript)
+                session = self._unchanged(transcript, store)
             if not session:
-                return _Job(source, store, self._revive)
+                return _Job(source, transcript, store, self._revive)
             header = store.read(session, header_only=True).header
             self.add(store, Result("unchanged", path, header, store.path(session)))
         except (ProjectorError, OSError) as error:
             self.results.append(failure(source, error))
         return None
 
-    def _unchanged(self, transcript: Path, store: Store) -> str | None:
+    def _unchanged(self, transcript: Transcript, store: Store) -> str | None:
         """The session whose bundle was made from this very state of the transcript."""
         if store not in self._stamps:
             self._stamps[store] = {} if self._force else stamps.current(store)
         return self._stamps[store].get(stamps.stamp_of(transcript, store.settings))
 
 
-def _holds(store: Store, transcript: Path) -> bool:
-    return (store.folder / f"{session_in_name(transcript)}.jsonl").is_file()
+def _holds(store: Store, transcript: Transcript) -> bool:
+    return (store.folder / f"{transcript.session}.jsonl").is_file()
 
 
 @cache
@@ -173,7 +184,7 @@ def _counter() -> TokenCounter:
 
 def _capture(job: _Job) -> Result:
     try:
-        return capture(job.source.path, job.store, _counter(), job.revive)
+        return capture(job.transcript, job.store, _counter(), job.revive)
     except (ProjectorError, OSError) as error:
         return failure(job.source, error)
 

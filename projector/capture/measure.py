@@ -2,19 +2,17 @@
 
 import io
 from collections import Counter
-from pathlib import Path
 from typing import Any, NamedTuple
 
-from projector.agents.protocol import Agent
-from projector.agents.stream import Options
+from projector.agents.events import Event, Passage
+from projector.agents.protocol import Transcript
 from projector.bundle.codec import encode, to_json, to_records
 from projector.bundle.model import Bundle
 from projector.bundle.tools import Kind, kind_of
 from projector.errors import naming
-from projector.jsonl.parse import Record
 from projector.settings import Settings
 from projector.tokens.count import TokenCounter
-from projector.triage.projection import project_stream
+from projector.triage.projection import Options, project_stream
 
 
 class Measure(NamedTuple):
@@ -37,17 +35,16 @@ class _Metered(io.FileIO):
         return count
 
 
-def measure(transcript: Path, settings: Settings, counter: TokenCounter) -> Measure:
+def measure(transcript: Transcript, settings: Settings, counter: TokenCounter) -> Measure:
     """Read the transcript once, as the hook does, and count on the way what that drops."""
     found: Counter[Kind] = Counter()
 
-    def count(agent: Agent, record: Record) -> None:
-        for passage in agent.passages(record):
-            if passage.in_window:
-                found[passage.kind] += counter.text(passage.in_window)
+    def count(line: int, event: Event) -> None:
+        if isinstance(event, Passage) and event.in_window:
+            found[event.kind] += counter.text(event.in_window)
 
-    with naming(transcript), _Metered(transcript) as source:
-        options = Options(on_record=count)
+    with naming(transcript.place), _Metered(transcript.place) as source:
+        options = Options(on_event=count)
         projection = project_stream(source, settings, transcript, options)
     bundle = projection.bundle
     data = b"" if projection.is_empty else encode(bundle)

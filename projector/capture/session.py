@@ -7,18 +7,17 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from projector.agents.stream import Options
+from projector.agents.protocol import Transcript
 from projector.bundle.codec import NotABundle, decode, encode
 from projector.bundle.model import Bundle, Header, is_safe_id
 from projector.errors import ProjectorError, naming
 from projector.gate import Gate
-from projector.jsonl.lines import NO_DEADLINE
 from projector.store import index, stamps
 from projector.store.location import remember
 from projector.store.store import INDEX, Store
 from projector.system.files import read_if_plain, write_atomically
 from projector.tokens.count import TokenCounter
-from projector.triage.projection import Projection, project_file
+from projector.triage.projection import Options, Projection, project_file
 
 State = Literal["written", "unchanged", "older", "empty", "forgotten", "skipped", "failed"]
 
@@ -38,23 +37,23 @@ class Result:
     needs_converting: bool = False
 
 
-def capture(transcript: Path, store: Store, counter: TokenCounter, revive: bool = False) -> Result:
+def capture(
+    transcript: Transcript, store: Store, counter: TokenCounter, revive: bool = False
+) -> Result:
     """Write the bundle. The index is left to `commit`, which a batch calls once."""
-    # Before reading, so that what lands meanwhile is read next time.
-    stamp = stamps.stamp_of(transcript, store.settings)
-    store = store._replace(settings=store.settings.for_session())
     result = save(read_for(store, transcript), store, counter, revive)
-    result.transcript = transcript
+    result.transcript = transcript.place
     if not result.header.partial:
-        result.stamp = stamp
+        # Of the state before the reading, so that what landed meanwhile is read next time.
+        result.stamp = stamps.stamp_of(transcript, store.settings)
     return result
 
 
-def read_for(store: Store, transcript: Path, deadline: float = NO_DEADLINE) -> Projection:
+def read_for(store: Store, transcript: Transcript, options: Options = Options()) -> Projection:
     """A transcript that lost its start may begin in another folder than its stored bundle does."""
-    projection = project_file(transcript, store.settings, Options(deadline))
+    projection = project_file(transcript, store.settings, options)
     new = projection.bundle.header
-    if projection.is_empty or not transcript.is_file():
+    if projection.is_empty or not transcript.revision:
         return projection
     try:
         old = store.read(new.session, header_only=True).header
@@ -62,7 +61,7 @@ def read_for(store: Store, transcript: Path, deadline: float = NO_DEADLINE) -> P
         return projection
     if old.cwd in ("", new.cwd) or old.ts >= new.ts:
         return projection
-    return project_file(transcript, store.settings, Options(deadline, old.cwd))
+    return project_file(transcript, store.settings, options._replace(cwd=old.cwd))
 
 
 def save(
@@ -118,13 +117,13 @@ def merged_with(stored: bytes, projection: Projection, store: Store) -> tuple[Bu
     from projector.triage.merge import merge
 
     path = store.path(projection.bundle.header.session)
-    earlier = _stored_bundle(path, stored, store.gate, projection.bundle)
+    earlier = _stored_bundle(path, stored, projection.gate, projection.bundle)
     bundle = merge(earlier, projection)
     if bundle is earlier and earlier.header.session:
         return bundle, stored
     if bundle is earlier:  # which has lost its header
         bundle.header = projection.bundle.header
-    return bundle, with_unknown(stored, encode(bundle), store.gate.mask)
+    return bundle, with_unknown(stored, encode(bundle), projection.gate.mask)
 
 
 def _stored_bundle(path: Path, stored: bytes, gate: Gate, new: Bundle) -> Bundle:
@@ -162,10 +161,10 @@ def commit(store: Store, counter: TokenCounter, results: Iterable[Result]) -> li
     return rows
 
 
-def refresh(transcript: Path, store: Store, counter: TokenCounter) -> Result:
+def refresh(transcript: Transcript, store: Store, counter: TokenCounter) -> Result:
     """Bring the bundle and the index up to date with one transcript."""
     if session := stamps.current(store).get(stamps.stamp_of(transcript, store.settings)):
-        result = Result("unchanged", transcript, Header(session=session), store.path(session))
+        result = Result("unchanged", transcript.place, Header(session=session), store.path(session))
     else:
         result = capture(transcript, store, counter)
     commit(store, counter, [result])

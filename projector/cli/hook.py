@@ -15,7 +15,7 @@ def command(
     no_remount: Annotated[
         bool, typer.Option("--no-remount", help="Print nothing on SessionStart either.")
     ] = False,
-    agent: Annotated[str, typer.Option(metavar="NAME", help="codex, if Codex runs it.")] = "",
+    agent: Annotated[str, typer.Option(metavar="NAME", help="The client that runs it.")] = "",
     named_store: StoreOption = None,
 ) -> None:
     """Handle an event from the client, given on standard input.

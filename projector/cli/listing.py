@@ -1,47 +1,27 @@
-"""`list`, and the way that it, `search` and `stats` name sessions."""
+"""`list`, and the way that it and `search` name sessions."""
 
 import shutil
 import sys
-from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 from projector import agents
 from projector.bundle.model import Header
 from projector.cli import options
 from projector.cli.output import Styled, say, say_json, table, tokens
-from projector.sessions.catalog import day, headers, label, line_for, recency, short_ids
-from projector.sessions.selection import Selection
-from projector.store import index
+from projector.sessions.catalog import day, line_for
+from projector.sessions.listing import Listed, listed
 from projector.store.location import chosen_store
 from projector.store.store import Store
 from projector.text import joined, keep_start
-from projector.tokens.count import TokenCounter
 
 _WIDE = 110  # columns, from which there is room for the branch
 _PLACE_CHARS = 24
-_PATIENCE_SECONDS = 1.0
-
-
-class Listed(NamedTuple):
-    store: Store
-    header: Header
-    short_id: str
-    row: index.Row
-
-    @property
-    def label(self) -> str:
-        return label(self.header, self.store)
 
 
 def as_fields(header: Header, store: Store) -> dict[str, object]:
     names = ("session", "ts", "end", "objective", "title", "branch", "cwd")
     fields = {name: getattr(header, name) for name in names}
     return fields | {"store": str(store.folder), "agent": agents.name_in(header)}
-
-
-def short_ids_of(stores: Sequence[Store]) -> dict[str, str]:
-    return short_ids({session for store in stores for session in store.files()})
 
 
 def details(header: Header, store: Store, everywhere: bool) -> str:
@@ -51,20 +31,6 @@ def details(header: Header, store: Store, everywhere: bool) -> str:
 
 def _place(store: Store) -> str:
     return (store.project or store.folder).name
-
-
-def listed(stores: Sequence[Store], selection: Selection = Selection()) -> list[Listed]:
-    found, counter, ids = [], TokenCounter(), short_ids_of(stores)
-    for store in stores:
-        indexed = index.read(store._replace(patience=_PATIENCE_SECONDS), counter)
-        rows = {row.session: row for row in indexed}
-        for header in headers(store):
-            session, end = header.session, header.end or header.ts
-            is_wanted = selection.admits(header.ts, end, header.branch, agents.name_in(header))
-            if is_wanted and session in rows:
-                found.append(Listed(store, header, ids.get(session, session), rows[session]))
-    found.sort(key=lambda each: recency(each.header), reverse=True)
-    return found[: selection.most]
 
 
 def say_none(named_store: Path | None) -> None:

@@ -6,6 +6,8 @@ from typing import Annotated, Any
 import typer
 
 from projector import agents
+from projector.agents.protocol import Agent
+from projector.errors import ProjectorError
 from projector.sessions.selection import Selection, moment
 from projector.store.location import all_stores, chosen_store, remember
 from projector.store.store import Store
@@ -27,7 +29,12 @@ UserOption = Annotated[
     bool, typer.Option("--user", help="In the user's settings, for every project.")
 ]
 ClientOption = Annotated[
-    str, typer.Option("--agent", metavar="NAME", help="The client: claude or codex.")
+    str,
+    typer.Option(
+        "--agent",
+        metavar="NAME",
+        help=f"The client: {agents.names()}. By default, {agents.usual().name}.",
+    ),
 ]
 DryRunOption = Annotated[
     bool, typer.Option("--dry-run", help="Say what would change, and change nothing.")
@@ -54,7 +61,9 @@ UntilOption = Annotated[
     str, typer.Option("--until", metavar="WHEN", help="A date, which is included, or an age.")
 ]
 BranchOption = Annotated[str, typer.Option("--branch", metavar="NAME", help="Only this branch.")]
-AgentOption = Annotated[str, typer.Option("--agent", metavar="NAME", help="claude or codex.")]
+AgentOption = Annotated[
+    str, typer.Option("--agent", metavar="NAME", help=f"One of {agents.names()}.")
+]
 MostOption = Annotated[int | None, count_option("-n", "The most sessions to print.")]
 
 
@@ -64,14 +73,14 @@ def selection(since: str, until: str, branch: str, agent: str, most: int | None)
         end = moment(until, day_ends=True) if until else ""
     except ValueError as error:
         raise typer.BadParameter(str(error)) from None
-    return Selection(start, end, branch, checked_agent(agent) if agent else "", most)
+    return Selection(start, end, branch, checked_agent(agent).name if agent else "", most)
 
 
-def checked_agent(name: str) -> str:
-    names = [agent.name for agent in agents.AGENTS]
-    if name not in names:
-        raise typer.BadParameter(f"--agent is one of {', '.join(sorted(names))}")
-    return name
+def checked_agent(name: str) -> Agent:
+    try:
+        return agents.called(name) if name else agents.usual()
+    except ProjectorError as error:
+        raise typer.BadParameter(str(error)) from None
 
 
 def paths_argument(about: str) -> object:

@@ -1,11 +1,9 @@
 """Printing. Text is never read as markup, and styles are only for a terminal."""
 
-import os
 import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from pathlib import Path
 
 from projector.bundle.codec import to_json
 from projector.errors import ProjectorError
@@ -125,11 +123,3 @@ def ratio(window: int, count: int, exact: bool) -> str:
     decimals = 0 if window >= 10 * count else 1
     sign = "" if exact else "~"
     return f"{sign}{window / count:.{decimals}f}:1"
-
-
-def shown(path: Path) -> str:
-    """Relative to the current folder, if it lies inside."""
-    path = Path(os.path.abspath(path))
-    if Path.cwd() in path.parents:
-        return str(path.relative_to(Path.cwd()))
-    return str(path)

@@ -9,7 +9,7 @@ import typer
 
 from projector import agents
 from projector.bundle.codec import encode
-from projector.capture.batch import Batch, Source, failure, sources
+from projector.capture.batch import Batch, Source, every_source, failure, sources
 from projector.capture.session import Result, State, save
 from projector.cli import summary
 from projector.cli.options import JsonOption, StoreOption, count_option, paths_argument
@@ -41,17 +41,17 @@ def command(
     as_json: JsonOption = False,
     version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
 ) -> None:
-    """Project Claude Code and Codex transcripts to small bundles that a fresh agent can pick up."""
+    """Project coding agents' transcripts to small bundles that a fresh agent can pick up."""
     if version:
         print(f"project-transcript {__version__}")
         return
     if everything == bool(paths):
         raise typer.BadParameter("give either PATH... or --all")
-    found = sources(paths) if paths else [Source(path, False) for path in agents.transcripts()]
+    found = sources(paths) if paths else every_source()
     if not found and not everything:
         raise ProjectorError(f"no sessions in {', '.join(map(str, paths or ()))}")
     if not found:
-        folders = " or ".join(str(agent.folder()) for agent in agents.AGENTS)
+        folders = " or ".join(str(agent.places().folder()) for agent in agents.AGENTS)
         complain(f"no sessions in {folders}")
     batch = Batch(named_store, force, revive=force and not everything)
     try:
@@ -68,9 +68,7 @@ def command(
         raise typer.Exit(1)
 
 
-def _read(path: Path, settings: Settings) -> Projection:
-    if path != STANDARD_INPUT:
-        return project_file(path, settings)
+def _read_input(settings: Settings) -> Projection:
     with naming("standard input"):
         if sys.stdin is None:
             raise ProjectorError("it is closed")
@@ -80,7 +78,11 @@ def _read(path: Path, settings: Settings) -> Projection:
 def _print_bundles(batch: Batch, found: list[Source]) -> None:
     for source in found:
         try:
-            projection = _read(source.path, batch.store_for(source.path).settings)
+            if source.path == STANDARD_INPUT:
+                projection = _read_input(batch.store_for(None).settings)
+            else:
+                transcript = source.transcript()
+                projection = project_file(transcript, batch.store_for(transcript).settings)
         except (ProjectorError, OSError) as error:
             batch.results.append(failure(source, error))
             continue
@@ -99,9 +101,7 @@ def _store_bundles(batch: Batch, found: list[Source], jobs: int, force: bool) ->
     for source in (each for each in found if each.path == STANDARD_INPUT):
         try:
             store = batch.store_for(None)
-            batch.add(
-                store, save(_read(source.path, store.settings), store, TokenCounter(), revive=force)
-            )
+            batch.add(store, save(_read_input(store.settings), store, TokenCounter(), revive=force))
         except ProjectorError as error:
             batch.results.append(failure(source, error))
     files = [source for source in found if source.path != STANDARD_INPUT]

@@ -9,12 +9,13 @@ from typing import Annotated
 import typer
 
 from projector.cli import options
-from projector.cli.listing import as_fields, details, short_ids_of
+from projector.cli.listing import as_fields, details
 from projector.cli.output import Styled, fitted, say, say_json, with_progress
 from projector.search.documents import Line, Source
 from projector.search.finder import Hit, Search, find
 from projector.search.matches import LABELS, snippet
 from projector.sessions.catalog import day
+from projector.sessions.listing import short_ids_of
 from projector.text import joined, keep_start
 
 _BEST = 10

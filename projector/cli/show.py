@@ -30,7 +30,7 @@ def command(
     """Print a whole bundle, or the detail behind a pointer."""
     store = chosen_store(named_store)
     if is_a_path(session, store):
-        bundle = opened_file(Path(session), store)
+        bundle = opened_file(Path(session), store).bundle
     else:
         here = FreshStore(store, TokenCounter())
         located = locate(here, session, only_here=bool(named_store))

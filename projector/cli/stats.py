@@ -9,11 +9,12 @@ import typer
 from projector.bundle.tools import Kind
 from projector.capture.batch import failure, sources
 from projector.capture.measure import Measure, measure
-from projector.cli.listing import listed, say_none
+from projector.cli.listing import say_none
 from projector.cli.options import AllOption, JsonOption, StoreOption, chosen_stores, paths_argument
 from projector.cli.output import Styled, complain, ratio, say, say_json, table, tokens
 from projector.errors import ProjectorError
 from projector.sessions.catalog import day
+from projector.sessions.listing import listed
 from projector.store.index import LARGE_TOKENS
 from projector.store.location import chosen_store
 from projector.text import keep_start, plural
@@ -122,7 +123,7 @@ def _transcripts(paths: list[Path], named_store: Path | None, as_json: bool) -> 
     measures, problems = [], []
     for source in sources(paths):
         try:
-            measures.append(measure(source.path, settings, counter))
+            measures.append(measure(source.transcript(), settings, counter))
         except ProjectorError as error:
             result = failure(source, error)
             if result.state == "failed":

@@ -4,8 +4,9 @@ import sys
 from collections import Counter
 
 from projector.capture.session import Result
-from projector.cli.output import complain, ratio, say, say_json, shown, tokens
+from projector.cli.output import complain, ratio, say, say_json, tokens
 from projector.store.index import LARGE_TOKENS
+from projector.system.folders import shown
 from projector.text import plural
 from projector.tokens.vocabulary import ESTIMATE_NOTE
 

@@ -1,1 +1,1 @@
-"""The single hook that Claude Code runs."""
+"""The single hook that the clients run."""

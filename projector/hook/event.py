@@ -9,21 +9,10 @@ from projector.errors import ProjectorError
 
 _PATIENCE_SECONDS = 1.0
 _MOST_BYTES = 8 << 20
-_FIELDS = (
-    "hook_event_name",
-    "session_id",
-    "transcript_path",
-    "cwd",
-    "reason",
-    "source",
-    "agent_id",
-)
-
-# By the names on the wire. A field that is missing or not a string is empty.
-HookEvent = dict[str, str]
 
 
-def read_event() -> HookEvent:
+def read_event() -> dict[str, str]:
+    """Its fields that are texts."""
     data, deadline = b"", time.monotonic() + _PATIENCE_SECONDS
     while len(data) < _MOST_BYTES and (more := _read(deadline - time.monotonic())):
         data += more
@@ -32,13 +21,13 @@ def read_event() -> HookEvent:
         except (ValueError, RecursionError):
             continue
         if isinstance(fields, dict):
-            return {name: _text(fields.get(name)) for name in _FIELDS}
+            return {name: value for name, value in fields.items() if _is_a_text(value)}
         break
     raise ProjectorError("no JSON event came on standard input")
 
 
-def _text(value: object) -> str:
-    return value if isinstance(value, str) and "\0" not in value else ""
+def _is_a_text(value: object) -> bool:
+    return isinstance(value, str) and "\0" not in value
 
 
 def _read(seconds: float) -> bytes:

@@ -8,9 +8,11 @@ few, and all are of the standard library or as light.
 import gc
 import os
 
+from projector import agents
+from projector.agents.environment import START, Fields, HookEvent
 from projector.errors import ProjectorError
 from projector.hook import log
-from projector.hook.event import HookEvent, read_event
+from projector.hook.event import read_event
 from projector.system import detach, terminals
 
 WAIT_SECONDS = 25.0
@@ -33,32 +35,27 @@ def run(arguments: list[str]) -> None:
 
 
 def _start(arguments: list[str]) -> bytes:
-    event = noted_event()
+    log.note_run()
+    event = noted_event(read_event(), option(arguments, "--agent"))
     store = option(arguments, "--store")
     job = event | {"store": os.path.abspath(os.path.expanduser(store)) if store else ""}
-    job["agent"] = option(arguments, "--agent")
-    if event["hook_event_name"] != "SessionStart":
+    if event["name"] != START:
         detach.run("projector.hook.work", job, _seconds(option(arguments, "--wait")))
         return b""
-    if (
-        "--no-remount" in arguments
-        or event["agent_id"]
-        or event["source"] not in ("clear", "compact")
-    ):
+    if "--no-remount" in arguments or event["cause"] not in ("clear", "compact"):
         return b""
     return detach.run("projector.hook.work", job, REMOUNT_WAIT_SECONDS, is_only_for_output=True)
 
 
-def noted_event() -> HookEvent:
+def noted_event(fields: Fields, name: str = "") -> HookEvent:
     """A /clear is noted at once, since the next session may start before the child does."""
-    log.note_run()
-    event = read_event()
-    if event["transcript_path"]:
-        event["transcript_path"] = os.path.abspath(event["transcript_path"])
-    event["project"] = os.path.abspath(os.environ.get("CLAUDE_PROJECT_DIR") or event["cwd"])
-    if event["reason"] == "clear":
-        cleared = (event["session_id"], event["transcript_path"], event["project"])
-        terminals.note_clear(os.environ.get("CLAUDE_PID", ""), *cleared)
+    senders = (agent for agent in agents.AGENTS if agent.has_sent(fields))
+    agent = agents.called(name) if name else next(senders)
+    event = agent.event(fields) | {"agent": agent.name}
+    if event["name"] != START and event["cause"] == "clear":
+        terminals.note_clear(
+            event["terminal"], event["session"], event["transcript"], event["folder"]
+        )
     return event
 
 

@@ -7,17 +7,16 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from projector.agents import find_transcript
-from projector.agents.codex.folders import project_at
+from projector import agents
+from projector.agents.environment import COMPACTION, START, HookEvent
+from projector.agents.lookup import find_transcript
 from projector.capture.session import refresh
 from projector.errors import ProjectorError, explain
 from projector.gate import Gate
 from projector.hook import log
-from projector.hook.event import HookEvent
 from projector.store.location import chosen_store, hook_project
 from projector.store.stamps import stamp_of
 from projector.store.store import Store
-from projector.system import ahead
 from projector.system.detach import LIMIT_SECONDS
 from projector.system.files import locked, make_private_folder
 from projector.system.folders import data_folder
@@ -32,16 +31,13 @@ _STALE_LOCK_SECONDS = 24 * 3600
 def main(event: HookEvent) -> bytes:
     """What to print, which is nothing except for a remount. Failures go to the log."""
     started, gate = time.monotonic(), Gate()
-    ahead.allow()
-    name = event["hook_event_name"] if event["hook_event_name"].isalpha() else "hook"
+    name = event["name"]
     try:
         named = Path(event["store"]) if event["store"] else None
-        folder = Path(event["project"])
-        if event["agent"] == "codex" or Path(event["transcript_path"]).name.startswith("rollout-"):
-            event["agent"], folder = "codex", project_at(Path(event["cwd"] or folder))
+        folder = agents.called(event["agent"]).places().project_at(Path(event["folder"]))
         store = chosen_store(named, hook_project(folder))
         gate = store.gate
-        if name == "SessionStart":
+        if name == START:
             from projector.hook.remount import remount
 
             return remount(event, store, started + REMOUNT_SECONDS)
@@ -59,7 +55,7 @@ def _turn(event: HookEvent, store: Store) -> Iterator[bool]:
 
     A third is not needed: the second reads it all.
     """
-    key = ascii((event["session_id"], event["transcript_path"], str(store.folder)))
+    key = ascii((event["session"], event["transcript"], str(store.folder)))
     name = hashlib.sha256(key.encode()).hexdigest()[:24]
     with ExitStack() as working, ExitStack() as waiting:
         try:
@@ -90,10 +86,10 @@ def _lock_folder() -> Path:
 def _project(event: HookEvent, store: Store, started: float) -> None:
     """Store what is there at once, then look again for what landed meanwhile."""
     counter, problem = TokenCounter(), ""
-    may_be_mid_reply = event["reason"] == "clear" or event["hook_event_name"] == "PreCompact"
+    may_be_mid_reply = event["cause"] == "clear" or event["name"] == COMPACTION
     stamp = None
     for _ in range(3):
-        transcript = find_transcript(event["session_id"], event["transcript_path"])
+        transcript = find_transcript(event["session"], event["transcript"])
         before = stamp
         stamp = stamp_of(transcript, store.settings) if transcript else ""
         if stamp == before:

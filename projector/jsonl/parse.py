@@ -34,6 +34,13 @@ class Torn(NamedTuple):
     tail: bytes = b""
 
 
+class Envelope(NamedTuple):
+    """What tells one agent's records from the objects inside them."""
+
+    keys: tuple[str, ...]  # which a record that is worth salvaging has
+    embedding: tuple[str, ...] = ()  # fields under which something shaped like a record may stand
+
+
 def parse(text: bytes) -> tuple[list[Any], bool]:
     """The whole values at the start of `text`, and whether nothing else follows them."""
     if _SURROGATE.search(text):

@@ -5,13 +5,12 @@ from collections.abc import Iterable, Iterator
 
 from projector.errors import ProjectorError
 from projector.jsonl.lines import Line
-from projector.jsonl.parse import Record, Torn, parse, too_deep
+from projector.jsonl.parse import Envelope, Record, Torn, parse, too_deep
 
 PARSED_LINE_BYTES = 2 << 20  # ijson builds whatever it is given, at up to forty times the size
 _BATCH_BYTES = 128 << 10
 
 _ARRAY = rb'\s*\[\s*\{\s*"'
-_RECORD_KEY = rb'"(sessionId|parentUuid|leafUuid|messageId|payload)"'
 # A transcript cut at the front may also start with "[{", but a whole record starts its next line.
 _CUT_AT_THE_FRONT = rb'\[\{[^\n]*\}\r?\n\{"'
 _PRETTY_PRINTED = rb'\s*\{[ \t]*\r?\n\s*"'
@@ -20,10 +19,11 @@ _PRETTY_PRINTED = rb'\s*\{[ \t]*\r?\n\s*"'
 class Records:
     """Each record with its line's number. The counts are complete once they have run out."""
 
-    def __init__(self, lines: Iterable[Line]) -> None:
+    def __init__(self, lines: Iterable[Line], envelope: Envelope) -> None:
         self.count = 0
         self.damaged = 0
         self._lines = lines
+        self._envelope = envelope
 
     def __iter__(self) -> Iterator[tuple[int, Record]]:
         """Batches parse nearly twice as fast. One that has any fault is done line by line."""
@@ -34,7 +34,7 @@ class Records:
                 yield from zip(numbers, sound, strict=True)
                 continue
             for number, line in zip(numbers, lines, strict=True):
-                found, is_damaged = records_on(line)
+                found, is_damaged = records_on(line, self._envelope)
                 self.count += len(found)
                 self.damaged += is_damaged
                 for record in found:
@@ -70,35 +70,35 @@ def _parse_batch(batch: list[bytes | Torn]) -> list[Record] | None:
     return records if all(type(record) is dict for record in records) else None
 
 
-def records_on(line: bytes | Torn) -> tuple[list[Record], bool]:
+def records_on(line: bytes | Torn, envelope: Envelope) -> tuple[list[Record], bool]:
     """The records on one line, and whether it is damaged."""
     if isinstance(line, Torn):
-        return _parse_piece(line)
+        return _parse_piece(line, envelope)
     is_oversized = len(line) > PARSED_LINE_BYTES
     if not is_oversized and not too_deep(line):
-        return _parse_piece(line)
+        return _parse_piece(line, envelope)
     from projector.jsonl.condense import condense
 
-    pieces = [_parse_piece(piece) for piece in condense([line])]
+    pieces = [_parse_piece(piece, envelope) for piece in condense([line])]
     records = [record for found, _ in pieces for record in found]
     is_only_large = is_oversized and len(pieces) == 1 and not pieces[0][1]
     return records, not is_only_large
 
 
-def _parse_piece(piece: bytes | Torn) -> tuple[list[Record], bool]:
+def _parse_piece(piece: bytes | Torn, envelope: Envelope) -> tuple[list[Record], bool]:
     if isinstance(piece, bytes):
         values, is_clean = parse(piece)
         if is_clean and len(values) == 1 and isinstance(values[0], dict):
             return values, False
     from projector.jsonl.recover import recover
 
-    return recover(piece)
+    return recover(piece, envelope)
 
 
-def refuse_other_layouts(head: bytes) -> None:
+def refuse_other_layouts(head: bytes, envelopes: Iterable[Envelope]) -> None:
     """Name the cause when the records are there, but not one to a line."""
-    is_array = re.match(_ARRAY, head) and re.search(_RECORD_KEY, head[:4096])
-    if is_array and not re.match(_CUT_AT_THE_FRONT, head):
+    is_array = re.match(_ARRAY, head) and not re.match(_CUT_AT_THE_FRONT, head)
+    if is_array and any(all(f'"{key}"'.encode() in head for key in e.keys) for e in envelopes):
         raise ProjectorError("wrapped in a JSON array; unwrap it with: jq -c '.[]' FILE")
     if re.match(_PRETTY_PRINTED, head):
         raise ProjectorError(

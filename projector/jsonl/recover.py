@@ -3,18 +3,16 @@
 import re
 from typing import Any
 
-from projector.jsonl.parse import Record, Torn, blank_escapes, parse, repair, too_deep
+from projector.jsonl.parse import Envelope, Record, Torn, blank_escapes, parse, repair, too_deep
 
 _MOST_FROM_THE_END = 16
 _PADDING = b" \t\n\x1a\xef\xbb\xbf"
-# Fields under which a client, or a tool, may embed something shaped like a record.
-_EMBEDDING = rb'"(?:progress|data|toolUseResult|attachment|input|snapshot)"'
 
 
-def recover(line: bytes | Torn) -> tuple[list[Record], bool]:
+def recover(line: bytes | Torn, envelope: Envelope) -> tuple[list[Record], bool]:
     """The line's records, and whether anything was lost or out of place. The work is linear."""
     if isinstance(line, Torn):
-        return _from_the_end(line.tail, line.tail.endswith(b"\n")), True
+        return _from_the_end(line.tail, line.tail.endswith(b"\n"), envelope), True
     records: list[Record] = []
     is_damaged = b"\0" in line
     for piece in re.split(rb"[\0\r]+", line):
@@ -24,7 +22,7 @@ def recover(line: bytes | Torn) -> tuple[list[Record], bool]:
         whole = [value for value in values if isinstance(value, dict)]
         records += whole
         if not is_clean:
-            records += _from_the_end(piece, line.endswith(b"\n"))
+            records += _from_the_end(piece, line.endswith(b"\n"), envelope)
         if not is_clean or len(values) != 1 or not whole:
             is_damaged = True
     return records, is_damaged
@@ -37,7 +35,7 @@ def _parse_repaired(text: bytes) -> tuple[list[Any], bool]:
     return parse(repaired)
 
 
-def _from_the_end(piece: bytes, ends_line: bool) -> list[Record]:
+def _from_the_end(piece: bytes, ends_line: bool, envelope: Envelope) -> list[Record]:
     """A tear throws off the quotes that follow it, but not when they are counted from the end."""
     found: list[Record] = []
     piece = piece.rstrip()
@@ -47,9 +45,9 @@ def _from_the_end(piece: bytes, ends_line: bool) -> list[Record]:
             break
         values, is_clean = _parse_repaired(piece[start:])
         piece = piece[:start].rstrip()
-        if not is_clean or not _has_envelope(values[0]):
+        if not is_clean or not all(key in values[0] for key in envelope.keys):
             break
-        if _may_be_nested(piece, ends_line and not found):
+        if _may_be_nested(piece, ends_line and not found, envelope):
             break
         found.append(values[0])
     return found[::-1]
@@ -69,15 +67,9 @@ def _start_of_last_object(piece: bytes) -> int:
     return -1
 
 
-def _has_envelope(value: Any) -> bool:
-    if not isinstance(value, dict) or "type" not in value:
-        return False
-    return "sessionId" in value or value.keys() >= {"timestamp", "payload"}
-
-
-def _may_be_nested(before: bytes, ends_line: bool) -> bool:
+def _may_be_nested(before: bytes, ends_line: bool, envelope: Envelope) -> bool:
     """Whether the object could be a value of the torn record. One on its own ends its line."""
     in_string = blank_escapes(before).count(b'"') % 2 == 1
     if in_string or not before.endswith((b":", b",", b"[")):
         return False
-    return not ends_line or re.search(_EMBEDDING, before) is not None
+    return not ends_line or any(f'"{key}"'.encode() in before for key in envelope.embedding)

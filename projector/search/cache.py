@@ -16,12 +16,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from projector import agents
-from projector.agents.files import session_in_name
-from projector.bundle.codec import change_texts
+from projector.agents.lookup import transcripts
 from projector.bundle.model import Header
 from projector.errors import ProjectorError
-from projector.search.documents import Line, Source, lines_in, packed, quoted_lines, stored_lines
+from projector.search.documents import Source, lines_in, packed, quoted_lines, stored_lines
 from projector.sessions.labels import label_of
+from projector.sessions.reading import Reading, reading_of
 from projector.store.removal import search_cache
 from projector.store.store import Store
 from projector.system.files import make_private_folder
@@ -60,6 +60,7 @@ _SESSIONS_A_COMMIT = 200
 _UNUSED_SECONDS = 30 * 24 * 3600
 
 Progress = Callable[[list[str]], Iterable[str]]
+Read = Callable[[str], Reading]  # of a session, by a caller that may have read it already
 
 
 class Entry(NamedTuple):
@@ -72,12 +73,13 @@ class Entry(NamedTuple):
 
 
 class Cache:
-    def __init__(self, store: Store, database: Path | None) -> None:
+    def __init__(self, store: Store, database: Path | None, read: Read | None = None) -> None:
         """With no `database` it is in memory, and has only what the bundles say."""
         self.store = store
+        self._read = read or (lambda session: reading_of(store.read(session), store.settings))
         self.db = sqlite3.connect(database or ":memory:", timeout=_PATIENCE_SECONDS)
         self._quotes = store.settings.replies and database is not None
-        self._transcripts: dict[str, Path] | None = None
+        self._transcripts: dict[str, str] | None = None  # their revisions, by session
 
     def is_outdated(self) -> bool:
         """Whether it was made by another release, or under other settings."""
@@ -93,13 +95,16 @@ class Cache:
     def update(self, progress: Progress) -> None:
         marks = {session: _mark(file) for session, file in self.store.files().items()}
         rows = self.db.execute(
-            "SELECT session, bundle_mark, transcript_mark, transcript FROM sessions"
+            "SELECT session, bundle_mark, transcript_mark, agent, transcript FROM sessions"
         )
         waiting, removed = set(marks), []
-        for session, bundle_mark, transcript_mark, hint in rows.fetchall():
+        for session, bundle_mark, transcript_mark, agent, hint in rows.fetchall():
             if session not in marks:
                 removed.append(session)
-            elif (bundle_mark, transcript_mark) == (marks[session], self._find(session, hint)[1]):
+            elif (bundle_mark, transcript_mark) == (
+                marks[session],
+                self._revision(session, agent, hint),
+            ):
                 waiting.remove(session)
         with self.db:
             wiped = set().union(*map(self._remove, [*removed, *waiting]))
@@ -133,29 +138,21 @@ class Cache:
         query = f"SELECT id, document FROM {STORED} WHERE document LIKE ?"
         return iter(self.db.execute(query, [f"%{longest}%"]))
 
-    def _find(self, session: str, hint: str) -> tuple[str, str]:
-        """The session's transcript and its mark, which are empty if there is none to quote."""
+    def _revision(self, session: str, agent: str, hint: str) -> str:
+        """Of the session's transcript. Empty if there is none to quote."""
         if not self._quotes:
-            return "", ""
-        if not os.path.isfile(hint):
-            if self._transcripts is None:
-                self._transcripts = {session_in_name(path): path for path in agents.transcripts()}
-            hint = str(self._transcripts.get(session, ""))
-        try:
-            return (hint, _mark(os.stat(hint))) if hint else ("", "")
-        except OSError:
-            return "", ""
+            return ""
+        with suppress(OSError, ProjectorError):
+            return agents.called(agent).places().transcript_at(Path(hint)).revision
+        if self._transcripts is None:
+            self._transcripts = {each.session: each.revision for each in transcripts()}
+        return self._transcripts.get(session, "")
 
     def _add(self, session: str, bundle_mark: str) -> None:
-        bundle, gate = self.store.read(session), self.store.gate.for_session()
-        header = bundle.header
-        transcript, transcript_mark = self._find(session, header.transcript)
-        quoted: list[Line] = []
-        if transcript:
-            with suppress(OSError):
-                quoted = quoted_lines(Path(transcript), bundle, gate)
-        if gate.known:
-            change_texts(bundle, gate.hide_known)
+        header = self.store.read(session, header_only=True).header
+        transcript_mark = self._revision(session, agents.name_in(header), header.transcript)
+        bundle, notes = self._read(session) if transcript_mark else (self.store.read(session), None)
+        header, quoted = bundle.header, quoted_lines(bundle, notes) if notes else []
         marks = (session, bundle_mark, transcript_mark, header.transcript)
         listed = (header.ts, header.end or header.ts, header.branch, agents.name_in(header))
         fields = {name: value for name, value in asdict(header).items() if value}
@@ -195,7 +192,7 @@ def _mark(file: os.stat_result) -> str:
     return f"{file.st_mtime_ns} {file.st_size}"
 
 
-def caches_for(store: Store, progress: Progress) -> Iterator[Cache]:
+def caches_for(store: Store, progress: Progress, read: Read | None = None) -> Iterator[Cache]:
     """The store's cache, up to date.
 
     Should that fail a search: a rebuilt one, then none on disk.
@@ -204,7 +201,7 @@ def caches_for(store: Store, progress: Progress) -> Iterator[Cache]:
     for _ in range(2 if store.files() or path.exists() else 0):
         cache = None
         try:
-            cache = _opened(store, path)
+            cache = _opened(store, path, read)
             cache.update(progress)
             yield cache
         except (OSError, sqlite3.Error) as error:
@@ -221,7 +218,7 @@ def caches_for(store: Store, progress: Progress) -> Iterator[Cache]:
     yield cache
 
 
-def _opened(store: Store, path: Path) -> Cache:
+def _opened(store: Store, path: Path, read: Read | None) -> Cache:
     make_private_folder(path.parent.parent)
     make_private_folder(path.parent)
     path.touch(0o600)
@@ -229,7 +226,7 @@ def _opened(store: Store, path: Path) -> Cache:
         with suppress(OSError):
             if time.time() - other.stat().st_mtime > _UNUSED_SECONDS:
                 other.unlink()
-    cache = Cache(store, path)
+    cache = Cache(store, path, read)
     try:
         if cache.is_outdated():
             raise sqlite3.DatabaseError("made under other rules")

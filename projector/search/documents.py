@@ -3,22 +3,16 @@
 The lines of a session are kept as one string, which can be searched without being split.
 """
 
-from collections.abc import Iterator
 from enum import StrEnum
-from pathlib import Path
 from typing import NamedTuple
 
-from projector.agents.events import Call, Typed
-from projector.agents.protocol import Role
 from projector.bundle.model import Action, Bundle, Prompt
 from projector.bundle.tools import Kind, kind_of
-from projector.gate import Gate
-from projector.sessions.rereading import Rereading
+from projector.notes.model import Notes, Speaker
 from projector.shell.effects import Effect, effects_of
 from projector.text import ELLIPSIS, keep_ends, one_line
 
 _LONGEST_TEXT = 8000
-_MOST_CHARS = 2_000_000  # of a transcript: its latest
 
 
 class Source(StrEnum):
@@ -94,30 +88,17 @@ def _source_of(action: Action) -> Source:
     return Source.REWOUND if action.rewound else Source.CHANGED
 
 
-def quoted_lines(transcript: Path, bundle: Bundle, gate: Gate) -> list[Line]:
-    """The replies, the whole commands, and the prompts that were cut. `gate` learns secrets."""
-    reading = Rereading(transcript, bundle, gate, only_the_end=True)
+def quoted_lines(bundle: Bundle, notes: Notes) -> list[Line]:
+    """The replies, the whole commands, and the prompts that were cut."""
     cut = {(prompt.line, prompt.ts) for prompt in bundle.prompts if ELLIPSIS in prompt.prompt}
-    lines = list(_texts(reading, cut, gate))
-    if not reading.is_same_session:
-        return []
-    latest, size = [], 0
-    for line in reversed(lines):
-        latest.append(line._replace(text=keep_ends(gate.hide_known(line.text), _LONGEST_TEXT)))
-        size += len(latest[-1].text)
-        if size > _MOST_CHARS:
-            break
-    return latest[::-1]
-
-
-def _texts(reading: Rereading, cut_prompts: set[tuple[int, str]], gate: Gate) -> Iterator[Line]:
-    for line, _, events, passages in reading:
-        number = max(0, line)
-        for event in events:
-            if isinstance(event, Call) and event.kind is Kind.COMMAND:
-                yield Line(Source.COMMAND, number, event.intent)
-            elif isinstance(event, Typed) and (number, event.ts) in cut_prompts:
-                yield Line(Source.PERSON, number, event.text)
-        for passage in passages:
-            if passage.role is Role.AGENT:
-                yield Line(Source.AGENT, number, gate.mask(passage.text))
+    placed = []
+    for step in notes.steps:
+        if kind_of(step.tool) is Kind.COMMAND:
+            placed.append((step.line, Source.COMMAND, step.target))
+    for message in notes.messages:
+        if message.speaker is Speaker.AGENT:
+            placed.append((message.line, Source.AGENT, message.text))
+        elif message.speaker is Speaker.PERSON and (max(0, message.line), message.ts) in cut:
+            placed.append((message.line, Source.PERSON, message.text))
+    placed.sort(key=lambda each: each[0])
+    return [Line(source, max(0, n), keep_ends(text, _LONGEST_TEXT)) for n, source, text in placed]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from projector.bundle.model import Header
 from projector.search import history
-from projector.search.cache import QUOTED, STORED, Cache, Entry, Progress, caches_for
+from projector.search.cache import QUOTED, STORED, Cache, Entry, Progress, Read, caches_for
 from projector.search.documents import Line, Source
 from projector.search.matches import Needle, best_lines, stem_of
 from projector.search.ranking import Ranking, Score
@@ -42,11 +42,13 @@ class _Candidate(NamedTuple):
     story: list[Line] | None = None
 
 
-def find(stores: Sequence[Store], search: Search, progress: Progress = iter) -> list[Hit]:
+def find(
+    stores: Sequence[Store], search: Search, progress: Progress = iter, read: Read | None = None
+) -> list[Hit]:
     """The best first, and of equals the latest."""
     hits = []
     for store in stores:
-        for cache in caches_for(store, progress):
+        for cache in caches_for(store, progress, read):
             try:
                 hits += _hits(cache, search)
                 break

@@ -9,19 +9,22 @@ from pathlib import Path
 from typing import NamedTuple
 
 from projector import agents
-from projector.agents.files import session_in_name
+from projector.agents.lookup import find_transcript
+from projector.agents.protocol import Agent
 from projector.bundle.model import Header, is_safe_id
 from projector.errors import ProjectorError
 from projector.sessions.catalog import label, line_for, recency, short_ids
 from projector.sessions.discover import MOST_TRANSCRIPTS_TRIED, belongs, own_transcripts
 from projector.sessions.fresh import FreshStore
-from projector.store.location import main_checkout, project_store, was_a_project
+from projector.store.location import project_store, was_a_project
 from projector.store.store import Store
 from projector.system import git, terminals
+from projector.system.checkouts import main_checkout
 from projector.system.files import read_if_plain
 
 _MOST_CANDIDATES = 10
 _LEAST_TRANSCRIPTS_TRIED = 5
+_RECENT_SECONDS = 3600
 _SKEW_SECONDS = 3600  # beyond which a session is dated in the future
 
 
@@ -73,11 +76,13 @@ def latest(fresh: FreshStore, here: Path, discover: bool) -> Located | None:
     notes = terminals.cleared(caller.terminal)
     holder, preferred = _preferred(fresh, here, discover)
     # After the /clear, the person may have gone on in another agent.
-    went_on = notes and preferred and preferred.agent and preferred.end > _spelt(notes[0].at)
+    own = [agent.name for agent in agents.AGENTS if agent.caller().terminal]
+    is_anothers = preferred is not None and agents.name_in(preferred) not in own
+    went_on = notes and preferred and is_anothers and preferred.end > _spelt(notes[0].at)
     if notes and not went_on and notes[0].successor in ("", caller.session or notes[0].successor):
         for note in notes:
             if note.session not in agents.asking() and was_cleared_here(note, fresh.store):
-                fresh.catch_up(agents.find_transcript(note.session, note.transcript))
+                fresh.catch_up(find_transcript(note.session, note.transcript))
                 if note.session in fresh.sessions():
                     return Located(fresh, note.session)
     return Located(holder, preferred.session) if preferred else None
@@ -142,14 +147,26 @@ def discover_latest(fresh: FreshStore, here: Path) -> None:
     And the newest may all be a script's.
     """
     preference, asking = _Preference(fresh.store, here), agents.asking()
-    others = (
-        path for path in own_transcripts(fresh.store, here) if session_in_name(path) not in asking
-    )
-    own = (path for path in others if belongs(path, fresh.store))
+    others = (each for each in own_transcripts(fresh.store, here) if each.session not in asking)
+    own = (each for each in others if belongs(each, fresh.store))
     has_a_favourite = False
-    for count, path in enumerate(islice(own, MOST_TRANSCRIPTS_TRIED), 1):
-        fresh.catch_up(path)
-        header = fresh.header(session_in_name(path))
+    for count, transcript in enumerate(islice(own, MOST_TRANSCRIPTS_TRIED), 1):
+        fresh.catch_up(transcript)
+        header = fresh.header(transcript.session)
         has_a_favourite = has_a_favourite or bool(header and all(preference.of(header)))
         if has_a_favourite and count >= _LEAST_TRANSCRIPTS_TRIED:
             return
+
+
+def last_of(agent: Agent, fresh: FreshStore, current: str) -> str:
+    """The person's last other session in this agent, if it was at work lately."""
+    store = fresh.store
+    found = agent.places().transcripts(store.project) if store.project else []
+    for transcript in sorted(found, key=lambda each: each.changed_at, reverse=True):
+        is_recent = time.time() - transcript.changed_at < _RECENT_SECONDS
+        if is_recent and transcript.session != current and belongs(transcript, store):
+            fresh.catch_up(transcript)
+            header = fresh.header(transcript.session)
+            if header and not header.scripted:
+                return header.session
+    return ""

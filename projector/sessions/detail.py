@@ -1,19 +1,20 @@
 """What stands behind a pointer, for `show --line`."""
 
-from pathlib import Path
 from typing import NamedTuple
 
-from projector.agents.events import Typed
-from projector.agents.protocol import Passage, Role
-from projector.bundle.model import Action, Bundle, Compaction, Prompt
+from projector.agents.events import Event, Passage, Role, Typed
+from projector.agents.lookup import transcript_of
+from projector.bundle.model import Action, Bundle, Compaction
+from projector.bundle.tools import Kind
 from projector.errors import ProjectorError
-from projector.gate import Gate
 from projector.masking.values import MASK
-from projector.sessions.rereading import Rereading, transcript_of
+from projector.sessions.reading import read_again, with_notes
 from projector.settings import Settings
+from projector.triage.projection import Options, Projection
 
 _LINES_TO_SUMMARY = 20
 _LABEL_CHARS = 100
+_WITHDRAWN = "taken back, or sent again later"
 
 
 class Part(NamedTuple):
@@ -23,11 +24,10 @@ class Part(NamedTuple):
 
 def detail_of(bundle: Bundle, line: int, settings: Settings) -> list[Part]:
     """The line's texts, whole and masked, or else what the bundle kept of them."""
-    transcript = transcript_of(bundle.header) if settings.replies else None
-    parts = _read(transcript, bundle, line, settings.gate.for_session()) if transcript else None
+    parts = _read(bundle, line, settings)
     if parts is not None:
         return parts or [Part("no text", "")]
-    cause = "has changed, or has no such line" if transcript else "is gone"
+    cause = "has changed, or has no such line" if transcript_of(bundle.header) else "is gone"
     if not settings.replies:
         cause = "is not quoted, since `replies` is false"
     kept = [prompt.prompt for prompt in bundle.prompts if prompt.line == line]
@@ -36,29 +36,35 @@ def detail_of(bundle: Bundle, line: int, settings: Settings) -> list[Part]:
     return [Part(f"as the bundle has it (the transcript {cause})", text) for text in kept]
 
 
-def _read(transcript: Path, bundle: Bundle, wanted: int, gate: Gate) -> list[Part] | None:
-    pointed: list[Prompt | Compaction] = [
-        entry for entry in bundle.entries if not isinstance(entry, Action) and entry.line == wanted
-    ]
+def _read(bundle: Bundle, wanted: int, settings: Settings) -> list[Part] | None:
+    pointed = [e for e in bundle.entries if not isinstance(e, Action) and e.line == wanted]
     is_compaction = any(isinstance(entry, Compaction) for entry in pointed)
-    reading = Rereading(transcript, bundle, gate, only_the_end=False)
-    found: list[Passage] = []
-    holds_the_pointer = is_lone_secret = False
-    for line, time, events, passages in reading:
-        if line == wanted and (not pointed or time in (pointed[0].ts, "")):
-            holds_the_pointer = True
-            is_lone_secret = any(isinstance(each, Typed) and each.secrets for each in events)
-            found += passages
-        elif is_compaction and 0 < line - wanted <= _LINES_TO_SUMMARY:
-            found = [each for each in passages if each.role is Role.SUMMARY] or found
-    if not reading.is_same_session or not holds_the_pointer:
+    events: list[Event] = []
+
+    def take(line: int, event: Event) -> None:
+        is_a_summary = isinstance(event, Passage) and event.role is Role.SUMMARY
+        is_its_summary = is_compaction and is_a_summary and 0 < line - wanted <= _LINES_TO_SUMMARY
+        if line == wanted or is_its_summary:
+            events.append(event)
+
+    projection = read_again(bundle, settings, Options(on_event=take))
+    # Masking the notes teaches the gate the last of the session's secrets.
+    if not projection or not with_notes(bundle, projection).notes or wanted > projection.lines:
         return None
-    if is_lone_secret:  # which may be too short to be hidden elsewhere
-        return [Part(Role.PERSON.value, MASK)]
-    hidden = {Role.REASONING, Role.CONTENT}
-    if any(each.role is Role.PERSON for each in found):
-        hidden.add(Role.MACHINE)  # an editor's context, beside the typed words
-    shown = [each for each in found if each.role not in hidden and each.text.strip()]
-    texts = [gate.mask(each.text.strip()) for each in shown]
-    labels = [gate.line(each.tool or each.role.value, _LABEL_CHARS) for each in shown]
-    return [Part(label, gate.hide_known(text)) for label, text in zip(labels, texts, strict=True)]
+    if pointed and not any(getattr(event, "ts", None) == pointed[0].ts for event in events):
+        return None
+    if any(isinstance(event, Typed) and event.secrets for event in events):
+        return [Part(Role.PERSON.value, MASK)]  # which may be too short to be hidden elsewhere
+    is_withdrawn = any(line == wanted for line, _ in projection.dismissed)
+    return _parts([each for each in events if isinstance(each, Passage)], is_withdrawn, projection)
+
+
+def _parts(passages: list[Passage], is_withdrawn: bool, projection: Projection) -> list[Part]:
+    gate, parts = projection.gate, []
+    for passage in passages:
+        if passage.text.strip() and passage.role not in (Role.REASONING, Role.CONTENT):
+            label = gate.line(passage.tool or passage.role.value, _LABEL_CHARS)
+            if is_withdrawn and passage.kind is Kind.PROMPT:
+                label = _WITHDRAWN  # and it may have turned out to be a machine's
+            parts.append(Part(label, gate.mask(passage.text.strip())))
+    return [Part(label, gate.hide_known(text)) for label, text in parts]

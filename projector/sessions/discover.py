@@ -1,16 +1,15 @@
 """Find a project's transcripts, and project those that no hook has."""
 
-import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from projector import agents
-from projector.agents.files import session_in_name
+from projector.agents.lookup import transcripts
+from projector.agents.protocol import Transcript
 from projector.bundle.model import is_safe_id
 from projector.sessions.fresh import FreshStore
-from projector.store.location import main_checkout
 from projector.store.store import Store
 from projector.system import git
+from projector.system.checkouts import main_checkout
 
 MOST_TRANSCRIPTS_TRIED = 200
 
@@ -18,20 +17,20 @@ MOST_TRANSCRIPTS_TRIED = 200
 def discover_named(fresh: FreshStore, name: str) -> None:
     """Project the session that `name` starts the id of, if the hook never did."""
     if is_safe_id(name) and not any(session.startswith(name) for session in fresh.sessions()):
-        for path in own_transcripts(fresh.store, in_every_worktree=True):
-            if session_in_name(path).startswith(name) and belongs(path, fresh.store):
-                fresh.catch_up(path)
+        for transcript in own_transcripts(fresh.store, in_every_worktree=True):
+            if transcript.session.startswith(name) and belongs(transcript, fresh.store):
+                fresh.catch_up(transcript)
 
 
 def discover_all(fresh: FreshStore) -> None:
-    for path in own_transcripts(fresh.store, in_every_worktree=True)[:MOST_TRANSCRIPTS_TRIED]:
-        if belongs(path, fresh.store):
-            fresh.catch_up(path)
+    for transcript in own_transcripts(fresh.store, in_every_worktree=True)[:MOST_TRANSCRIPTS_TRIED]:
+        if belongs(transcript, fresh.store):
+            fresh.catch_up(transcript)
 
 
 def own_transcripts(
     store: Store, here: Path | None = None, in_every_worktree: bool = False
-) -> list[Path]:
+) -> list[Transcript]:
     """Those that may be this project's or its worktrees', the newest first. See `belongs`."""
     if not store.project:
         return []
@@ -39,16 +38,16 @@ def own_transcripts(
     found = _transcripts_of({store.project, root or store.project})
     if in_every_worktree or not found:
         found |= _transcripts_of(git.linked_worktrees(store.project))
-    return sorted(found, key=lambda path: (os.path.getmtime(path), path.name), reverse=True)
+    return sorted(found.values(), key=lambda each: (each.changed_at, each.place.name), reverse=True)
 
 
-def _transcripts_of(folders: Iterable[Path]) -> set[Path]:
-    return {path for folder in folders for path in agents.transcripts(folder) if path.is_file()}
+def _transcripts_of(folders: Iterable[Path]) -> dict[Path, Transcript]:
+    return {each.place: each for folder in folders for each in transcripts(folder)}
 
 
-def belongs(transcript: Path, store: Store) -> bool:
+def belongs(transcript: Transcript, store: Store) -> bool:
     try:
-        project = agents.project_of(transcript)
+        project = transcript.project
     except OSError:
         return False
     return project is not None and project.is_absolute() and main_checkout(project) == store.project

@@ -2,23 +2,24 @@
 
 import time
 from contextlib import suppress
-from pathlib import Path
 
-from projector.agents import find_transcript
+from projector.agents.lookup import find_transcript, transcript_of
+from projector.agents.protocol import Transcript
 from projector.bundle.model import Bundle, Header
 from projector.capture.session import commit, merged_with, read_for, save
 from projector.errors import ProjectorError, explain
 from projector.jsonl.lines import NO_DEADLINE
 from projector.sessions.catalog import headers, recency
-from projector.sessions.rereading import transcript_of
+from projector.sessions.reading import Reading, read_again, with_notes
 from projector.store import stamps
 from projector.store.store import Store
 from projector.system.files import read_if_plain
 from projector.tokens.count import TokenCounter
-from projector.triage.projection import Projection
+from projector.triage.projection import Options, Projection
 
 _PATIENCE_SECONDS = 2.0
 _MOST_EARLIER = 10
+_MOST_HELD = 6  # readings, any of which may turn out to be the one to show
 
 
 class FreshStore:
@@ -30,6 +31,8 @@ class FreshStore:
         self._deadline = deadline
         self._unsaved: dict[str, Bundle] = {}
         self._why_unsaved = ""
+        self._held: dict[str, Projection] = {}
+        self._options = Options(deadline, takes_notes=store.settings.replies)
         self._seen = set(stamps.current(store))
 
     def with_store(self, store: Store) -> "FreshStore":
@@ -51,11 +54,19 @@ class FreshStore:
             return self.store.read(session, header_only=True).header
         return None
 
-    def read(self, session: str) -> Bundle:
+    def read(self, session: str) -> Reading:
+        """As its transcript has it now, which is read once, whether it has changed or not."""
         if session not in self._unsaved:
             header = self.store.read(session, header_only=True).header
             self.catch_up(transcript_of(header), session)
-        return self.stored(session)
+        return self.noted(session)
+
+    def noted(self, session: str) -> Reading:
+        """Its bundle as it is, with the notes."""
+        bundle, projection = self.stored(session), self._held.get(session)
+        if projection is None:
+            projection = read_again(bundle, self.store.settings, self._options)
+        return with_notes(bundle, projection)
 
     def catch_up_before(self, header: Header) -> None:
         """The view also quotes the sessions that led to this one, such as a fork's parent."""
@@ -78,27 +89,29 @@ class FreshStore:
         """As it is, without a look at its transcript."""
         return self._unsaved.get(session) or self.store.read(session)
 
-    def notes(self, session: str) -> list[str]:
+    def remarks(self, session: str) -> list[str]:
         if session not in self._unsaved:
             return []
         return [f"This is a fresh reading that was not saved: {self._why_unsaved}."]
 
-    def catch_up(self, transcript: Path | None, session: str = "") -> None:
+    def catch_up(self, transcript: Transcript | None, session: str = "") -> None:
         """Read the transcript if it has changed, unless it has become another than `session`'s."""
         with suppress(ProjectorError, OSError):  # what is stored can still be loaded
             stamp = stamps.stamp_of(transcript, self.store.settings) if transcript else ""
             if not transcript or stamp in self._seen:
                 return
             self._seen.add(stamp)
-            store = self.store._replace(settings=self.store.settings.for_session())
-            projection = read_for(store, transcript, self._deadline)
+            projection = read_for(self.store, transcript, self._options)
             if projection.is_empty and not session:
-                save(projection, store, self._counter)  # which may correct an earlier release
+                save(projection, self.store, self._counter)  # which may correct an earlier release
             elif not projection.is_empty and session in ("", projection.bundle.header.session):
-                self._keep(projection, store, transcript, stamp)
+                self._keep(projection, transcript, stamp)
 
-    def _keep(self, projection: Projection, store: Store, transcript: Path, stamp: str) -> None:
-        session = projection.bundle.header.session
+    def _keep(self, projection: Projection, transcript: Transcript, stamp: str) -> None:
+        store, session = self.store, projection.bundle.header.session
+        if len(self._held) < _MOST_HELD or session in self._held:
+            # Without its entries, which the store gives again.
+            self._held[session] = projection._replace(bundle=Bundle(header=Header(session=session)))
         if projection.is_hurried:
             self._why_unsaved = "there was no time to read all of the transcript"
         if not self._why_unsaved:

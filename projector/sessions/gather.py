@@ -5,18 +5,16 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from projector.bundle.codec import change_texts
 from projector.bundle.model import Bundle
 from projector.errors import ProjectorError
-from projector.gate import Gate
-from projector.sessions.excerpts import read_excerpts, with_earlier_lines
-from projector.sessions.rereading import transcript_of
+from projector.sessions.reading import Reading
 from projector.sessions.worktree import look
 from projector.store.store import Store
 from projector.text import utf16_length
 from projector.tokens.count import TokenCounter
-from projector.view.facts import Excerpts, Facts, Style
+from projector.view.facts import Facts, Style
 from projector.view.render import render
+from projector.view.steps import with_earlier_lines
 
 BUDGET = 4000
 _MOST_CHARS_A_TOKEN = 20
@@ -40,43 +38,34 @@ class Room(NamedTuple):
 
 
 def view_of(
-    bundle: Bundle,
+    reading: Reading,
     store: Store,
     counter: TokenCounter,
     room: Room = Room(),
     style: Style = Style(),
-    notes: Sequence[str] = (),
+    remarks: Sequence[str] = (),
 ) -> str:
-    """`store` gives the settings and the earlier sessions. It need not hold `bundle`."""
-    gate = store.gate.for_session()
-    excerpts, why_not = None, "The agent's words are not quoted, since `replies` is false."
-    if store.settings.replies:
-        excerpts = _excerpts(bundle, gate)
-        why_not = "The transcript is not available, so this has none of the agent's words."
-    if excerpts is None:
-        notes = [*notes, why_not]
-    elif excerpts.first_line > 1:
-        notes = [*notes, "The transcript is very long, so only its end is quoted."]
-    if gate.known:
-        change_texts(bundle, gate.hide_known)
-    if excerpts:
-        bundle = with_earlier_lines(bundle, excerpts)
+    """`store` gives the settings and the earlier sessions. It need not hold this one."""
+    bundle, notes = reading
+    if not store.settings.replies:
+        remarks = [*remarks, "The agent's words are not quoted, since `replies` is false."]
+    elif notes is None:
+        remarks = [
+            *remarks,
+            "The transcript is not available, so this has none of the agent's words.",
+        ]
+    elif notes.first_line > 1:
+        remarks = [*remarks, "The transcript is very long, so only its end is quoted."]
+    if notes:
+        bundle = with_earlier_lines(bundle, notes)
     style = style._replace(most_quoted=room.tokens * _QUOTED_CHARS_A_TOKEN)
     worktree = None
     if style.standalone:
         style = style._replace(home=str(Path.home()))
     else:
-        worktree = look(bundle, excerpts, store.project, gate)
-    facts = Facts(bundle, _ancestry(bundle, store), excerpts, worktree, notes)
+        worktree = look(bundle, notes, store.project, store.gate)
+    facts = Facts(bundle, _ancestry(bundle, store), notes, worktree, remarks)
     return render(facts, style, lambda text: room.holds(text, counter))
-
-
-def _excerpts(bundle: Bundle, gate: Gate) -> Excerpts | None:
-    transcript = transcript_of(bundle.header)
-    try:
-        return read_excerpts(transcript, bundle, gate) if transcript else None
-    except OSError:
-        return None
 
 
 def _ancestry(bundle: Bundle, store: Store) -> list[Bundle]:

@@ -3,16 +3,17 @@
 import os
 from pathlib import Path
 
-from projector.bundle.codec import from_json
-from projector.bundle.model import Bundle
+from projector.agents.lookup import transcript_at
+from projector.bundle.codec import from_json, is_header
 from projector.errors import ProjectorError, naming
 from projector.sessions import choose
 from projector.sessions.choose import Located
 from projector.sessions.discover import discover_named
 from projector.sessions.fresh import FreshStore
+from projector.sessions.reading import Reading, reading_of, with_notes
 from projector.store.location import all_stores
 from projector.store.store import Store, read_bundle
-from projector.triage.projection import project_file
+from projector.triage.projection import Options, project_file
 
 _LONGEST_HEADER = 1 << 20
 
@@ -46,13 +47,15 @@ def is_a_path(name: str, store: Store) -> bool:
     return looks_like_one or (os.path.isfile(name) and not is_a_session)
 
 
-def opened_file(path: Path, store: Store) -> Bundle:
+def opened_file(path: Path, store: Store, takes_notes: bool = False) -> Reading:
     """A bundle or a transcript, such as a colleague's. Nothing is stored."""
     with naming(path), open(path, "rb") as file:
         first = from_json(file.readline(_LONGEST_HEADER)) or {}
-    if first.get("type") == "session":
-        return read_bundle(path, store.gate)
-    projection = project_file(path, store.settings)
+    if is_header(first):
+        bundle = read_bundle(path, store.gate)
+        return reading_of(bundle, store.settings) if takes_notes else Reading(bundle)
+    options = Options(takes_notes=takes_notes and store.settings.replies)
+    projection = project_file(transcript_at(path), store.settings, options)
     if projection.is_empty:
         raise ProjectorError(f"{path}: nothing to keep")
-    return projection.bundle
+    return with_notes(projection.bundle, projection)

@@ -8,9 +8,11 @@ from typing import NamedTuple
 from projector.bundle.model import Bundle
 from projector.bundle.paths import absolute, relative
 from projector.gate import Gate
-from projector.store.location import outside_a_removed_worktree, was_a_project
+from projector.notes.model import Notes, Step
+from projector.store.location import was_a_project
 from projector.system import git
-from projector.view.facts import Excerpts, Fate, Step, Worktree
+from projector.system.checkouts import outside_a_removed_worktree
+from projector.view.facts import Fate, Worktree
 from projector.view.files import changed_files, commits_here, files_in_play, is_edit, takes_back
 from projector.view.steps import steps_of
 
@@ -27,7 +29,7 @@ class _Edit(NamedTuple):
     was_taken_back: bool = False  # by the session, before any commit
 
 
-def look(bundle: Bundle, excerpts: Excerpts | None, project: Path | None, gate: Gate) -> Worktree:
+def look(bundle: Bundle, notes: Notes | None, project: Path | None, gate: Gate) -> Worktree:
     header = bundle.header
     folder = _folder(bundle, project)
     if folder is None:
@@ -46,7 +48,7 @@ def look(bundle: Bundle, excerpts: Excerpts | None, project: Path | None, gate: 
     )
     changed = {path: files[path] for path in changed_files(bundle)}
     roots = {path: git.root_of(file.parent) for path, file in changed.items()}
-    last_folder = Path(excerpts.cwd) if excerpts and os.path.isdir(excerpts.cwd) else folder
+    last_folder = Path(notes.cwd) if notes and os.path.isdir(notes.cwd) else folder
     # Where the session ended, which may be a worktree that it entered on the way.
     candidates = [git.root_of(last_folder.resolve()), git.root_of(folder.resolve())]
     candidates += reversed(roots.values())
@@ -57,7 +59,7 @@ def look(bundle: Bundle, excerpts: Excerpts | None, project: Path | None, gate: 
     if not statuses:
         return worktree
 
-    edits = _last_edits(steps_of(bundle, excerpts))
+    edits = _last_edits(steps_of(bundle, notes))
     fates = dict.fromkeys(changed, Fate.UNKNOWN)
     for path, file in changed.items():
         if not roots[path] and os.path.isdir(file.parent):  # one that is gone may have been in git
@@ -103,7 +105,7 @@ def _last_edits(steps: list[Step]) -> dict[str, _Edit]:
             until_the_commit.append(step)
         elif step.target not in edits:
             was_taken_back = any(takes_back(later, step.target) for later in until_the_commit)
-            edits[step.target] = _Edit(_moment(step.time, 0), precedes_a_commit, was_taken_back)
+            edits[step.target] = _Edit(_moment(step.ts, 0), precedes_a_commit, was_taken_back)
     return edits
 
 

@@ -1,1 +1,1 @@
-"""Registering the hook and the skill with Claude Code, and checking them."""
+"""What clients share in how a hook and a skill are registered with them, and checked."""

@@ -13,6 +13,13 @@ class Change(NamedTuple):
     path: Path
     content: bytes | None  # None removes the file
     summary: str = ""  # empty for our own bookkeeping
+    empties: tuple[Path, ...] = ()  # folders to remove with it, if nothing else is in them
+
+
+class Installation(NamedTuple):
+    changes: list[Change]
+    before: tuple[str, ...] = ()  # what to tell the person first
+    after: str = ""  # and what, if anything has changed
 
 
 def content_of(path: Path) -> bytes | None:
@@ -27,14 +34,11 @@ def apply(change: Change) -> None:
     target = Path(os.path.realpath(change.path))
     if change.content is None:
         target.unlink(missing_ok=True)
+        for folder in change.empties:
+            with suppress(OSError):
+                folder.rmdir()
         return
     target.parent.mkdir(parents=True, exist_ok=True)
     mode = stat.S_IMODE(target.stat().st_mode) if target.exists() else 0o600
     write_atomically(target, change.content, mode)
     target.chmod(mode)
-
-
-def remove_if_empty(*folders: Path) -> None:
-    for folder in folders:
-        with suppress(OSError):
-            folder.rmdir()

@@ -40,11 +40,10 @@ def parse(path: Path, data: bytes | None) -> Settings:
     return dict(settings)
 
 
-def has_a_bad_matcher(settings: Settings) -> bool:
-    """One that is no string makes Claude Code reject the whole file."""
-    lists = [groups for groups in settings.get("hooks", {}).values() if isinstance(groups, list)]
-    groups = [group for each in lists for group in each if isinstance(group, dict)]
-    return any(isinstance(group.get("matcher"), list | dict) for group in groups)
+def remounting(view: str, message: str) -> bytes:
+    """What a hook of this shape prints to give the agent a text, and the person a line."""
+    context = {"hookEventName": REMOUNT_EVENT, "additionalContext": view}
+    return json.dumps({"hookSpecificOutput": context, "systemMessage": message}).encode() + b"\n"
 
 
 def _refuse(constant: str) -> None:
@@ -76,7 +75,7 @@ def with_hook(settings: Settings, event: str, entry: dict[str, object]) -> Setti
     changed = deepcopy(settings)
     hooks = changed.setdefault("hooks", {})
     for group in hooks.get(event, []):
-        # In place, since Codex ties the person's trust in each entry to its position.
+        # In place, since a client may tie the person's trust in each entry to its position.
         own = [n for n, each in enumerate(_entries(group)) if program_in(each)]
         if own and sum(name == event for name, _ in registered(settings)) == 1:
             group["hooks"][own[0]] = entry

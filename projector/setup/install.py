@@ -1,31 +1,48 @@
 """Plan what `install` and `uninstall` change."""
 
-import sys
-from collections.abc import Iterator
+import hashlib
+import os
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from projector.errors import ProjectorError
 from projector.setup import entries
 from projector.setup.changes import Change, content_of
-from projector.setup.launcher import (
-    codex_entry,
-    hook_entry,
-    in_powershell,
-    in_shell,
-    names_a_store,
-    skills_run_in_powershell,
-)
-from projector.setup.scopes import Scope
-from projector.setup.skill import SIGNATURE, codex_skill_text, skill_text
+from projector.setup.launcher import names_a_store
+from projector.setup.skill import LOAD, SIGNATURE
 from projector.system import git
+from projector.system.folders import data_folder
 
 _EXCLUSION = "# project-transcript: this file names a path of this machine\n**/{}/{}\n"
 
 
+class Scope(NamedTuple):
+    """Where a client looks for hooks and skills, for one project or for all."""
+
+    settings: Path
+    skills: Path
+    repository: Path | None = None
+    sign: str = "/"  # which is typed before a skill's name
+
+    def skill(self, name: str) -> Path:
+        return self.skills / name / "SKILL.md"
+
+    @property
+    def original(self) -> Path:
+        """A private copy of the settings from before `install`, for `uninstall` to restore."""
+        name = hashlib.sha256(os.fsencode(self.settings)).hexdigest()[:24]
+        return data_folder() / "originals" / name
+
+
 def installing(
-    scope: Scope, program: str, remount: bool | None, has_plugin: bool = False
+    scope: Scope,
+    entry_for: Callable[[str], dict[str, object]],
+    skill: bytes | None,
+    remount: bool | None,
 ) -> Iterator[Change]:
-    """A `remount` of None leaves that as it is. The plugin has the other hooks, and the skill."""
+    """`entry_for` gives an event's hook. With no `skill`, a plugin has it and the usual hooks."""
+    has_plugin = skill is None
     data = content_of(scope.settings)
     before = entries.parse(scope.settings, data)
     present = dict(entries.registered(before))
@@ -37,39 +54,26 @@ def installing(
         events.append(entries.REMOUNT_EVENT)
     after = entries.without_hooks(before, but=events)
     for event in events:
-        entry = codex_entry(program, event) if scope.agent == "codex" else hook_entry(program)
-        after = entries.with_hook(after, event, entry)
+        after = entries.with_hook(after, event, entry_for(event))
     if after != before:
         if data is not None and not present:
             yield Change(scope.original, data)
         summary = f"the hook on {', '.join(events)}" if events else "no hook, as the plugin has it"
         yield Change(scope.settings, entries.serialise(after, data), summary)
-    if not has_plugin:
-        yield from _skill(scope, program)
+    if skill is not None:
+        yield from _skill(scope, skill)
     if events:
         yield from _exclusion(scope)
 
 
-def _skill_name(scope: Scope) -> str:
-    return "$loadbundle" if scope.agent == "codex" else "/loadbundle"
-
-
-def _skill(scope: Scope, program: str) -> Iterator[Change]:
-    if scope.agent == "codex":
-        text = codex_skill_text(
-            in_powershell(program) if sys.platform == "win32" else in_shell(program)
-        )
-    elif skills_run_in_powershell():
-        text = skill_text(in_powershell(program), powershell=True)
-    else:
-        text = skill_text(in_shell(program))
-    present = content_of(scope.skill)
+def _skill(scope: Scope, text: bytes) -> Iterator[Change]:
+    present = content_of(scope.skill(LOAD))
     if present is not None and SIGNATURE.encode() not in present:
-        problem = f"{scope.skill} is someone else's {_skill_name(scope)}"
+        problem = f"{scope.skill(LOAD)} is someone else's {scope.sign}{LOAD}"
         raise ProjectorError(f"{problem}; move it away, and run `install` again")
     if present != text:
-        yield Change(scope.skill, text, f"the {_skill_name(scope)} skill")
-    ignore = scope.skill.with_name(".gitignore")
+        yield Change(scope.skill(LOAD), text, f"the {scope.sign}{LOAD} skill")
+    ignore = scope.skill(LOAD).with_name(".gitignore")
     if scope.repository and not ignore.exists():
         yield Change(
             ignore, b"*\n", "keeps the skill, which names a path of this machine, out of git"
@@ -90,7 +94,8 @@ def _exclusion(scope: Scope) -> Iterator[Change]:
         yield Change(exclude, _exclusion_of(scope) + listed, "keeps the local settings out of git")
 
 
-def uninstalling(scope: Scope) -> Iterator[Change]:
+def uninstalling(scope: Scope, folders: tuple[Path, ...]) -> Iterator[Change]:
+    """`folders` are those above the skills that `install` may have made."""
     data, original = content_of(scope.settings), content_of(scope.original)
     before = entries.parse(scope.settings, data)
     after = entries.without_hooks(before)
@@ -108,12 +113,13 @@ def uninstalling(scope: Scope) -> Iterator[Change]:
         )
     if original is not None:
         yield Change(scope.original, None)
-    if SIGNATURE.encode() in (content_of(scope.skill) or b""):
-        yield Change(scope.skill, None, f"the {_skill_name(scope)} skill")
-        ignore = scope.skill.with_name(".gitignore")
+    if SIGNATURE.encode() in (content_of(scope.skill(LOAD)) or b""):
+        ignore = scope.skill(LOAD).with_name(".gitignore")
         if content_of(ignore) == b"*\n":
             yield Change(ignore, None)
-    # If Claude Code has since put settings of its own there, they should stay out of git.
+        emptied = (ignore.parent, scope.skills, *folders)
+        yield Change(scope.skill(LOAD), None, f"the {scope.sign}{LOAD} skill", emptied)
+    # If the client has since put settings of its own there, they should stay out of git.
     exclude = _exclude_file(scope) if not remains or original is not None else None
     listed = content_of(exclude) if exclude else None
     if exclude and listed and _exclusion_of(scope) in listed:

@@ -1,4 +1,4 @@
-"""The command that Claude Code is told to run."""
+"""The command that a client is told to run."""
 
 import os
 import re
@@ -9,7 +9,6 @@ import sysconfig
 from pathlib import Path
 
 from projector.errors import ProjectorError
-from projector.system import git
 from projector.system.folders import NAME
 
 _RUNNER_CACHE = r"(?i)/(?:archive|environments|builds)-v\d+/|/pipx/\.?cache/|/\.?caches?/pipx/"
@@ -53,34 +52,6 @@ def in_shell(program: str, windows: bool = sys.platform == "win32") -> str:
 
 def in_powershell(program: str) -> str:
     return "& '" + program.replace("'", "''") + "'"
-
-
-def skills_run_in_powershell() -> bool:
-    """Claude Code on Windows uses Git Bash where there is one."""
-    has_git_bash = os.environ.get("CLAUDE_CODE_GIT_BASH_PATH") or git.program()
-    return sys.platform == "win32" and not has_git_bash
-
-
-def hook_entry(program: str, windows: bool = sys.platform == "win32") -> dict[str, object]:
-    arguments = ["hook", "--wait", "1"]
-    # An older client ignores `args`, so they are used only where the shell can't be known.
-    if windows:
-        return {"type": "command", "command": program, "args": arguments, "timeout": 30}
-    command = " ".join([in_shell(program, windows), *arguments])
-    return {"type": "command", "command": command, "timeout": 30}
-
-
-def codex_entry(
-    program: str, event: str, windows: bool = sys.platform == "win32"
-) -> dict[str, object]:
-    """Codex has no `args`, runs PowerShell on Windows, and warns of a SessionEnd over 3 s."""
-    start = in_powershell(program) if windows else in_shell(program, windows)
-    timeout = 3 if event == "SessionEnd" else 30
-    return {
-        "type": "command",
-        "command": f"{start} hook --wait 1 --agent codex",
-        "timeout": timeout,
-    }
 
 
 def program_in(entry: object) -> str | None:

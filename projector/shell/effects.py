@@ -47,6 +47,12 @@ def effects_of(command: str) -> set[Effect]:
     return {part.effect for part in parts_of(command)}
 
 
+def effects_in(tool: str, command: str) -> set[Effect]:
+    """PowerShell runs `pytest` and `git` as bash does, but its own commands may do anything."""
+    found = effects_of(command)
+    return (found - {Effect.LOOKS} or {Effect.CHANGES}) if tool == "PowerShell" else found
+
+
 def parts_with(effect: Effect, command: str) -> list[Part]:
     return [part for part in parts_of(command) if part.effect is effect]
 

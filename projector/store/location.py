@@ -9,35 +9,11 @@ from projector.errors import ProjectorError
 from projector.settings import load_settings
 from projector.store.store import INDEX, Store
 from projector.system import git
+from projector.system.checkouts import main_checkout
 from projector.system.files import locked, make_private_folder, read_if_plain, write_atomically
 from projector.system.folders import data_folder
 
 _BUNDLES = Path(".claude", "bundles")
-
-
-def main_checkout(folder: Path) -> Path:
-    """A linked worktree counts as its main checkout, also when it has just been deleted."""
-    folder = Path(os.path.abspath(folder))
-    root = git.root_of(folder) if folder.exists() else None
-    shared = git.shared_folder(root) if root else None
-    if shared and git.is_bare(shared):
-        # There is no main checkout, so it is the folder that holds the repository, or that itself.
-        return shared.parent if shared.name.startswith(".") else shared
-    if root and shared and shared.name == ".git":
-        inside = shared.parent / folder.relative_to(root)
-        return inside if inside.is_dir() else shared.parent
-    for parent in folder.parents:
-        if parent.parts[-2:] == (".claude", "worktrees"):
-            return parent.parent.parent
-    return folder
-
-
-def outside_a_removed_worktree(path: Path) -> Path:
-    """The same file in the main checkout, if it was in a worktree that the client has removed."""
-    for worktree in path.parents:
-        if worktree.parts[-3:-1] == (".claude", "worktrees") and not worktree.exists():
-            return worktree.parents[2] / path.relative_to(worktree)
-    return path
 
 
 def hook_project(folder: Path) -> Path:

@@ -5,8 +5,8 @@ The stamps are only a cache. They stay out of the bundle, which depends only on 
 
 import hashlib
 import os
-from pathlib import Path
 
+from projector.agents.protocol import Transcript
 from projector.settings import Settings
 from projector.store.store import Store
 from projector.system.files import read_if_plain, write_atomically
@@ -15,14 +15,13 @@ from projector.version import __version__
 _NAME = ".stamps"
 
 
-def stamp_of(transcript: Path, settings: Settings) -> str:
-    """Changes with the file, the settings and the release. Empty for what is not a regular file."""
-    if not os.path.isfile(transcript):
+def stamp_of(transcript: Transcript, settings: Settings) -> str:
+    """Changes with the transcript, the settings and the release. Empty for a pipe."""
+    if not transcript.revision:
         return ""
-    file = os.stat(transcript)
     patterns = [pattern.pattern for pattern in settings.gate.patterns]
     rules = (__version__, patterns, settings.prompt_chars, settings.command_chars)
-    state = (os.path.abspath(transcript), file.st_size, file.st_mtime_ns, file.st_ctime_ns, rules)
+    state = (os.path.abspath(transcript.place), transcript.revision, rules)
     return hashlib.sha256(ascii(state).encode()).hexdigest()[:20]
 
 

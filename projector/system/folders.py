@@ -32,3 +32,11 @@ def _folder(variable: str, linux: str, macos: str) -> Path:
     else:
         base = Path.home() / linux
     return base / NAME
+
+
+def shown(path: Path) -> str:
+    """Relative to the current folder, if it lies inside."""
+    path = Path(os.path.abspath(path))
+    if Path.cwd() in path.parents:
+        return str(path.relative_to(Path.cwd()))
+    return str(path)

@@ -2,6 +2,7 @@
 
 import re
 
+from projector import agents
 from projector.bundle.model import Prompt
 from projector.gate import Gate
 from projector.text import split_preamble, title_of
@@ -10,7 +11,7 @@ from projector.triage.grid import NAME_CHARS
 _ABOUT_THE_SESSION = ("/compact ", "/loadbundle", "$loadbundle", "/project-transcript:loadbundle")
 _SMALL_TALK = frozenset("""
     hi hello hey yo hiya hola bonjour salut hallo ciao olá good morning afternoon evening there
-    claude again ok okay yes yeah yep no sure thanks thank you please continue resume carry go on
+    again ok okay yes yeah yep no sure thanks thank you please continue resume carry go on
     ahead keep going test ping are how warmup
 """.split())  # fmt: skip  # noqa: SIM905
 
@@ -37,4 +38,5 @@ def states_work(prompt: Prompt) -> bool:
 
 
 def _is_small_talk(text: str) -> bool:
-    return _SMALL_TALK.issuperset(re.findall(r"\w+", text.lower()))
+    words = set(re.findall(r"\w+", text.lower())) - {agents.usual().name}
+    return words <= _SMALL_TALK

@@ -1,23 +1,34 @@
-"""Project one transcript to a bundle: the wiring of the stages before the store."""
+"""Read one transcript into a bundle and, if asked, its notes: the stages before the store."""
 
 import os
-from contextlib import closing
-from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from collections.abc import Callable
+from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
-from projector.agents import name_in
-from projector.agents.events import Session
-from projector.agents.stream import Ending, Options, events_in
+from projector import agents
+from projector.agents.events import Event, Session
+from projector.agents.protocol import Transcript
+from projector.agents.stream import Stream
 from projector.bundle.codec import change_texts
 from projector.bundle.model import Bundle, Header, is_safe_id
 from projector.errors import NotASession, ProjectorError, naming
 from projector.gate import Gate
 from projector.jsonl.fields import to_seconds
+from projector.jsonl.lines import NO_DEADLINE
 from projector.settings import Settings
-from projector.system.ahead import ahead
 from projector.triage.grid import NAME_CHARS, PATH_CHARS, grid_for
 from projector.triage.objective import objective_of
 from projector.triage.timeline import Timeline
+
+if TYPE_CHECKING:
+    from projector.notes.draft import Draft
+
+
+class Options(NamedTuple):
+    deadline: float = NO_DEADLINE  # after which only the end of the file is read
+    cwd: str = ""  # what paths are relative to, if not the first folder on record
+    takes_notes: bool = False
+    until: str = ""  # the time after which nothing is noted
+    on_event: Callable[[int, Event], None] | None = None  # gets each with its line, passages too
 
 
 class Projection(NamedTuple):
@@ -29,51 +40,72 @@ class Projection(NamedTuple):
     restates_tasks: bool  # a call replaced the whole task list
     stopped: str  # why reading ended before the transcript did
     is_hurried: bool  # the deadline passed, so the middle was passed over
+    lines: int  # the number of the last that has a record
+    gate: Gate  # which knows the session's secrets
+    draft: "Draft | None"  # none if hurried, since the middle may have labelled a secret
 
     @property
     def is_empty(self) -> bool:
         return _is_empty(self.bundle)
 
 
-def project_file(path: Path, settings: Settings, options: Options = Options()) -> Projection:
-    with naming(path), open(path, "rb", buffering=0) as source:
-        return project_stream(source, settings, path, options)
+def project_file(
+    transcript: Transcript, settings: Settings, options: Options = Options()
+) -> Projection:
+    with naming(transcript.place), open(transcript.place, "rb", buffering=0) as source:
+        return project_stream(source, settings, transcript, options)
 
 
 def project_stream(
-    source: BinaryIO, settings: Settings, path: Path | None = None, options: Options = Options()
+    source: BinaryIO,
+    settings: Settings,
+    transcript: Transcript | None = None,
+    options: Options = Options(),
 ) -> Projection:
-    """The session's secrets are learnt by the gate of `settings`, if that is a session's own."""
-    gate = settings.gate if settings.gate.known is not None else settings.gate.for_session()
-    timeline = Timeline(gate, grid_for(settings), options.cwd)
-    size = os.fstat(source.fileno()).st_size if path else 0
-    with closing(ahead(events_in(source, path, options), size)) as events:
-        for event in events:
-            if isinstance(event, Ending):
-                ending = event
-            else:
-                timeline.add(event)
+    gate, draft = settings.gate.for_session(), None
+    if options.takes_notes:
+        from projector.notes.draft import Draft
+
+        draft = Draft(gate, options.until)
+    timeline = Timeline(gate, grid_for(settings), options.cwd, draft)
+    stream = Stream(source, transcript, bool(draft or options.on_event), options.deadline)
+    for line, event in stream:
+        if draft:
+            draft.line = line
+        if options.on_event:
+            options.on_event(line, event)
+        timeline.add(event)
 
     bundle = Bundle(header=Header(), entries=timeline.entries(), tasks=timeline.tasks())
     is_empty = _is_empty(bundle)
-    if is_empty and ending.stopped:
-        raise ProjectorError(f"{ending.stopped}, before any prompt or action")
-    if ending.damaged and not ending.records:
+    if is_empty and stream.stopped:
+        raise ProjectorError(f"{stream.stopped}, before any prompt or action")
+    if stream.damaged and not stream.records.count:
         raise NotASession("not a transcript: no line of it is a JSON record")
-    session = ending.reader.finish(is_empty)
+    session = stream.reader.finish(is_empty)
     bundle.header.session = session.id
     if not is_empty:
-        bundle.header = _header(session, timeline, bundle, gate, path)
-        if ending.agent != name_in(Header()):
-            bundle.header.agent = ending.agent
-        bundle.header.damaged = ending.damaged + session.misshapen
-        bundle.header.partial = bool(ending.stopped) or ending.is_hurried
+        bundle.header = _header(session, timeline, bundle, gate, transcript)
+        if stream.agent is not agents.usual():
+            bundle.header.agent = stream.agent.name
+        bundle.header.damaged = stream.damaged + session.misshapen
+        bundle.header.partial = bool(stream.stopped) or stream.is_hurried
     if gate.known:
         change_texts(Bundle(header=bundle.header, tasks=bundle.tasks), gate.hide_known)
+    if draft:
+        draft.cwd = session.cwd
     dismissed = session.dismissed | timeline.withdrawn
     unanswered = timeline.lines_at(session.unanswered)
     return Projection(
-        bundle, dismissed, unanswered, timeline.restates_tasks, ending.stopped, ending.is_hurried
+        bundle,
+        dismissed,
+        unanswered,
+        timeline.restates_tasks,
+        stream.stopped,
+        stream.is_hurried,
+        stream.last_line,
+        gate,
+        None if stream.is_hurried else draft,
     )
 
 
@@ -82,7 +114,7 @@ def _is_empty(bundle: Bundle) -> bool:
 
 
 def _header(
-    session: Session, timeline: Timeline, bundle: Bundle, gate: Gate, path: Path | None
+    session: Session, timeline: Timeline, bundle: Bundle, gate: Gate, transcript: Transcript | None
 ) -> Header:
     if not is_safe_id(session.id):
         raise ProjectorError(
@@ -107,6 +139,6 @@ def _header(
         pr=gate.line(session.pull_request, PATH_CHARS),
         loaded=tuple(loaded),
         remounted=tuple(each for each in loaded if each in session.remounted),
-        transcript=gate.text(os.path.abspath(path), PATH_CHARS) if path else "",
+        transcript=gate.text(os.path.abspath(transcript.place), PATH_CHARS) if transcript else "",
         unknown=session.unknown,
     )

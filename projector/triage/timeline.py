@@ -6,6 +6,7 @@ What is held is already masked and cut, so memory follows the bundle.
 import re
 import sys
 from collections.abc import Set
+from typing import TYPE_CHECKING
 
 from projector.agents.events import (
     Call,
@@ -14,6 +15,7 @@ from projector.agents.events import (
     Exposed,
     Opened,
     Outcome,
+    Passage,
     Rewound,
     TaskCall,
     TaskChange,
@@ -35,18 +37,25 @@ from projector.bundle.model import (
 from projector.bundle.paths import relative
 from projector.bundle.tools import Kind
 from projector.gate import Gate
+from projector.shell.commits import commit_in
 from projector.shell.shorten import Shortener, ends_in_trimming
 from projector.text import split_preamble, title_of
 from projector.triage.folding import TaskEdit, fold, fold_tasks
 from projector.triage.grid import NAME_CHARS, PATH_CHARS, Grid
 
+if TYPE_CHECKING:
+    from projector.notes.draft import Draft
+
 _MOST_EARLY_OUTCOMES = 1000
+_EARLY_OUTPUT_CHARS = 16_000
 _PREAMBLE_CHARS = 30
 _MAY_COMMIT = r"commit|cherry-pick|revert|--continue|gt "
 
 
 class Timeline:
-    def __init__(self, gate: Gate, grid: Grid, cwd: str = "") -> None:
+    def __init__(self, gate: Gate, grid: Grid, cwd: str = "", draft: "Draft | None" = None) -> None:
+        """Only here is a call matched to its result, so `draft` is told of both."""
+        self._draft = draft
         self.cwd = cwd
         self.withdrawn: set[tuple[int, str]] = set()  # each prompt's line and time
         self.restates_tasks = False
@@ -80,6 +89,8 @@ class Timeline:
                 self._rewind(place)
             case Exposed(secrets):
                 self._gate.learn(secrets)
+            case Passage() if self._draft:
+                self._draft.add_passage(event)
             case Opened(cwd) if not self.cwd:
                 self.cwd, self._shortener = cwd, Shortener(cwd)
 
@@ -120,6 +131,8 @@ class Timeline:
         gate, row, text = self._gate, self._grid[typed.kind], typed.text
         if row.verdict.drops:
             return
+        if self._draft:
+            self._draft.add_prompt(typed)
         if typed.secrets:
             gate.learn(typed.secrets)
             text = typed.without_secrets()
@@ -159,6 +172,8 @@ class Timeline:
             if re.search(_MAY_COMMIT, call.intent):
                 self._commands[call.id] = call.intent
         self._items.append(action)
+        if self._draft:
+            self._draft.add_call(call, action)
         self._await_outcome(call.id, action)
         if call.kind is Kind.PLAN:
             file = self._gate.line(relative(call.path, self.cwd), PATH_CHARS)
@@ -222,20 +237,24 @@ class Timeline:
     def _settle(self, outcome: Outcome) -> None:
         item = self._calls.get(hash(outcome.id))
         if item is None:
+            if len(outcome.output) > _EARLY_OUTPUT_CHARS:
+                outcome = outcome._replace(output="")
             self._early[outcome.id] = outcome
             if len(self._early) > _MOST_EARLY_OUTCOMES:
                 del self._early[next(iter(self._early))]
             return
-        if (
-            isinstance(item, Action)
-            and outcome.commit
-            and _commits(self._commands.get(outcome.id, ""))
-        ):
-            item.commit = item.commit or outcome.commit
-        if is_open(item.status):
+        command = self._commands.get(outcome.id)
+        if isinstance(item, Action) and command and not item.commit:
+            commit = commit_in(outcome.output, command)
+            item.commit = commit if commit and _commits(command) else ""
+        is_news = is_open(item.status)
+        if is_news:
             item.status = outcome.status
             if isinstance(item, TaskEdit):
                 item.new_key = outcome.task_key
+        if self._draft and isinstance(item, Action):
+            self._draft.add_outcome(outcome, item)
+        if is_news:
             self._await_outcome(outcome.job, item)
 
 

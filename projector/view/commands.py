@@ -4,13 +4,14 @@ import re
 
 from projector.bundle.model import Action, Bundle
 from projector.bundle.tools import LOOKUPS, Kind, kind_of
-from projector.shell.effects import Effect, effects_of, parts_of, parts_with
+from projector.notes.model import Step
+from projector.notes.output import names_an_error
+from projector.shell.effects import Effect, effects_in, parts_of, parts_with
 from projector.shell.shorten import Shortener, ends_in_trimming
 from projector.text import joined, keep_start
 from projector.view.coverage import Check, checks_of, covers
-from projector.view.facts import Step, Style
+from projector.view.facts import Style
 from projector.view.fit import WHOLE, Item, Rank, Section
-from projector.view.output import names_an_error, telling_lines
 from projector.words import terms_of
 
 _MOST_FAILURES = 3
@@ -25,9 +26,7 @@ def commands_in(steps: list[Step]) -> list[Step]:
 
 
 def effects(step: Step) -> set[Effect]:
-    """PowerShell runs `pytest` and `git` as bash does, but its own commands may do anything."""
-    found = effects_of(step.target)
-    return (found - {Effect.LOOKS} or {Effect.CHANGES}) if step.tool == "PowerShell" else found
+    return effects_in(step.tool, step.target)
 
 
 def has_failed(step: Step) -> bool:
@@ -78,10 +77,10 @@ def _item(step: Step, style: Style, rank: Rank, note: str = "", age: int = 0) ->
     outcome = step.status or "ok"
     if step.reports_failure and step.status in ("", "unknown"):
         outcome = "its output reports a failure"
-    pointer = style.pointer(step.line) if step.output else ""
+    pointer = style.pointer(step.line) if step.has_output else ""
     about = f"{note} ({pointer})" if note and pointer else note or pointer
-    lines = telling_lines(step.output, has_failed(step))
-    if outcome == "ok" and step.output and not lines and ends_in_trimming(step.target):
+    lines = " ⏎ ".join(keep_start(line, _COMMAND_CHARS) for line in step.output.split("\n"))
+    if outcome == "ok" and step.has_output and not lines and ends_in_trimming(step.target):
         outcome = "piped, so unknown"
     text = joined(" → ", _brief(step, 120 if lines else _COMMAND_CHARS), lines)
     label = f"{about}: [{outcome}]" if about else f"[{outcome}]"

@@ -4,8 +4,8 @@ import posixpath
 import re
 from typing import NamedTuple
 
+from projector.notes.model import Step
 from projector.shell.effects import Effect, parts_with
-from projector.view.facts import Step
 
 # Everything, a verb that changes nothing, or an option's value such as "120s".
 _NO_SCOPE = r"\.*|run|\d+\w{0,2}|auto|short"

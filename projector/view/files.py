@@ -7,9 +7,10 @@ from itertools import takewhile
 from projector.bundle.model import Action, Bundle
 from projector.bundle.paths import absolute, relative
 from projector.bundle.tools import Kind, kind_of
+from projector.notes.model import Step
 from projector.shell.effects import Effect, Part, parts_of, parts_with
 from projector.view.commands import checks_run, runs_tests
-from projector.view.facts import Fate, Step, Worktree
+from projector.view.facts import Fate, Worktree
 from projector.view.fit import WHOLE, Item, Rank, Section
 
 _FILES_TO_REOPEN = 8

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 
 from projector.bundle.paths import relative
+from projector.notes.model import Step
 from projector.shell.effects import Effect, parts_with
 from projector.text import joined, keep_start
 from projector.view.commands import commands_in, has_failed, is_milestone
-from projector.view.facts import Step
 from projector.view.fit import WHOLE, Item, Rank
 
 _RECENT = 4
@@ -40,7 +40,7 @@ def _commit(step: Step, branch: str) -> str:
         return ""
     if not step.commit and step.reports_failure:
         return "[its output reports a failure] git commit"
-    printed = re.search(_PRINTED.format(step.commit), step.output) if step.commit else None
+    printed = re.search(_PRINTED.format(step.commit), step.commit_line) if step.commit else None
     given = re.findall(_GIVEN, step.target)
     subject = printed["subject"] if printed else "".join(given[-1:])
     quoted = f'"{keep_start(subject.strip(), 90)}"' if subject else ""

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 
+from projector.agents import title_in
 from projector.agents.injected import VIEW_CLOSING, view_opening
 from projector.bundle.model import short_id
 from projector.text import joined
@@ -20,7 +21,7 @@ _HOME = r"(?:/home/|/Users/|[A-Za-z]:[\\/]Users[\\/])[^\\/\s]+|/root"
 def render(facts: Facts, style: Style, fits: Callable[[str], bool]) -> str:
     """The fullest view that `fits`."""
     header = facts.bundle.header
-    opening = [flat(view_opening(header.agent) + header.session), _PREFACE]
+    opening = [flat(view_opening(title_in(header)) + header.session), _PREFACE]
     homes = _homes(facts, style)
 
     def frame(lines: list[str], left_out: str) -> str:
@@ -32,9 +33,9 @@ def render(facts: Facts, style: Style, fits: Callable[[str], bool]) -> str:
 
 def _sections(facts: Facts, style: Style) -> list[Section]:
     bundle, worktree = facts.bundle, facts.worktree
-    steps = steps_of(bundle, facts.excerpts)
+    steps = steps_of(bundle, facts.notes)
     carried = chain.carried_on(bundle, facts.earlier)
-    closing = state.closing_words(facts.excerpts)
+    closing = state.closing_words(facts.notes)
     checks = commands.check_items(steps, style) + files.unchecked(bundle, steps)
     return [
         state.identity(bundle, carried, style),
@@ -56,16 +57,16 @@ def _sections(facts: Facts, style: Style) -> list[Section]:
 
 
 def _footer(facts: Facts, style: Style, left_out: str) -> str:
-    notes = [flat(note) for note in facts.notes]
+    remarks = [flat(remark) for remark in facts.remarks]
     if not facts.worktree or facts.worktree.fates is None:
-        notes.append(_BLIND_SPOT)
-    notes.append(left_out)
+        remarks.append(_BLIND_SPOT)
+    remarks.append(left_out)
     if not style.standalone:
         arguments = style.show_arguments or short_id(facts.bundle.header.session)
         show = flat(f"project-transcript show {arguments}")
-        ending = ", and `--line N` the text at LN." if facts.excerpts else "."
-        notes.append(f"`{show}` prints the bundle{ending}")
-    return joined(" ", "> About this record:", *notes)
+        ending = ", and `--line N` the text at LN." if facts.notes else "."
+        remarks.append(f"`{show}` prints the bundle{ending}")
+    return joined(" ", "> About this record:", *remarks)
 
 
 def _homes(facts: Facts, style: Style) -> str:

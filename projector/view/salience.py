@@ -1,6 +1,6 @@
 """Put the agent's sentences in the order in which a successor needs them.
 
-A sentence is worth what its place in the session and in its message promises, times what it adds to
+A sentence is worth what its speaker and its place in the session promise, times what it adds to
 the sentences before it. Words of cause and outcome only adjust that, so any language is ranked.
 """
 
@@ -11,7 +11,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from projector.view.facts import Message, Speaker
+from projector.notes.model import Message, Speaker
 from projector.view.sentences import Sentence, Shape, sentences_of
 from projector.words import terms_in, terms_of, words_of
 
@@ -33,31 +33,11 @@ _CAUSE = frozenset("""
     actually wait wrong correction mistake
     ため ので 原因 しか 因为 但是
 """.split())  # fmt: skip  # noqa: SIM905 ("t" is what is left of "can't")
-_OPEN = frozenset("""
-    next remain remains remaining still left yet follow defer deferred untested skipped
-""".split())  # fmt: skip  # noqa: SIM905
-# A number, a path, a call, or a name in code.
-_PARTICULAR = re.compile(r"\d+|\w[_/.]\w|[a-z][A-Z]|\w\(|--\w")
 _SPEAKERS = {Speaker.AGENT: 1.0, Speaker.SUBAGENT: 0.6, Speaker.SUMMARY: 0.8}
-_SHAPES = {
-    Shape.PROSE: 1.0,
-    Shape.ITEM: 0.9,
-    Shape.ROW: 0.7,
-    Shape.QUOTATION: 0.7,
-    Shape.HEADING: 0,
-}
 # What a sentence's promise is multiplied by.
-_MID_TURN = 0.9
 _OLDEST = 0.28  # at the very start of the session
-_FIRST = 1.1  # of its message
-_LAST = 1.1  # of its turn
-_LATER = 0.8  # in its paragraph
-_LEADS = 0.7  # it only leads in to something
 _INTENT = 0.35  # it says what the agent is about to do
-_CUED = 1.3
-_LEFT_OPEN = 1.15
-_EXACT = 0.12  # more for each number or name, up to three
-_CROWDED = 0.98  # for each sentence already taken from its message
+_CUED = 1.3  # it has a word of cause or outcome
 _FOCUSED = 20
 
 _ONCE = 3  # the weight of a word that only one message has
@@ -110,13 +90,11 @@ def _promise(
     sentence: Sentence, words: list[str], message: Message, place: int, count: int
 ) -> float:
     text = sentence.text
-    promise = _SPEAKERS[message.speaker] * _SHAPES[sentence.shape]
+    promise = _SPEAKERS[message.speaker]
     is_mid_turn = message.speaker is Speaker.AGENT and not message.ends_turn
     leads_on = text.endswith((":", "："))
-    if leads_on and len(text) < _BARE_LEAD:
+    if sentence.shape is Shape.HEADING or (leads_on and len(text) < _BARE_LEAD):
         return 0  # it comes only with what it leads to
-    if is_mid_turn:
-        promise *= _MID_TURN
     # What an agent says last before a call is what it is about to do.
     is_narration = None if {"let", "i"}.isdisjoint(words) else _NARRATION.search(text.lower())
     moves_on = leads_on or (words[:1] == ["now"] and not _NOW_IT_IS.match(text))
@@ -126,20 +104,7 @@ def _promise(
         gives_a_reason = not _CAUSE.isdisjoint(set(words) - {"fix"})
         if only_announces and len(text) < _BARE_INTENT and not gives_a_reason:
             return 0
-    elif leads_on:
-        promise *= _LEADS
-    if place == 0:
-        promise *= _FIRST
-    elif place == count - 1 and message.ends_turn:
-        promise *= _LAST
-    elif not sentence.opens_block:
-        promise *= _LATER
-    return promise * _cues(words) * (1 + _EXACT * (len(_PARTICULAR.split(text, maxsplit=3)) - 1))
-
-
-def _cues(words: list[str]) -> float:
-    cause = 1 if _CAUSE.isdisjoint(words) else _CUED
-    return cause if _OPEN.isdisjoint(words) else cause * _LEFT_OPEN
+    return promise if _CAUSE.isdisjoint(words) else promise * _CUED
 
 
 def in_order_of_need(quotes: list[Quote], asked: list[str], shown: str) -> Iterator[Quote]:
@@ -147,13 +112,11 @@ def in_order_of_need(quotes: list[Quote], asked: list[str], shown: str) -> Itera
     weights = _weights(quotes, asked)
     for term in terms_of(shown) & weights.keys():
         weights[term] *= _REPEATED
-    taken: Counter[int] = Counter()
     quoted_in: dict[str, list[int]] = {}
 
     def worth(quote: Quote) -> float:
         new = math.fsum(weights[term] for term in quote.terms)
-        crowding = _CROWDED ** taken[quote.message.line]
-        return quote.promise * crowding * new / (len(quote.text.encode()) + _OVERHEAD)
+        return quote.promise * new / (len(quote.text.encode()) + _OVERHEAD)
 
     # Worth only falls, so a sentence that is still ahead when weighed again is the best.
     waiting = sorted((-worth(quote), -number) for number, quote in enumerate(quotes))
@@ -172,7 +135,6 @@ def in_order_of_need(quotes: list[Quote], asked: list[str], shown: str) -> Itera
         if max(repeats.values(), default=0) >= _NEAR_REPEAT * max(len(quote.terms), 3):
             continue
         yield quote
-        taken[quote.message.line] += 1
         for term in quote.terms:
             weights[term] *= _REPEATED
             quoted_in.setdefault(term, []).append(number)

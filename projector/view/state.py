@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from projector.bundle.model import DONE_ELSEWHERE, Action, Bundle, Compaction, Prompt, short_id
+from projector.notes.model import Message, Notes, Speaker
 from projector.text import joined, keep_end, keep_start, plural
-from projector.view.facts import Excerpts, Facts, Message, Speaker, Style
+from projector.view.facts import Facts, Style
 from projector.view.fit import WHOLE, Item, Rank, Section
 from projector.view.sentences import plain
-from projector.view.story import describe, shorten
+from projector.view.story import describe, last_plan, shorten
 
 _BOLD = r"(?<!\*)\*\*(?!\*)"
 _MOST_DONE = 5
@@ -63,21 +65,20 @@ def _turn_of_plan(bundle: Bundle) -> int:
     return planned
 
 
-def closing_words(excerpts: Excerpts | None) -> Message | None:
+def closing_words(notes: Notes | None) -> Message | None:
     """The last sentences of the agent's last message, as written."""
-    messages = excerpts.messages if excerpts else []
-    last = next((each for each in reversed(messages) if each.speaker is Speaker.AGENT), None)
+    last = notes.last(Speaker.AGENT) if notes else None
     if last is None or len(last.text) <= _MOST_CLOSING // 2:
         return last
     starts = [0, *(found.end() for found in re.finditer(_SENTENCE_START, last.text))]
     lengths = [len(last.text) - start for start in starts]
     fitting = [length for length in lengths if 0 < length <= _MOST_CLOSING] or [lengths[-1]]
     enough = [length for length in fitting if length >= _LEAST_CLOSING]
-    return last._replace(text=last.text[-(enough[-1] if enough else fitting[0]) :])
+    return replace(last, text=last.text[-(enough[-1] if enough else fitting[0]) :])
 
 
 def stopping_point(facts: Facts, style: Style, closing: Message | None) -> Section:
-    bundle, excerpts = facts.bundle, facts.excerpts or Excerpts()
+    bundle, notes = facts.bundle, facts.notes or Notes()
     last = next((prompt for prompt in reversed(bundle.prompts) if not prompt.rewound), None)
     asked, answered = last.line if last else 0, closing.line if closing else 0
     items = []
@@ -94,22 +95,23 @@ def stopping_point(facts: Facts, style: Style, closing: Message | None) -> Secti
         items.append(
             Item(text, {Rank.STATE: 200, Rank.RECENT_WORDS: _MOST_CLOSING}, label, keep_end)
         )
-    if closing and excerpts.last_calls:
-        label = f"After that message it made {plural(len(excerpts.last_calls), 'call')}, the last:"
-        items.append(Item(excerpts.last_calls[-1], {Rank.STATE: 100}, label))
+    if closing and notes.late_calls:
+        label = f"After that message it made {plural(notes.late_calls, 'call')}, the last:"
+        items.append(Item(notes.last_call, {Rank.STATE: 100}, label))
     final = bundle.entries[-1] if bundle.entries else None
-    if excerpts.interrupted and excerpts.interrupted > max(asked, answered):
+    interruption, notice = notes.last(Speaker.INTERRUPTION), notes.last(Speaker.NOTICE)
+    if interruption and interruption.line > max(asked, answered):
         items.append(Item("The person interrupted the agent after that.", {Rank.STATE: WHOLE}))
-    elif excerpts.notice and excerpts.notice.line > max(asked, answered):
-        label = _labelled("Then, from the client", style.pointer(excerpts.notice.line))
-        items.append(Item(excerpts.notice.text, {Rank.STATE: 200}, label))
-    elif facts.excerpts and final is last and asked > answered:
+    elif notice and notice.line > max(asked, answered):
+        label = _labelled("Then, from the client", style.pointer(notice.line))
+        items.append(Item(notice.text, {Rank.STATE: 200}, label))
+    elif facts.notes and final is last and asked > answered:
         items.append(Item("Nothing is recorded after those words.", {Rank.STATE: WHOLE}))
     if isinstance(final, Action) and final.status not in ("", "unknown"):
         label = f"The last call ({final.status}):"
         items.append(Item(f"{final.tool} {final.target}", {Rank.STATE: 160}, label))
-    if excerpts.recap:
-        items.append(_recap(excerpts.recap, bundle, style))
+    if recap := notes.last(Speaker.RECAP):
+        items.append(_recap(recap, bundle, style))
     return Section("Where it stopped", items)
 
 
@@ -120,8 +122,8 @@ def _recap(recap: Message, bundle: Bundle, style: Style) -> Item:
     return Item(recap.text, {Rank.WHOLE_WORDS if later else Rank.CONTEXT: 600}, label)
 
 
-def _labelled(label: str, *notes: str) -> str:
-    return f"{label} ({joined(', ', *notes)}):" if any(notes) else f"{label}:"
+def _labelled(label: str, *details: str) -> str:
+    return f"{label} ({joined(', ', *details)}):" if any(details) else f"{label}:"
 
 
 def open_tasks(bundle: Bundle, earlier: Sequence[Bundle]) -> Section:
@@ -145,7 +147,7 @@ def open_tasks(bundle: Bundle, earlier: Sequence[Bundle]) -> Section:
 
 
 def plan_text(facts: Facts, style: Style) -> Section:
-    plan = facts.excerpts.plan if facts.excerpts else None
+    plan, later_plan = last_plan(facts.bundle.prompts, facts.notes or Notes())
     if plan is None:
         return Section("", [])
     body = plan.text.strip().partition("\n")[2]
@@ -156,8 +158,8 @@ def plan_text(facts: Facts, style: Style) -> Section:
         wants = {Rank.LONGER_WORDS: 400, Rank.WHOLE_WORDS: 1000, Rank.BACKGROUND: WHOLE}
     items = [Item(text, wants, cut=keep_start)] if text.strip() else []
     age = f"{plural(later, 'prompt')} ago, so perhaps carried out" if later > 2 else ""
-    if facts.excerpts and facts.excerpts.later_plan:
-        label = _labelled("A later plan", style.pointer(facts.excerpts.later_plan))
+    if later_plan:
+        label = _labelled("A later plan", style.pointer(later_plan))
         items.insert(0, Item("proposed, and not approved.", {Rank.STATE: WHOLE}, label))
     heading = _labelled("The plan's text", style.pointer(plan.line), age)
     return Section(heading.removesuffix(":"), items)

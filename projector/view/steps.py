@@ -1,30 +1,41 @@
-"""A session's edits and commands, from the transcript where it reaches and else the bundle."""
+"""A session's edits and commands, from the notes where they reach and else the bundle."""
 
 from bisect import bisect_right
 from collections.abc import Iterator
+from dataclasses import replace
 
 from projector.bundle.model import Action, Bundle, Prompt
 from projector.bundle.paths import relative
 from projector.bundle.tools import Kind, kind_of
-from projector.view.facts import Excerpts, Step
+from projector.notes.model import Notes, Speaker, Step
 from projector.view.story import positions_of
 
 
-def steps_of(bundle: Bundle, excerpts: Excerpts | None) -> list[Step]:
+def with_earlier_lines(bundle: Bundle, notes: Notes) -> Bundle:
+    """A copy whose prompts stand in order among the notes from the session's earlier files."""
+    lines = {each.ts: each.line for each in notes.of(Speaker.PERSON) if each.line < 0}
+    entries = list(bundle.entries)
+    for position, entry in enumerate(entries):
+        if isinstance(entry, Prompt) and not entry.line and entry.ts in lines:
+            entries[position] = replace(entry, line=lines[entry.ts])
+    return replace(bundle, entries=entries)
+
+
+def steps_of(bundle: Bundle, notes: Notes | None) -> list[Step]:
     prompts = bundle.prompts
     positions = positions_of(prompts)
     stored = _stored_steps(bundle, positions)
-    if excerpts is None:
+    if notes is None:
         return list(stored)
-    for step in excerpts.steps:
+    for step in notes.steps:
         turn = bisect_right(positions, step.line) - 1
         step.rewound = turn >= 0 and prompts[turn].rewound
     # Only the bundle has the turns that the transcript lost, and those before its quoted end.
-    quoted = set(excerpts.earlier_lines.values())
+    quoted = {message.line for message in notes.messages if message.line < 0}
     beyond_reach = [
-        step for step in stored if step.line < excerpts.first_line - 1 and step.line not in quoted
+        step for step in stored if step.line < notes.first_line - 1 and step.line not in quoted
     ]
-    return beyond_reach + excerpts.steps
+    return beyond_reach + notes.steps
 
 
 def _stored_steps(bundle: Bundle, positions: list[int]) -> Iterator[Step]:
@@ -37,6 +48,6 @@ def _stored_steps(bundle: Bundle, positions: list[int]) -> Iterator[Step]:
             target = entry.target
             if kind_of(entry.tool) is Kind.CHANGE:
                 target = relative(target, header.cwd)
-            step = Step(line, entry.tool, target, entry.status, entry.commit, time)
+            step = Step(line, entry.tool, target, time, entry.status, entry.commit)
             step.rewound = entry.rewound
             yield step

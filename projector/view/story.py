@@ -3,12 +3,15 @@
 import re
 import sys
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise
 
 from projector.bundle.model import ANSWER_SIGN, Prompt
+from projector.notes.model import Message, Notes, Speaker, Step
 from projector.text import joined, keep_ends, keep_start, split_preamble, title_of
-from projector.view.facts import Excerpts, Facts, Message, Speaker, Step, Style
+from projector.view.facts import Facts, Style
 from projector.view.fit import WHOLE, Item, Rank, Section
 from projector.view.milestones import milestones
 from projector.view.salience import Quote, in_order_of_need, quotes_of
@@ -47,13 +50,13 @@ Placed = tuple[int, Item]  # with the line that it stands at
 def story(facts: Facts, style: Style, steps: list[Step], closing: Message | None) -> Section:
     """`closing` is the end of the agent's last message, which the view has shown already."""
     prompts = facts.bundle.prompts
-    placed = list(_prompts(prompts, facts.excerpts or Excerpts(), style))
+    placed = list(_prompts(prompts, facts.notes or Notes(), style))
     placed += milestones(steps, facts.bundle.header.branch)
-    if facts.excerpts:
-        placed += _quotes(prompts, _messages(prompts, facts.excerpts, closing), closing, style)
+    if facts.notes:
+        placed += _quotes(prompts, _messages(prompts, facts.notes, closing), closing, style)
     placed.sort(key=lambda each: each[0])
     heading = "The story, in order"
-    if facts.excerpts:
+    if facts.notes:
         heading += " (the agent's words are its claims)"
     return Section(heading, [item for _, item in placed])
 
@@ -65,6 +68,19 @@ def positions_of(prompts: list[Prompt]) -> list[int]:
         before = positions[-1] if positions else -len(prompts) - 1
         positions.append(prompt.line or (before if before > 0 else number - len(prompts)))
     return positions
+
+
+def last_plan(prompts: list[Prompt], notes: Notes) -> tuple[Message | None, int]:
+    """The last that stands, and the line of one that was proposed after it and not approved."""
+    later = 0
+    for plan in reversed(notes.of(Speaker.PLAN)):
+        turns = [prompt for prompt in prompts if prompt.line <= plan.line]
+        if not plan.text or (turns and turns[-1].rewound):
+            continue
+        if plan.status in ("", "unfinished"):
+            return plan, later
+        later = later or plan.line
+    return None, later
 
 
 def describe(prompt: Prompt, style: Style) -> str:
@@ -84,14 +100,19 @@ def shorten(text: str, width: int) -> str:
     return opening + (keep_ends(words, width) if width >= 160 else keep_start(words, width))
 
 
-def _prompts(prompts: list[Prompt], excerpts: Excerpts, style: Style) -> Iterator[Placed]:
+def _prompts(prompts: list[Prompt], notes: Notes, style: Style) -> Iterator[Placed]:
     focus = terms_of(style.focus)
+    plan, _ = last_plan(prompts, notes)
+    typed = notes.of(Speaker.PERSON)
+    # Where a line holds several prompts, the bundle's own texts tell them apart.
+    counts = Counter(message.line for message in typed)
+    whole = {message.line: message.text for message in typed if counts[message.line] == 1}
     first_request = next((each for each in prompts if len(each.prompt) > _SHORT_PROMPT), None)
     for number, (position, prompt) in enumerate(zip(positions_of(prompts), prompts, strict=True)):
         age, text = len(prompts) - number, prompt.prompt
         if prompt.via != "answer":
-            text = excerpts.prompts.get(prompt.line, text)
-        if prompt.via == "plan" and excerpts.plan and excerpts.plan.line == prompt.line:
+            text = whole.get(prompt.line, text)
+        if prompt.via == "plan" and plan and plan.line == prompt.line:
             text = title_of(text)  # it has a section of its own
         wants = {Rank.EVERY_PROMPT: 56, Rank.LONGER_WORDS: 200, Rank.WHOLE_WORDS: 500}
         wants[Rank.BACKGROUND] = 1500
@@ -109,17 +130,17 @@ def _prompts(prompts: list[Prompt], excerpts: Excerpts, style: Style) -> Iterato
         yield position, Item(text, wants, label, shorten, "prompt", age=age)
 
 
-def _messages(prompts: list[Prompt], excerpts: Excerpts, closing: Message | None) -> list[Message]:
+def _messages(prompts: list[Prompt], notes: Notes, closing: Message | None) -> list[Message]:
     """Those of turns that still stand, and of the summaries only the last."""
     positions = positions_of(prompts)
-    summaries = [each for each in excerpts.messages if each.speaker is Speaker.SUMMARY]
+    summaries = notes.of(Speaker.SUMMARY)
     kept = []
-    for message in excerpts.messages:
+    for message in notes.of(*_SPEAKERS):
         turn = bisect_right(positions, message.line) - 1
         if (turn >= 0 and prompts[turn].rewound) or message in summaries[:-1]:
             continue
         if closing and message.line == closing.line:
-            message = message._replace(text=message.text.removesuffix(closing.text))
+            message = replace(message, text=message.text.removesuffix(closing.text))
         kept.append(message)
     return kept
 

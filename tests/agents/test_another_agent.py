@@ -1,85 +1,71 @@
-"""An agent that only this test knows gets a whole view, with no word about it anywhere else."""
+"""An agent that only the tests know works everywhere, with no word about it anywhere else."""
 
 import json
+import sys
 from pathlib import Path
 
-import projector
-from projector import agents
-from projector.agents.events import Call, Opened, Outcome, Session, TaskCall, TaskChange, Typed
-from projector.agents.protocol import Caller, Passage, Role
-from projector.bundle.tools import Kind
+import pytest
 
-LOG = [
-    {"toy": "/srv/shop"},
-    {"asked": "Round prices to cents"},
-    {"patched": "/srv/shop/price.py"},
-    {"ran": "pytest", "status": "failed"},
-    {"todo": "Cover refunds"},
-    {"said": "Half-even rounding breaks the refund test."},
-]
+TOY = Path(__file__).with_name("toy.py")
 
 
-class ToyReader:
-    def earlier_files(self):
-        return []
-
-    def slim(self, line):
-        return line
-
-    def read(self, line, record):
-        call = str(line)
-        match record:
-            case {"toy": cwd}:
-                return [Opened(cwd)]
-            case {"asked": text}:
-                return [Typed(line, line, "", text)]
-            case {"patched": path}:
-                return [Call(call, "Edit", path), Outcome(call)]
-            case {"ran": command, "status": status}:
-                return [Call(call, "Bash", command), Outcome(call, status)]
-            case {"todo": task}:
-                return [TaskCall(call, (TaskChange("1", task, "pending"),))]
-        return []
-
-    def finish(self, is_empty):
-        session = Session()
-        session.id = "toy-1"
-        return session
+@pytest.fixture
+def toy(machine):
+    """Runs the command with the toy agent registered."""
+    return lambda *words, **options: machine.out(TOY, *words, program=sys.executable, **options)
 
 
-class Toy:
-    name = "toy"
-
-    def recognises(self, head):
-        return head.startswith(b'{"toy"')
-
-    def reader(self, path):
-        return ToyReader()
-
-    def passages(self, record):
-        if "said" in record:
-            yield Passage(Kind.REPLY, Role.AGENT, record["said"], record["said"])
-
-    def folder(self):
-        return Path("toy")
-
-    def transcripts(self, project=None, session=""):
-        return []
-
-    def project_of(self, transcript):
-        return None
-
-    def caller(self):
-        return Caller()
+def log(machine, session):
+    """Every session's file has the same name."""
+    records = [
+        {"toy": str(machine.project)},
+        {"asked": f"Round prices to cents, says {session}"},
+        {"patched": str(machine.project / "price.py")},
+        {"ran": "pytest", "status": "failed"},
+        {"todo": "Cover refunds"},
+        {"said": f"Half-even rounding breaks the refund test of {session}."},
+    ]
+    path = machine.home / ".toy" / session / "events.log"
+    path.parent.mkdir(parents=True)
+    path.write_text("".join(json.dumps(record) + "\n" for record in records))
 
 
-def test_its_session_gives_a_whole_view(monkeypatch, tmp_path):
-    monkeypatch.setattr(agents, "AGENTS", (Toy(), *agents.AGENTS))
-    path = tmp_path / "toy.log"
-    path.write_text("".join(json.dumps(record) + "\n" for record in LOG))
-    view = projector.render_view(projector.project(path))
+def test_load_finds_its_session_and_gives_a_whole_view(machine, toy):
+    log(machine, "first")
+    view = toy("load")
+    assert view.startswith("# Record of Toy Box session first")
     assert "Objective: Round prices to cents" in view
-    assert "price.py" in view.partition("not yet committed")[2]
+    assert "price.py" in view.partition("## Files changed")[2]
     assert "[failed] pytest" in view
     assert "[pending] Cover refunds" in view
-    assert "Half-even rounding breaks the refund test." in view
+    assert "Half-even rounding breaks the refund test" in view
+
+
+def test_search_tells_its_sessions_apart(machine, toy):
+    log(machine, "zeppelin")
+    log(machine, "gondola")
+    toy("--all")
+    (hit,) = json.loads(toy("search", "refund test of gondola", "--json", "--near", "-n", 1))
+    assert (hit["session"], hit["agent"]) == ("gondola", "toy")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the hook's child is no fork, so it has no toy")
+def test_the_hook_takes_its_event_and_answers_in_its_shape(machine, toy):
+    log(machine, "first")
+    event = {"chat": "first", "at": str(machine.project)}
+    assert toy("hook", "--agent", "toy", stdin=json.dumps(event).encode()) == ""
+    assert machine.bundle("first")[0]["agent"] == "toy"
+    said = toy("hook", "--agent", "toy", stdin=json.dumps(event | {"after": "compact"}).encode())
+    assert said.startswith("TOY # Record of Toy Box")
+    assert len(said) < 800
+
+
+def test_install_and_uninstall_touch_only_its_own_files(machine, toy):
+    machine.run("install")
+    others = machine.project / ".claude" / "settings.local.json"
+    before = others.read_bytes()
+    assert "Wind it up" in toy("install", "--agent", "toy")
+    assert "the toy's hook is there" in toy("doctor")
+    toy("uninstall", "--agent", "toy")
+    assert not (machine.home / ".toy" / "hook").exists()
+    assert others.read_bytes() == before

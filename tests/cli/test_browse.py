@@ -103,7 +103,7 @@ def test_stats_on_a_transcript_shows_where_its_tokens_went(machine):
     typed = sum(
         map(
             TokenCounter().text,
-            ("The cart total ignores coupons", "\nleave logging for another PR"),
+            ("The cart total ignores coupons", "leave logging for another PR"),
         )
     )
     assert (

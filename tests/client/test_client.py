@@ -50,10 +50,10 @@ def test_compact_writes_the_bundle_while_the_session_goes_on(machine, client):
         client.wait_for(lambda: stored_session(machine))
         assert (
             machine.prompts(session := stored_session(machine)) == [WORK]
-            and view_opening() not in compaction
+            and view_opening("Claude Code") not in compaction
         )
         client.wait_for(lambda: "Remounted session" in client.screen())
-        assert view_opening() + session in client.ask("What next?")
+        assert view_opening("Claude Code") + session in client.ask("What next?")
 
 
 @pytest.mark.parametrize("folder", ["tools", "it's my tools", "tools (x86)"])
@@ -65,8 +65,12 @@ def test_after_clear_loadbundle_puts_the_view_in_the_next_request(machine, clien
         client.type("/clear")
         session = client.wait_for(lambda: stored_session(machine))
         machine.keep(machine.session(999).turn("Newer work in another terminal"))
-        sent = client.ask("/loadbundle", mark=view_opening())
-        assert view_opening() + session in sent and f"Objective: {WORK}" in sent and REPLY in sent
+        sent = client.ask("/loadbundle", mark=view_opening("Claude Code"))
+        assert (
+            view_opening("Claude Code") + session in sent
+            and f"Objective: {WORK}" in sent
+            and REPLY in sent
+        )
         client.ask("Carry on")
         client.type("/clear")
         client.wait_for(lambda: len(machine.rows()) == 3)
@@ -80,7 +84,10 @@ def test_after_clear_remount_puts_the_view_in_the_next_request(machine, client):
         client.type("/clear")
         client.wait_for(lambda: "Remounted session" in client.screen())
         sent = client.ask("What next?")
-    assert view_opening() + stored_session(machine) in sent and f"Objective: {WORK}" in sent
+    assert (
+        view_opening("Claude Code") + stored_session(machine) in sent
+        and f"Objective: {WORK}" in sent
+    )
 
 
 def test_a_plan_approved_with_a_cleared_context_is_the_next_sessions_task(machine, client):
@@ -110,7 +117,7 @@ def clear_and_load_five_times(client):
             client.type("/clear")
             time.sleep(1)  # the client drops keys while it clears
             sent = client.ask("/loadbundle", mark=f": Do task {number}")
-            assert view_opening() in sent
+            assert view_opening("Claude Code") in sent
 
 
 def test_the_plugin_keeps_its_very_first_session_and_loads_after_each_clear(machine, client):

@@ -103,7 +103,7 @@ def test_a_claude_code_view_reaches_codex_whose_session_gets_a_bundle(machine, c
     machine.run("install", "--agent", "codex", *scope)
     codex.trust_hooks()
     execute(codex, "$loadbundle and carry on")
-    assert view_opening() + SESSION in codex.api.requests[-1]
+    assert view_opening("Claude Code") + SESSION in codex.api.requests[-1]
     eventually(lambda: len(machine.rows()) == 2)
     header, *entries = machine.bundle(machine.rows()[1]["session"])
     assert (header["agent"], header["loaded"], header["window"]) == ("codex", [SESSION], 1000)

@@ -1,6 +1,7 @@
 """A view is never stale, and never another session's."""
 
 from fixtures.builder import SESSION
+from projector.agents.lookup import transcript_at
 from projector.jsonl import lines
 from projector.sessions.fresh import FreshStore
 from projector.store.location import chosen_store
@@ -41,7 +42,8 @@ def test_out_of_time_it_reads_the_end_and_saves_nothing(machine, monkeypatch):
     monkeypatch.setattr(lines, "END_BYTES", 0)
     path = machine.file(machine.session().turn("Start").read("a", "x" * 1_500_000).turn("End"))
     fresh = FreshStore(chosen_store(None), TokenCounter(), deadline=0)
-    fresh.catch_up(path)
-    assert [prompt.prompt for prompt in fresh.read(SESSION).prompts] == ["End"]
-    assert "no time" in fresh.notes(SESSION)[0]
+    fresh.catch_up(transcript_at(path))
+    assert [prompt.prompt for prompt in fresh.read(SESSION).bundle.prompts] == ["End"]
+    assert fresh.read(SESSION).notes is None
+    assert "no time" in fresh.remarks(SESSION)[0]
     assert not machine.store.exists()

@@ -7,8 +7,9 @@ import subprocess
 
 import pytest
 
-from projector.setup.launcher import hook_entry, in_powershell, in_shell, program_in
-from projector.setup.skill import skill_text
+from projector.agents.claude.client import hook_entry
+from projector.agents.claude.skill import skill_text
+from projector.setup.launcher import in_powershell, in_shell, program_in
 from tests.machine import PROGRAM, posix_only, snapshot
 
 THEIRS = {"type": "command", "command": "notify done"}

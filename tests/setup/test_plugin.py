@@ -8,15 +8,13 @@ from pathlib import Path
 
 import pytest
 
-from projector.setup.skill import skill_text
+from projector.agents.claude.skill import skill_text
 from tests.machine import PROGRAM, eventually, posix_only
 
 pytestmark = posix_only
 PLUGIN = Path(__file__).parents[2] / "plugin"
 COMMAND = '"${CLAUDE_PLUGIN_ROOT}/plugin/project-transcript" --data="${CLAUDE_PLUGIN_DATA}"'
-SIGNATURE = (
-    "# The text of projector/setup/skill.py, with the plugin's command. A test compares them."
-)
+SIGNATURE = "# The text that `install` writes, with the plugin's command. A test compares them."
 # Stands in for uv: the environment that it makes runs this checkout.
 UV = f"""#!/bin/sh
 [ -e "$HOME/offline" ] && exit 1

@@ -6,7 +6,7 @@ import pytest
 
 from fixtures.builder import session_id
 from projector import project, render_view
-from projector.jsonl import lines
+from projector.notes import draft
 from tests.projecting import SECRET
 
 
@@ -147,8 +147,8 @@ def test_one_setting_turns_all_quoting_off(machine, t):
 
 
 def test_of_a_huge_transcript_the_end_is_quoted_and_the_start_still_hides(view_of, t, monkeypatch):
-    monkeypatch.setattr(lines, "END_BYTES", 0)
-    t.bash(f"deploy --token {SECRET}").say("An early finding.").read("big", "x" * 1_500_000)
+    monkeypatch.setattr(draft, "MOST_CHARS", 500)
+    t.bash(f"deploy --token {SECRET}").say("An early finding.")
     view = view_of(t.turn("And?", f"It took {SECRET} at last."))
     assert "It took *** at last." in view
     assert "An early finding." not in view

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from fixtures.sessions import calls, demo, rewinds
 from projector.sessions import gather
+from projector.sessions.reading import Reading
 from projector.store.location import chosen_store
 from projector.text import utf16_length
 from projector.tokens.count import TokenCounter
@@ -17,7 +18,9 @@ COUNTER = TokenCounter()
 
 
 def view_of(transcript, *limits):
-    return gather.view_of(bundle(transcript), chosen_store(None), COUNTER, gather.Room(*limits))
+    return gather.view_of(
+        Reading(bundle(transcript)), chosen_store(None), COUNTER, gather.Room(*limits)
+    )
 
 
 def section(view, heading):

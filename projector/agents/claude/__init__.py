@@ -1,38 +1,17 @@
 """Claude Code."""
 
 import os
-from collections.abc import Iterable
-from pathlib import Path
 
-from projector.agents.claude import folders
-from projector.agents.protocol import Caller, Passage, Reader
-from projector.jsonl.parse import Record
+from projector.agents.environment import Caller, Fields, HookEvent, shared_event
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from projector.agents.protocol import Client, Format, Places
 
 
 class ClaudeCode:
     name = "claude"
-
-    def recognises(self, head: bytes) -> bool:
-        return True
-
-    def reader(self, path: Path | None) -> Reader:
-        from projector.agents.claude.reader import ClaudeReader
-
-        return ClaudeReader(path)
-
-    def passages(self, record: Record) -> Iterable[Passage]:
-        from projector.agents.claude.passages import passages
-
-        return passages(record)
-
-    def folder(self) -> Path:
-        return folders.projects_folder()
-
-    def transcripts(self, project: Path | None = None, session: str = "") -> list[Path]:
-        return folders.transcripts(project, session)
-
-    def project_of(self, transcript: Path) -> Path | None:
-        return folders.project_of(transcript)
+    title = "Claude Code"
 
     def caller(self) -> Caller:
         return Caller(
@@ -40,3 +19,24 @@ class ClaudeCode:
             project=os.environ.get("CLAUDE_PROJECT_DIR", ""),
             terminal=os.environ.get("CLAUDE_PID", ""),
         )
+
+    def has_sent(self, fields: Fields) -> bool:
+        return True
+
+    def event(self, fields: Fields) -> HookEvent:
+        return shared_event(fields, self.caller())
+
+    def format(self) -> "Format":
+        from projector.agents.claude import format
+
+        return format
+
+    def places(self) -> "Places":
+        from projector.agents.claude import folders
+
+        return folders
+
+    def client(self) -> "Client":
+        from projector.agents.claude import client
+
+        return client

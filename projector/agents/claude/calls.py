@@ -40,22 +40,23 @@ _HOUSEKEEPING = (
 )  # fmt: skip
 
 
-def read_call(block: Record, cwd: str = "") -> Call | TaskCall:
+def read_call(block: Record, cwd: str, ts: str) -> Call | TaskCall:
     call_id, tool = string(block.get("id")), string(block.get("name"))
     given = mapping(unpacked(block.get("input")))
     if tool in _TASK_TOOLS:
         return _task_call(call_id, tool, given)
     if tool in _HOUSEKEEPING:
-        return Call(call_id, tool, "", is_housekeeping=True)
+        return Call(call_id, tool, "", is_housekeeping=True, ts=ts)
     if tool not in _INTENTS:
-        return Call(call_id, tool, intent_of(tool, given))
+        return Call(call_id, tool, intent_of(tool, given), ts=ts)
     kind, intent, path = kind_of(tool), first_string(given, *_INTENTS[tool]), ""
     if kind is Kind.COMMAND:
         path = cwd
     elif kind is Kind.AGENT:
         intent = joined(": ", string(given.get("subagent_type")), intent)
     elif kind is Kind.PLAN:
-        intent, path = title_of(intent), string(given.get("planFilePath"))
+        path = string(given.get("planFilePath"))
+        return Call(call_id, tool, title_of(intent), path, ts=ts, plan=intent)
     elif tool in ("Grep", "Glob"):
         path = string(given.get("path"))
     elif tool == "Skill":
@@ -64,7 +65,7 @@ def read_call(block: Record, cwd: str = "") -> Call | TaskCall:
         intent = " ".join(questions_in(given)) or intent
     elif tool == "Workflow":
         intent = intent or _workflow_name(string(given.get("script")))
-    return Call(call_id, tool, intent, path)
+    return Call(call_id, tool, intent, path, ts=ts)
 
 
 def _workflow_name(script: str) -> str:

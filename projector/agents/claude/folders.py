@@ -5,7 +5,10 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from projector.agents.files import is_session_name
+from projector.agents.claude import ClaudeCode
+from projector.agents.claude.format import ENVELOPE
+from projector.agents.files import in_file, is_session_name, is_uuid, stem, still_there
+from projector.agents.protocol import Transcript
 from projector.jsonl.fields import first_string
 from projector.jsonl.lines import Lines
 from projector.jsonl.records import records_on
@@ -17,7 +20,7 @@ def claude_folder() -> Path:
     return Path(os.path.expanduser(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude"))
 
 
-def projects_folder() -> Path:
+def folder() -> Path:
     return claude_folder() / "projects"
 
 
@@ -28,13 +31,29 @@ def folder_name(project: str) -> str:
     return re.sub("[^A-Za-z0-9]", "-", name)[:_LONGEST_NAME]
 
 
-def transcripts(project: Path | None, session: str) -> list[Path]:
+def transcripts(project: Path | None = None, session: str = "") -> list[Transcript]:
     files = f"{session}.jsonl" if session else "*.jsonl*"
-    folders = sorted(projects_folder().glob("*/"))
+    folders = sorted(folder().glob("*/"))
     if project:
-        folders = [folder for folder in folders if _may_be_of(folder.name, project)]
-    found = [path for folder in folders for path in sorted(folder.glob(files))]
-    return [path for path in found if is_session_name(path.name)]
+        folders = [each for each in folders if _may_be_of(each.name, project)]
+    paths = [path for each in folders for path in sorted(each.glob(files))]
+    sessions = [path for path in paths if is_session_name(path.name)]
+    return still_there(sessions, lambda path: in_file(ClaudeCode(), stem(path), path))
+
+
+def transcript_at(place: Path) -> Transcript:
+    """A copy may have any name."""
+    name = stem(place)
+    is_the_clients = is_uuid(name) or name.startswith("agent-")
+    return in_file(ClaudeCode(), name if is_the_clients else "", place)
+
+
+def continued(transcript: Transcript) -> Transcript:
+    return transcript
+
+
+def project_at(folder: Path) -> Path:
+    return folder
 
 
 def _may_be_of(name: str, project: Path) -> bool:
@@ -56,23 +75,23 @@ def _same_drive(name: str) -> str:
     return name[:1].upper() + name[1:]
 
 
-def project_of(transcript: Path) -> Path | None:
+def project_of(transcript: Transcript) -> Path | None:
     """A folder's name can't be decoded, and a transcript may have been moved there from another.
 
     So this is the first recorded folder, or a parent of it, that has that name. Failing that, it
     is the first recorded folder.
     """
-    transcript = transcript.resolve()
-    if transcript.parent.parent != projects_folder().resolve():
+    path = transcript.place.resolve()
+    if path.parent.parent != folder().resolve():
         return None
-    name = transcript.parent.name[:_LONGEST_NAME]
+    name = path.parent.name[:_LONGEST_NAME]
     first = Path()
-    for folder in _recorded_folders(transcript):
-        for each in (folder, *folder.parents):
+    for cwd in _recorded_folders(path):
+        for each in (cwd, *cwd.parents):
             if _is_named_outright(name) or _same_drive(folder_name(str(each))) == _same_drive(name):
                 return each
         if not first.is_absolute():
-            first = folder
+            first = cwd
     return first
 
 
@@ -82,7 +101,7 @@ def _recorded_folders(transcript: Path) -> Iterator[Path]:
         for _, line in Lines(source):
             if isinstance(line, bytes) and b'"cwd"' not in line and b'"relocatedCwd"' not in line:
                 continue
-            records, _ = records_on(line)
+            records, _ = records_on(line, ENVELOPE)
             for record in records:
                 cwd = first_string(record, "cwd", "relocatedCwd")
                 if cwd and cwd not in seen and "\0" not in cwd:

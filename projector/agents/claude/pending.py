@@ -24,16 +24,12 @@ class Pending:
 
     def __init__(self) -> None:
         self.loads: set[str] = set()
-        self.commits: dict[str, str] = {}  # each with its command
         self.listings: set[str] = set()
         self.questions: dict[str, list[str]] = {}
 
     def note(self, call: Call, block: Record) -> None:
-        if call.kind is Kind.COMMAND:
-            if "git" in call.intent or "gt " in call.intent:
-                self.commits[call.id] = call.intent
-            if is_load(call.intent):
-                self.loads.add(call.id)
+        if call.kind is Kind.COMMAND and is_load(call.intent):
+            self.loads.add(call.id)
         elif call.tool in ("TaskList", "TaskGet"):
             self.listings.add(call.id)
         elif call.kind is Kind.TOOL and re.search(_QUESTION_TOOL, call.tool):

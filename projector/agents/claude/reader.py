@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from projector.agents.claude import pending, results, shortcut
+from projector.agents.claude import passages, pending, results
 from projector.agents.claude.calls import read_call
 from projector.agents.claude.messages import blocks_of, is_notice, texts
 from projector.agents.claude.prompts import Words, is_task_note, typed_in, words_in
@@ -17,14 +17,16 @@ from projector.agents.events import (
     Exposed,
     Opened,
     Outcome,
+    Passage,
+    Role,
     Session,
     Typed,
     Withdrawn,
-    commit_in,
 )
 from projector.agents.files import is_uuid, stem
 from projector.agents.injected import injected_sessions
 from projector.agents.intents import secrets_typed
+from projector.agents.protocol import Transcript
 from projector.bundle.tools import Kind
 from projector.errors import SUBAGENT, NotASession
 from projector.jsonl.fields import flag, mapping, mappings, string, timestamp, to_seconds, whole
@@ -45,10 +47,10 @@ _WINDOW = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_toke
 
 
 class ClaudeReader:
-    slim = staticmethod(shortcut.slim)
-
-    def __init__(self, path: Path | None) -> None:
-        self._path = path
+    def __init__(self, transcript: Transcript | None, with_passages: bool) -> None:
+        self._path = transcript.place if transcript else None
+        self._with_passages = with_passages
+        self._passages: list[Passage] = []  # of the record at hand
         self._session = Session()
         self._signs = Signs()
         self._queue = Queue()
@@ -80,8 +82,18 @@ class ClaudeReader:
     def read(self, line: int, record: Record) -> Iterable[Event]:
         self._line = line
         self._place += 1
+        self._passages = []
+        return [*self._events(record), *self._passages]
+
+    def _tell(self, found: Iterable[Passage]) -> None:
+        """`found` is a generator, so it costs nothing unless passages were asked for."""
+        if self._with_passages:
+            self._passages += found
+
+    def _events(self, record: Record) -> Iterable[Event]:
         if flag(record.get("isSidechain")):
             self._signs.subagent = True
+            self._tell(passages.of_a_subagent(record))
             return ()
         record_type = string(record.get("type"))
         handler = self._handlers.get(record_type)
@@ -173,6 +185,7 @@ class ClaudeReader:
         if blocks is None:
             self._note_misshapen()
             return events
+        self._tell(passages.reply(blocks, Role.NOTICE if is_notice(record) else Role.AGENT))
         if not is_notice(record):
             self._signs.replies += 1
             self._unanswered.clear()
@@ -189,7 +202,8 @@ class ClaudeReader:
         return events
 
     def _call(self, block: Record, record: Record) -> list[Event]:
-        call = read_call(block, string(record.get("cwd")))
+        call = read_call(block, string(record.get("cwd")), to_seconds(self._time))
+        self._tell(passages.call(call, block))
         if not isinstance(call, Call):
             return [call]
         self._pending.note(call, block)
@@ -217,7 +231,9 @@ class ClaudeReader:
             self._dismiss(record)
         if flag(record.get("isCompactSummary")):
             self._note_opening_summary(record)
+            self._tell(passages.summary(written))
             return events
+        self._tell(passages.written(words, written))
         # A skill's output or a paste is a load. A notice that quotes a view is not.
         origin = mapping(record.get("origin")).get("kind", "human")
         if words or (origin == "human" and not "".join(written[:1]).startswith("<")):
@@ -267,7 +283,7 @@ class ClaudeReader:
     def _results(
         self, record: Record, result_blocks: list[Record], blocks: list[Record]
     ) -> list[Event]:
-        events: list[Event] = [*results.jobs_reported(record)]
+        events: list[Event] = [*results.jobs_reported(record, result_blocks[0])]
         answers = results.answers(record)
         typed = []
         for block in result_blocks:
@@ -276,12 +292,18 @@ class ClaudeReader:
             if questions and not answers and not outcome.status:
                 answers = pending.answers_in(results.result_text(block), questions)
             events += self._outcome(outcome, block, record)
-            is_rejected = outcome.status == "rejected"
-            if is_rejected and (words := words_in([results.rejection_words(block, record)])):
+            words = None
+            if outcome.status == "rejected":
+                words = words_in([results.rejection_words(block, record)])
+            if words:
                 typed.append((Words(words.text, "rejection"), ""))
+            self._tell(passages.result(outcome.output, block, words))
         typed[:0] = [(Words(answer, "answer"), asked) for asked, answer in answers]
-        if len(blocks) > len(result_blocks) and (words := typed_in(record, texts(blocks))):
-            typed.append((Words(words.text, "comment"), ""))
+        if len(blocks) > len(result_blocks):
+            comment = typed_in(record, texts(blocks))
+            self._tell(passages.written(comment, texts(blocks)))
+            if comment:
+                typed.append((Words(comment.text, "comment"), ""))
         if typed and not self._is_replay(record.get("uuid")):
             events += [self._typed(words, question=asked) for words, asked in typed]
         return events
@@ -289,9 +311,6 @@ class ClaudeReader:
     def _outcome(self, outcome: Outcome, block: Record, record: Record) -> list[Event]:
         if outcome.id in self._pending.loads:
             self._note_loaded([results.result_text(block)])
-        if outcome.id in self._pending.commits:
-            command = self._pending.commits.pop(outcome.id)
-            return [outcome._replace(commit=commit_in(results.result_text(block), command))]
         if outcome.id in self._pending.listings and not outcome.status:
             return [outcome, pending.tasks_listed(outcome.id, results.result_text(block), record)]
         return [outcome]
@@ -304,10 +323,12 @@ class ClaudeReader:
             return ()
         written = texts(attachment.get("prompt"))
         if attachment.get("commandMode", "prompt") != "prompt":
+            self._tell(passages.written(None, written))
             return results.jobs_notified(written)
         if self._is_replay(record.get("uuid")):
             return ()
         words = typed_in(attachment, written)
+        self._tell(passages.written(words, written))
         events = self._envelope(record)
         if not words or words.kind is not Kind.PROMPT:
             self._dismiss(record)
@@ -323,7 +344,7 @@ class ClaudeReader:
         if record.get("content") is None:
             text = None
         if operation == "enqueue":
-            return self._enqueue(record, words) or results.jobs_notified(written)
+            return self._enqueue(record, words, written) or results.jobs_notified(written)
         if operation == "dequeue":
             self._queue.dequeue()
         elif operation == "remove":
@@ -334,12 +355,12 @@ class ClaudeReader:
             return [Withdrawn(earlier) for earlier in take(text)]
         return results.jobs_notified(written)
 
-    def _enqueue(self, record: Record, words: Words | None) -> list[Event]:
+    def _enqueue(self, record: Record, words: Words | None, written: list[str]) -> list[Event]:
         self._note_time(record)
-        is_typed = (
-            words and not is_task_note(words.text) and not self._queue.is_scheduled(words.text)
-        )
-        if not words or not is_typed or words.kind is not Kind.PROMPT:
+        if words and (is_task_note(words.text) or self._queue.is_scheduled(words.text)):
+            words = None
+        self._tell(passages.aside(words, written))
+        if not words or words.kind is not Kind.PROMPT:
             self._dismiss(record)
             return []
         if self._is_replay(f"{record.get('timestamp', self._place)} {hash(words.text)}"):
@@ -352,10 +373,15 @@ class ClaudeReader:
         if subtype == "compact_boundary" and not self._is_replay(record.get("uuid")):
             self._rewinds.forget()
             return [*self._envelope(record), Compacted(self._line, to_seconds(self._time))]
-        if subtype != "local_command":
+        if subtype == "away_summary":
+            self._tell(passages.recap(record))
             return []
-        words = words_in(texts(record.get("content")))
-        if not words or words.via != "command" or self._is_replay(record.get("uuid")):
+        written = texts(record.get("content"))
+        words = words_in(written) if subtype == "local_command" else None
+        if words and words.via != "command":
+            words = None
+        self._tell(passages.aside(words, written))
+        if not words or self._is_replay(record.get("uuid")):
             return []
         # Filed here, it ran in the client. Without arguments it cannot have asked for work.
         if " " not in words.text:

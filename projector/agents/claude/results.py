@@ -21,6 +21,8 @@ _FEEDBACK = r"""(?sx)
 _NOTICES = ("<task-notification>", "<agent-notification>", "<bash-notification>")
 # As in: <task-notification> <task-id>b12</task-id> … <status>failed</status>
 _NOTICE = r"(?s)-notification>\s*<\w+-id>([\w-]+)<.{0,1000}?<status>(\w+)<"
+_TRAILER = r"(?s)\nagentId: \w+ \(.*"  # after a subagent's report
+_JOB_TAGS = r"<(\w+)>[\w-]*</\1>|</?output>"  # as in: <status>completed</status>
 _JOB_STATUSES = {
     "completed": "",
     "failed": "failed",
@@ -35,14 +37,16 @@ def result_text(block: Record) -> str:
 
 def read_outcome(block: Record, record: Record) -> Outcome:
     call_id, detail = string(block.get("tool_use_id")), mapping(record.get("toolUseResult"))
-    if record.get("toolCallEnded") == "stopped_during_run" or flag(detail.get("interrupted")):
-        return Outcome(call_id, "interrupted")
     text = result_text(block)
+    if record.get("toolCallEnded") == "stopped_during_run" or flag(detail.get("interrupted")):
+        return Outcome(call_id, "interrupted", output=text)
     if flag(block.get("is_error")):
-        return Outcome(call_id, _error_status(text, record))
+        return Outcome(call_id, _error_status(text, record), output=text)
     if job := _job_started(detail):
-        return Outcome(call_id, "unfinished", job=job)
-    return Outcome(call_id, task_key=_task_created(text, detail))
+        return Outcome(call_id, "unfinished", job=job, output=text)
+    output = re.sub(_TRAILER, "", text) if "\nagentId: " in text else text
+    plan = string(detail.get("plan"))
+    return Outcome(call_id, task_key=_task_created(text, detail), output=output, plan=plan)
 
 
 def _error_status(text: str, record: Record) -> str:
@@ -82,7 +86,7 @@ def report_in(notice: str) -> str:
     return notice.partition("<result>")[2].rpartition("</result>")[0]
 
 
-def jobs_reported(record: Record) -> list[Outcome]:
+def jobs_reported(record: Record, block: Record) -> list[Outcome]:
     """From the result of a call that looked at a job, or stopped it."""
     detail = mapping(record.get("toolUseResult"))
     about = mapping(detail.get("task")) or detail
@@ -96,13 +100,11 @@ def jobs_reported(record: Record) -> list[Outcome]:
         return []
     if not status and whole(about.get("exitCode")):
         status = "failed"
-    return [Outcome(job, status)]
+    return [Outcome(job, status, output=re.sub(_JOB_TAGS, "\n", result_text(block)))]
 
 
 def rejection_words(block: Record, record: Record) -> str:
-    """What the person said when they rejected the call. Empty for any other result."""
-    if read_outcome(block, record).status != "rejected":
-        return ""
+    """What the person said when they rejected the call."""
     if typed := string(record.get("userFeedback")):
         return typed
     feedback = re.search(_FEEDBACK, result_text(block))

@@ -1,6 +1,7 @@
 """Name the cause when a file yields nothing."""
 
 from projector.agents.events import Session
+from projector.bundle.codec import is_header
 from projector.errors import SUBAGENT, UNREAD, NotASession, ProjectorError
 from projector.jsonl.parse import Record
 
@@ -18,7 +19,7 @@ class Signs:
         self.bundle = False
 
     def note_unknown(self, record: Record) -> None:
-        if record.get("type") == "session" and "session" in record:
+        if is_header(record):
             self.bundle = True
         if "sessionId" in record and "parentUuid" in record:
             self.unread_conversation = True
@@ -35,5 +36,5 @@ class Signs:
             raise ProjectorError(UNREAD)
         if is_unread or (session.unknown and not self.known):
             raise NotASession(
-                "JSON, but not a Claude Code transcript or a Codex one (another agent's log?)"
+                "JSON, but not a Claude Code transcript or that of another agent that we read"
             )

@@ -2,11 +2,16 @@
 
 import json
 import os
+import re
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
+from projector.agents.codex import Codex
+from projector.agents.codex.format import ENVELOPE
 from projector.agents.codex.items import cwd_in, is_subagents, payload_of
+from projector.agents.files import UUID, in_file, still_there
+from projector.agents.protocol import Transcript
 from projector.errors import ProjectorError
 from projector.jsonl.fields import string
 from projector.jsonl.lines import Lines
@@ -24,16 +29,20 @@ def codex_folder() -> Path:
     return Path(os.path.expanduser(os.environ.get("CODEX_HOME") or "~/.codex"))
 
 
+def folder() -> Path:
+    return codex_folder() / "sessions"
+
+
 def _rollouts() -> dict[str, str]:
     """Each file's folder, by its name. Plain strings, since there may be many thousands."""
     found: dict[str, str] = {}
     for top in ("archived_sessions", "sessions"):
-        for folder, _, names in os.walk(codex_folder() / top):
-            found |= {name: folder for name in names if name.startswith("rollout-")}
+        for parent, _, names in os.walk(codex_folder() / top):
+            found |= {name: parent for name in names if name.startswith("rollout-")}
     return found
 
 
-def transcripts(project: Path | None, session: str) -> list[Path]:
+def transcripts(project: Path | None = None, session: str = "") -> list[Transcript]:
     """Of a session that has several files, only the last."""
     rollouts = _rollouts()
     names = [name for name in sorted(rollouts) if ".json" in name]
@@ -44,7 +53,20 @@ def transcripts(project: Path | None, session: str) -> list[Path]:
         folders = _recorded_folders({name: rollouts[name] for name in names})
         near = {cwd for cwd in set(folders.values()) if _may_be_of(cwd, project)}
         names = [name for name in names if folders.get(name) in near]
-    return [Path(rollouts[name], name) for name in names]
+    return still_there((Path(rollouts[name], name) for name in names), transcript_at)
+
+
+def transcript_at(place: Path) -> Transcript:
+    named = re.search(UUID, place.name)
+    return in_file(Codex(), named[0] if named else "", place)
+
+
+def continued(transcript: Transcript) -> Transcript:
+    """A rewind goes on in a later file."""
+    if not transcript.place.name.startswith("rollout-"):
+        return transcript
+    files = [transcript, *transcripts(session=transcript.session)]
+    return max(files, key=lambda each: each.place.name)
 
 
 def earlier_files(transcript: Path) -> list[Path]:
@@ -60,8 +82,8 @@ def earlier_files(transcript: Path) -> list[Path]:
 
 def _may_be_of(cwd: str, project: Path) -> bool:
     """Inside it, or in one of Codex's own worktrees, which take the project's name."""
-    cwd, folder = os.path.normcase(cwd) + os.sep, os.path.normcase(project) + os.sep
-    return cwd.startswith(folder) or cwd.endswith(os.sep + os.path.normcase(project.name) + os.sep)
+    cwd, root = os.path.normcase(cwd) + os.sep, os.path.normcase(project) + os.sep
+    return cwd.startswith(root) or cwd.endswith(os.sep + os.path.normcase(project.name) + os.sep)
 
 
 def _recorded_folders(rollouts: dict[str, str]) -> dict[str, str]:
@@ -85,7 +107,7 @@ def _recorded_folders(rollouts: dict[str, str]) -> dict[str, str]:
 def _folder_of(transcript: Path) -> str:
     with open(transcript, "rb", buffering=0) as source:
         for _, line in islice(Lines(source), _LINES_TO_CWD):
-            for record in records_on(line)[0]:
+            for record in records_on(line, ENVELOPE)[0]:
                 if is_subagents(payload_of(record)):
                     return _NO_SESSION
                 if cwd := cwd_in(payload_of(record)):
@@ -97,16 +119,16 @@ def _is_in_its_folder(transcript: Path) -> bool:
     return transcript.resolve().is_relative_to(codex_folder().resolve())
 
 
-def project_of(transcript: Path) -> Path | None:
-    if not _is_in_its_folder(transcript):
+def project_of(transcript: Transcript) -> Path | None:
+    if not _is_in_its_folder(transcript.place):
         return None
-    return project_at(Path(_folder_of(transcript)))
+    return project_at(Path(_folder_of(transcript.place)))
 
 
-def project_at(cwd: Path) -> Path:
+def project_at(folder: Path) -> Path:
     """Codex names no project, so it is the repository that holds the session's folder."""
-    root = git.root_of(cwd) if cwd.is_absolute() and cwd.exists() else None
-    return root if root and root != Path.home() else cwd
+    root = git.root_of(folder) if folder.is_absolute() and folder.exists() else None
+    return root if root and root != Path.home() else folder
 
 
 def title_of(session: str) -> str:
@@ -114,7 +136,7 @@ def title_of(session: str) -> str:
     with suppress(OSError), open(codex_folder() / "session_index.jsonl", "rb", 0) as source:
         mark = session.encode()
         lines = (each for each in Lines(source) if isinstance(each[1], bytes) and mark in each[1])
-        for _, record in Records(lines):
+        for _, record in Records(lines, ENVELOPE):
             if record.get("id") == session:
                 title = string(record.get("thread_name"))
     return title

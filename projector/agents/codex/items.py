@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from projector.jsonl.fields import first_string, mapping, mappings, string
+from projector.jsonl.fields import first_string, mapping, mappings, string, unpacked
 from projector.jsonl.parse import Record
 
 _CWD = r"(?:<cwd>|Current working directory: )([^<\n]+)"
@@ -26,6 +26,12 @@ def text_of(content: Any) -> str:
 def output_of(event: Record) -> str:
     """What a command printed, as its event has it."""
     return first_string(event, "aggregated_output", "formatted_output", "stdout", "stderr")
+
+
+def printed_in(output: str) -> str:
+    """The same, from a call's output. A script may print a command's whole result, as JSON."""
+    printed = string(mapping(unpacked(output)).get("output")) or output.split("\nOutput:", 1)[-1]
+    return string(mapping(unpacked(printed)).get("output")) or printed
 
 
 def is_subagents(meta: Record) -> bool:

@@ -6,9 +6,9 @@ from collections import deque
 from typing import NamedTuple
 
 from projector.agents.codex import calls
-from projector.agents.codex.items import output_of
+from projector.agents.codex.items import output_of, printed_in
 from projector.agents.codex.scripts import script_calls
-from projector.agents.events import Call, Event, Outcome, TaskCall, commit_in
+from projector.agents.events import Call, Event, Outcome, TaskCall
 from projector.bundle.paths import relative
 from projector.bundle.tools import Kind
 from projector.jsonl.fields import first_string, flag, mapping, string, unpacked
@@ -21,6 +21,7 @@ _ABORTED = r"(?m)^aborted(?: by user|$)"
 _REJECTED = r"(?s)(?:exec command|patch|exec_command failed.*) ?rejected by user"
 _REFUSED = r"(?:failed|unable) to |unsupported call|err(?:or)?:|(?:\w+ ){1,2}failed:"
 _PATCHED = "Success. Updated the following files"
+_NAMES_A_COMMIT = r"(?m)^(?:\[[^\]\n]{1,300} )?[0-9a-f]{7,40}\b.*"
 _ENDED = {"completed": "", "failed": "failed", "declined": "rejected"}
 _MOST_WAITING = 2000
 
@@ -37,6 +38,7 @@ class Ledger:
         self.home = ""  # the session's first folder
         self.cwd = ""
         self.has_events = False
+        self.ts = ""  # of the record at hand
         self._made: dict[str, _Made] = {}  # by call id, or by the process or cell that runs on
         self._unconfirmed: deque[Call] = deque(maxlen=_MOST_WAITING)  # seen only in a script
         self._count = 0
@@ -44,7 +46,7 @@ class Ledger:
     def made_by(self, call_id: str) -> list[Call | TaskCall]:
         return self._made[call_id].calls if call_id in self._made else []
 
-    def call(self, item: Record) -> list[Event]:
+    def call(self, item: Record) -> list[Call | TaskCall]:
         name, given, call_id = calls.name_of(item), calls.arguments_of(item), _id_of(item)
         if call_id in self._made:
             return []  # an old record, appended again
@@ -75,8 +77,7 @@ class Ledger:
         if made.tool == "exec":
             return _script_outcomes(made.calls, text)
         status = _status(text, head, needs_proof=made.tool in (*calls.SHELLS, "apply_patch"))
-        printed = string(mapping(unpacked(text)).get("output")) or text
-        return _outcomes(made.calls, status, printed)
+        return _outcomes(made.calls, status, printed_in(text))
 
     def tool_event(self, event: Record) -> list[Event]:
         """An MCP call has ended. Its output reads the same whether it failed or not."""
@@ -114,6 +115,8 @@ class Ledger:
 
     def _numbered(self, call: Call | TaskCall) -> Call | TaskCall:
         self._count += 1
+        if isinstance(call, Call):
+            call = call._replace(ts=self.ts)
         return call._replace(id=str(self._count))
 
     def _placed(self, call: Call | TaskCall) -> Call | TaskCall:
@@ -140,15 +143,23 @@ def _outcomes(made: list[Call | TaskCall], status: str, printed: str) -> list[Ev
     """Commands and a patch may be sent as one, whose failure is only the last one's for sure."""
     outcomes: list[Event] = []
     for call in made:
-        own, commit = status, ""
-        if isinstance(call, Call) and call.kind is Kind.COMMAND:
-            commit = commit_in(printed, call.intent)
-            if status == "failed" and call is not made[-1]:
-                own = "unknown"
-        elif isinstance(call, Call) and call.kind is Kind.CHANGE and _PATCHED in printed:
+        own, kind = status, call.kind if isinstance(call, Call) else Kind.TASKS
+        if kind is Kind.COMMAND and status == "failed" and call is not made[-1]:
+            own = "unknown"
+        elif kind is Kind.CHANGE and _PATCHED in printed:
             own = ""
-        outcomes.append(Outcome(call.id, own, commit=commit))
+        outcomes.append(_outcome(call, own, printed, made))
     return outcomes
+
+
+def _outcome(call: Call | TaskCall, status: str, text: str, made: list[Call | TaskCall]) -> Outcome:
+    """Of what several calls printed together, only a commit's lines can be told apart."""
+    committing = [each for each in made if isinstance(each, Call) and "commit" in each.intent]
+    if len(made) > 1 and committing == [call]:
+        lines = re.sub(r'\\n|"output":"', "\n", text)
+        return Outcome(call.id, status, output="\n".join(re.findall(_NAMES_A_COMMIT, lines)))
+    is_a_command = isinstance(call, Call) and call.kind is Kind.COMMAND
+    return Outcome(call.id, status, output=text if is_a_command and len(made) == 1 else "")
 
 
 def _status_of_event(event: Record) -> str:
@@ -182,7 +193,6 @@ def _status(text: str, head: str, needs_proof: bool) -> str:
 def _script_outcomes(made: list[Call | TaskCall], text: str) -> list[Event]:
     """A script completes even when its commands fail, so that alone says nothing of them."""
     commands = [call for call in made if isinstance(call, Call) and call.kind is Kind.COMMAND]
-    committing = [call for call in commands if "commit" in call.intent]
     codes = re.findall(_EXIT_IN_SCRIPT, text)
     outcomes: list[Event] = []
     for call in made:
@@ -198,8 +208,5 @@ def _script_outcomes(made: list[Call | TaskCall], text: str) -> list[Event]:
             status = "" if codes[0] == "0" else "failed"
         else:
             status = "unknown"
-        commit = ""
-        if [call] == committing:
-            commit = commit_in(re.sub(r'\\n|"output":"', "\n", text), committing[0].intent)
-        outcomes.append(Outcome(call.id, status, commit=commit))
+        outcomes.append(_outcome(call, status, printed_in(text), made))
     return outcomes

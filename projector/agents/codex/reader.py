@@ -3,8 +3,15 @@
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from projector.agents.codex import calls, folders, prompts
-from projector.agents.codex.items import cwd_in, is_subagents, payload_of, text_of
+from projector.agents.codex import calls, folders, passages, prompts
+from projector.agents.codex.items import (
+    cwd_in,
+    is_subagents,
+    output_of,
+    payload_of,
+    printed_in,
+    text_of,
+)
 from projector.agents.codex.ledger import Ledger
 from projector.agents.codex.prompts import Words
 from projector.agents.codex.scripts import secrets_in_script
@@ -15,13 +22,15 @@ from projector.agents.events import (
     Exposed,
     Opened,
     Outcome,
+    Passage,
     Rewound,
     Session,
     Typed,
 )
-from projector.agents.files import session_in_name
+from projector.agents.files import stem
 from projector.agents.injected import injected_sessions, is_load
 from projector.agents.intents import secrets_typed
+from projector.agents.protocol import Transcript
 from projector.agents.stream import secrets_of
 from projector.bundle.tools import Kind
 from projector.errors import SUBAGENT, UNREAD, NotASession, ProjectorError
@@ -47,8 +56,10 @@ _PASSED_OVER = frozenset({
 
 
 class CodexReader:
-    def __init__(self, path: Path | None) -> None:
-        self._path = path
+    def __init__(self, transcript: Transcript | None, with_passages: bool) -> None:
+        self._transcript = transcript
+        self._with_passages = with_passages
+        self._passages: list[Passage] = []  # of the record at hand
         self._session = Session()
         self._ledger = Ledger()
         self._is_bare = False
@@ -82,12 +93,9 @@ class CodexReader:
             **dict.fromkeys(("exited_review_mode", "ExitedReviewMode"), self._review),
         }
 
-    def slim(self, line: bytes) -> bytes:
-        return line
-
     def earlier_files(self) -> list[Path]:
         """A rewind's file copies nothing, so the turns before it are read from where they are."""
-        return folders.earlier_files(self._path) if self._path else []
+        return folders.earlier_files(self._transcript.place) if self._transcript else []
 
     def finish(self, is_empty: bool) -> Session:
         session = self._session
@@ -95,8 +103,8 @@ class CodexReader:
             raise NotASession(SUBAGENT)
         if is_empty and self._has_replies and not self._seen and not session.title:
             raise ProjectorError(UNREAD)
-        if self._path and not session.id:
-            session.id = session_in_name(self._path)
+        if self._transcript and not session.id:
+            session.id = self._transcript.session or stem(self._transcript.place)
         session.title = folders.title_of(session.id) or session.title
         session.is_scripted = session.is_scripted and len(self._turns) < 2
         return session
@@ -104,13 +112,19 @@ class CodexReader:
     def read(self, line: int, record: Record) -> Iterable[Event]:
         self._line, self._ordinal = line, whole(record.get("ordinal"))
         self._place += 1
+        self._passages = []
+        return [*self._events(record), *self._passages]
+
+    def _tell(self, found: Iterable[Passage]) -> None:
+        """`found` is a generator, so it costs nothing unless passages were asked for."""
+        if self._with_passages:
+            self._passages += found
+
+    def _events(self, record: Record) -> Iterable[Event]:
         session, payload = self._session, payload_of(record)
         if time := timestamp(record.get("timestamp")):
-            self._time, session.start, session.end = (
-                time,
-                session.start or time,
-                max(session.end, time),
-            )
+            self._time, self._ledger.ts = time, to_seconds(time)
+            session.start, session.end = session.start or time, max(session.end, time)
         record_type = string(record.get("type"))
         if self._is_subagent:
             return ()
@@ -121,12 +135,14 @@ class CodexReader:
             session.permission_mode = string(payload.get("approval_policy"))
             return self._moved(string(payload.get("cwd")))
         if record_type == "compacted":
-            return [Compacted(line, to_seconds(self._time))]
+            self._tell(passages.summary(payload))
+            return [Compacted(self._line, to_seconds(self._time))]
         handler = self._handlers.get(string(payload.get("type")))
         if handler and (self._is_bare or record_type in _ENVELOPES):
             return handler(payload)
         if record_type not in (*_ENVELOPES, *_PASSED_OVER) and "record_type" not in record:
             session.unknown += 1
+        self._tell(passages.of_no_event(payload, is_an_item=record_type != "event_msg"))
         return ()
 
     def _meta(self, meta: Record) -> list[Event]:
@@ -177,23 +193,34 @@ class CodexReader:
             self._session.note_loaded(earlier, by_hook)
 
     def _user_message(self, event: Record) -> list[Event]:
+        text = text_of(event.get("message") or event.get("content"))
+        found = self._words(text) if event.get("kind", "plain") == "plain" else []
+        if not self._is_bare:
+            self._tell(passages.echo(found, text))
         if self._is_reviewing or event.get("kind", "plain") != "plain":
             return []
-        text = text_of(event.get("message") or event.get("content"))
         self._note_loaded(text)
         self._turns.append((self._place, self._ordinal))
-        return self._typed(prompts.words_in(text))
+        return self._typed(found)
+
+    def _words(self, message: str) -> list[Words]:
+        """The prompts of a review are generated."""
+        return [] if self._is_reviewing else prompts.words_in(message)
 
     def _message(self, item: Record) -> list[Event]:
         """Prompts are taken from their events, since the client also writes as the user."""
         text, role = text_of(item.get("content")), item.get("role")
         if role == "assistant":
             self._last_reply, self._has_replies = text, True
+            self._tell(passages.reply(text))
             return [Exposed(exposed.in_reply(text))]
         if role == "developer":
             self._note_loaded(text, by_hook=True)
+            self._tell(passages.written([], text))
             return []
-        events = self._typed(prompts.shell_input(text))
+        shell_input = prompts.shell_input(text)
+        self._tell(passages.written(shell_input or self._words(text), text))
+        events = self._typed(shell_input)
         if self._is_bare:
             events += self._moved(cwd_in(item)) + self._user_message(item)
         return events
@@ -207,7 +234,9 @@ class CodexReader:
         elif item.get("name") == "create_goal":  # the agent's own, which is no prompt
             self._goal = string(given.get("objective"))
         secrets = secrets_typed(given) + secrets_in_script(string(item.get("input")))
-        return [Exposed(secrets), *self._ledger.call(item)]
+        made = self._ledger.call(item)
+        self._tell(passages.call(item, made))
+        return [Exposed(secrets), *made]
 
     def _output(self, item: Record) -> list[Event]:
         call_id, text = string(item.get("call_id")), text_of(item.get("output"))
@@ -215,12 +244,17 @@ class CodexReader:
         if any(call.kind is Kind.COMMAND and is_load(call.intent) for call in made):
             self._note_loaded(text.replace("\\n", "\n").replace('"output":"', "\n"))
         events = self._ledger.output(call_id, text)
+        if self._with_passages:
+            self._tell(passages.result(printed_in(text), text))
         if call_id in self._questions:
             events += self._typed(prompts.answers_in(text, self._questions.pop(call_id)))
         return events
 
     def _ended(self, event: Record) -> list[Event]:
-        return [] if event.get("source") == "user_shell" else self._ledger.event(event)
+        events = [] if event.get("source") == "user_shell" else self._ledger.event(event)
+        self._tell(passages.intents(events))
+        self._tell(passages.result(output_of(event)))
+        return events
 
     def _web_search(self, item: Record) -> list[Event]:
         action = mapping(item.get("action"))
@@ -228,11 +262,13 @@ class CodexReader:
 
     def _plan(self, item: Record) -> list[Event]:
         """Whether the person took it is told only by their next words."""
-        return self._done("ExitPlanMode", title_of(string(item.get("text"))))
+        text = string(item.get("text"))
+        return self._done("ExitPlanMode", title_of(text), text)
 
-    def _done(self, tool: str, intent: str) -> list[Event]:
-        call_id = f"at {self._place}"
-        return [Call(call_id, tool, intent), Outcome(call_id)]
+    def _done(self, tool: str, intent: str, plan: str = "") -> list[Event]:
+        call = Call(f"at {self._place}", tool, intent, ts=to_seconds(self._time), plan=plan)
+        self._tell(passages.intents([call]))
+        return [call, Outcome(call.id)]
 
     def _token_count(self, event: Record) -> list[Event]:
         usage = mapping(mapping(event.get("info")).get("last_token_usage"))
@@ -257,7 +293,7 @@ class CodexReader:
         return []
 
     def _review(self, event: Record) -> list[Event]:
-        """The prompts of a review are generated. Only its custom instructions were typed."""
+        """Only its custom instructions were typed."""
         was_reviewing = self._is_reviewing
         self._is_reviewing = string(event.get("type")).lower().startswith("entered")
         if was_reviewing or not self._is_reviewing:

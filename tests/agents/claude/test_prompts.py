@@ -5,8 +5,8 @@ import re
 import pytest
 
 from fixtures.builder import Transcript, session_id
+from projector.agents.claude.skill import skill_text
 from projector.agents.injected import view_opening
-from projector.setup.skill import skill_text
 from tests.projecting import bundle, did, said
 
 
@@ -60,7 +60,7 @@ def test_a_projects_own_command_may_have_the_name_of_a_built_in_one():
 
 @pytest.mark.parametrize(("words", "loaded"), [("", ("abc",)), ("billing", ())])
 def test_a_view_that_the_skill_sets_aside_is_not_carried_on_from(words, loaded):
-    body = re.sub("!`.*`", view_opening() + "abc", skill_text("pt").decode()).replace(
+    body = re.sub("!`.*`", view_opening("Claude Code") + "abc", skill_text("pt").decode()).replace(
         "$ARGUMENTS", words
     )
     assert bundle(opened().user(body, isMeta=True)).header.loaded == loaded

@@ -9,7 +9,8 @@ from projector.agents.injected import view_opening
 from tests.projecting import bundle, said
 
 RULES = "Stay inside the workspace that was made for you. " * 20
-VIEW = f"{view_opening()}{session_id(1)}\n> It is history.\n\n- Objective: Old work\n- Branch: main"
+OPENING = view_opening("Claude Code") + session_id(1)
+VIEW = f"{OPENING}\n> It is history.\n\n- Objective: Old work\n- Branch: main"
 
 
 def opened():

@@ -1,51 +1,27 @@
-"""The files in which a client looks for hooks and skills."""
+"""The files in which Claude Code looks for hooks and skills."""
 
-import hashlib
 import os
 import sys
 from pathlib import Path
-from typing import NamedTuple
 
 from projector import agents
 from projector.agents.claude.folders import claude_folder
-from projector.agents.codex.folders import codex_folder, project_at
 from projector.errors import ProjectorError
 from projector.setup import entries
 from projector.setup.changes import content_of
-from projector.store.location import main_checkout
+from projector.setup.install import Scope
 from projector.system import git
-from projector.system.folders import NAME, data_folder
+from projector.system.checkouts import main_checkout
+from projector.system.folders import NAME
 
 _MANAGED = {
     "darwin": "/Library/Application Support/ClaudeCode",
     "win32": "C:/Program Files/ClaudeCode",
 }
-_SKILL = Path("skills", "loadbundle", "SKILL.md")
-
-
-class Scope(NamedTuple):
-    settings: Path
-    skill: Path
-    repository: Path | None = None
-    agent: str = "claude"
-
-    @property
-    def original(self) -> Path:
-        """A private copy of the settings from before `install`, for `uninstall` to restore."""
-        name = hashlib.sha256(os.fsencode(self.settings)).hexdigest()[:24]
-        return data_folder() / "originals" / name
-
-
-def codex_scope(user: bool) -> Scope:
-    if user:
-        return Scope(codex_folder() / "hooks.json", Path.home() / ".agents" / _SKILL, None, "codex")
-    folder = project_at(Path(os.path.abspath(agents.caller().project)))
-    hooks, skill = folder / ".codex" / "hooks.json", folder / ".agents" / _SKILL
-    return Scope(hooks, skill, git.root_of(folder), "codex")
 
 
 def user_scope() -> Scope:
-    return Scope(claude_folder() / "settings.json", claude_folder() / _SKILL)
+    return Scope(claude_folder() / "settings.json", claude_folder() / "skills")
 
 
 def project_scope() -> Scope:
@@ -64,7 +40,7 @@ def project_scopes() -> list[Scope]:
 
 def _scope_in(folder: Path) -> Scope:
     own = folder / ".claude"
-    return Scope(own / "settings.local.json", own / _SKILL, git.root_of(folder))
+    return Scope(own / "settings.local.json", own / "skills", git.root_of(folder))
 
 
 def _starting_folder() -> Path:

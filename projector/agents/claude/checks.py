@@ -1,0 +1,76 @@
+"""Whether Claude Code will run our hook and offer our skill."""
+
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from projector.agents.claude.settings import managed_settings, plugin_in, project_scope, user_scope
+from projector.setup import entries
+from projector.setup.findings import INSTALL, Finding, check_programs
+from projector.setup.skill import LOAD
+
+
+def check_hook(scopes: dict[Path, entries.Settings], is_needed: bool) -> Iterator[Finding]:
+    found = [
+        (path, event, entry)
+        for path, each in scopes.items()
+        for event, entry in entries.registered(each)
+    ]
+    # An identical hook in two scopes runs once.
+    commands = {(event, entry["command"], str(entry.get("args"))) for _, event, entry in found}
+    events = Counter(event for event, _, _ in sorted(commands))
+    places = [str(path) for path, _, _ in found]
+    if plugin := plugin_in(scopes):
+        events.update(entries.CAPTURE_EVENTS)
+        places.append(f"the plugin, which is on in {plugin}")
+    where = " and ".join(dict.fromkeys(places))
+    if missing := [event for event in entries.CAPTURE_EVENTS if not events[event]]:
+        detail = f"not registered on {' or '.join(missing)} in Claude Code"
+        yield Finding("hook", "problem" if is_needed or events else "warning", detail, INSTALL)
+    elif max(events.values()) > 1:
+        fix = "keep one: run `project-transcript uninstall`, with or without --user"
+        yield Finding("hook", "problem", f"registered more than once, in {where}", fix)
+    else:
+        yield Finding("hook", "ok", f"registered on {', '.join(events)} in {where}")
+    if any(event == "SessionEnd" and not entry.get("timeout") for _, event, entry in found):
+        yield Finding("hook", "problem", "has no timeout, so it is killed after 1.5 s", INSTALL)
+    yield from check_switches(scopes)
+    yield from check_programs([entry for _, _, entry in found])
+
+
+def check_switches(scopes: dict[Path, entries.Settings]) -> Iterator[Finding]:
+    """What keeps a registered hook from running."""
+    for path, each in scopes.items():
+        has_our_hook = any(entries.registered(each)) or plugin_in({path: each})
+        if has_our_hook and _has_a_bad_matcher(each):
+            detail = f"turned off, since a matcher that is no string has {path} rejected"
+            yield Finding("hook", "problem", detail, 'write that matcher as in "Edit|Write"')
+    deciding = [path for path, each in scopes.items() if "disableAllHooks" in each]
+    if deciding and scopes[deciding[-1]]["disableAllHooks"]:
+        detail = f"turned off by disableAllHooks in {deciding[-1]}"
+        yield Finding("hook", "problem", detail, "remove that setting")
+    # This one counts only in managed settings, and spares what those register.
+    path = managed_settings()
+    managed = scopes.get(path, {})
+    is_managed = any(entries.registered(managed)) or plugin_in({path: managed})
+    if managed.get("allowManagedHooksOnly") and not is_managed:
+        detail = f"turned off by allowManagedHooksOnly in {path}"
+        yield Finding("hook", "problem", detail, "ask its owner to register the hook there")
+
+
+def check_skill(scopes: dict[Path, entries.Settings]) -> Iterator[Finding]:
+    skills = [scope.skill(LOAD) for scope in (project_scope(), user_scope())]
+    skills = [skill for skill in skills if skill.is_file()]
+    if skills:
+        yield Finding("skill", "ok", f"/loadbundle is {skills[0]}")
+    elif plugin_in(scopes):
+        yield Finding("skill", "ok", "/loadbundle is the plugin's")
+    else:
+        yield Finding("skill", "warning", "there is no /loadbundle", INSTALL)
+
+
+def _has_a_bad_matcher(settings: entries.Settings) -> bool:
+    """One that is no string makes Claude Code reject the whole file."""
+    lists = [groups for groups in settings.get("hooks", {}).values() if isinstance(groups, list)]
+    groups = [group for each in lists for group in each if isinstance(group, dict)]
+    return any(isinstance(group.get("matcher"), list | dict) for group in groups)

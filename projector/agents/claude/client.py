@@ -1,0 +1,94 @@
+"""Register the hook and the skill with Claude Code, and give it a view."""
+
+import os
+import sys
+from collections.abc import Iterator
+
+from projector.agents.claude import checks, settings
+from projector.agents.claude.skill import skill_text
+from projector.agents.protocol import Remount
+from projector.setup import entries, install
+from projector.setup.changes import Change, Installation
+from projector.setup.findings import Finding
+from projector.setup.launcher import in_powershell, in_shell
+from projector.system import git
+from projector.system.folders import shown
+
+REMOUNT = Remount(chars=10_000)  # past which it silently swaps the text for a preview
+_LIFETIME_DAYS = 30
+
+remounting = entries.remounting
+
+
+def installing(user: bool, program: str, remount: bool | None) -> Installation:
+    plugin = settings.plugin_in(settings.read_settings()[0])
+    before: list[str] = []
+    if plugin:
+        before.append(f"The plugin is on in {shown(plugin)}, and has the hook and /loadbundle.")
+    if plugin and user and plugin != settings.user_scope().settings:
+        before.append(
+            "That is this project only. For the others, install the plugin in the user scope."
+        )
+    scope = settings.user_scope() if user else settings.project_scope()
+    skill = None if plugin else _skill(program)
+    changes = install.installing(scope, lambda _: hook_entry(program), skill, remount)
+    after = "Start Claude Code again, and each session leaves a bundle."
+    return Installation(list(changes), tuple(before), after)
+
+
+def _skill(program: str) -> bytes:
+    """On Windows a skill runs in Git Bash, where there is one."""
+    has_git_bash = os.environ.get("CLAUDE_CODE_GIT_BASH_PATH") or git.program()
+    if sys.platform == "win32" and not has_git_bash:
+        return skill_text(in_powershell(program), powershell=True)
+    return skill_text(in_shell(program))
+
+
+def hook_entry(program: str, windows: bool = sys.platform == "win32") -> dict[str, object]:
+    arguments = ["hook", "--wait", "1"]
+    # An older client ignores `args`, so they are used only where the shell can't be known.
+    if windows:
+        return {"type": "command", "command": program, "args": arguments, "timeout": 30}
+    command = " ".join([in_shell(program, windows), *arguments])
+    return {"type": "command", "command": command, "timeout": 30}
+
+
+def uninstalling(user: bool) -> list[Change]:
+    if user:
+        return list(install.uninstalling(settings.user_scope(), folders=()))
+    changes: list[Change] = []
+    for scope in settings.project_scopes():
+        changes += install.uninstalling(scope, (scope.skills.parent,))
+    return list(dict.fromkeys(changes))
+
+
+def obstacles(remount: bool | None) -> list[str]:
+    scopes, _ = settings.read_settings()
+    found = [f"the hook is {each.detail}; {each.fix}" for each in checks.check_switches(scopes)]
+    for path, each in scopes.items():
+        if remount is False and entries.REMOUNT_EVENT in dict(entries.registered(each)):
+            found.append(f"{shown(path)} still remounts; use --no-remount in that scope too")
+    return found
+
+
+def is_installed() -> bool:
+    scopes, _ = settings.read_settings()
+    return bool(settings.plugin_in(scopes)) or any(
+        any(entries.registered(s)) for s in scopes.values()
+    )
+
+
+def findings(is_needed: bool) -> Iterator[Finding]:
+    scopes, problems = settings.read_settings()
+    for problem in problems:
+        yield Finding("settings", "problem", problem, "mend the file")
+    yield from checks.check_hook(scopes, is_needed)
+    yield from checks.check_skill(scopes)
+
+
+def lifetime_days() -> int | None:
+    days = _LIFETIME_DAYS
+    for scope in settings.read_settings()[0].values():
+        if type(scope.get("cleanupPeriodDays")) is int:
+            days = scope["cleanupPeriodDays"]
+    return days

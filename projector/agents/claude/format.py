@@ -1,0 +1,20 @@
+"""How to know one of Claude Code's files."""
+
+from projector.agents.protocol import Reader, Transcript
+from projector.jsonl.parse import Envelope
+
+ENVELOPE = Envelope(
+    keys=("type", "sessionId"),
+    embedding=("progress", "data", "toolUseResult", "attachment", "input", "snapshot"),
+)
+
+
+def recognises(head: bytes) -> bool:
+    """Its transcripts have no fixed opening."""
+    return True
+
+
+def reader(transcript: Transcript | None, with_passages: bool) -> Reader:
+    from projector.agents.claude.reader import ClaudeReader
+
+    return ClaudeReader(transcript, with_passages)

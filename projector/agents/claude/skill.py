@@ -1,0 +1,53 @@
+"""The text of /loadbundle."""
+
+import json
+import re
+
+from projector.agents.injected import ASKED_FOR
+from projector.setup.skill import CLOSING, SIGNATURE
+
+# $ARGUMENTS is pasted in unescaped, so it never goes in the line that runs. Inlined output ends
+# near 30,000 characters. The line runs wherever the agent's shell has gone, so it names the
+# project.
+_TEXT = """\
+---
+{signature}
+name: loadbundle
+description: Pick up the work of an earlier session from its bundle.
+argument-hint: "[session or words]"
+disable-model-invocation: true
+{shell}allowed-tools:
+{tools}
+---
+
+!`{load}`
+
+{asked_for}"$ARGUMENTS"
+
+If that is empty, the record above is the session to pick up. If no record stands above, run this
+yourself: `{load}`
+
+If it is not empty, set the record aside, and run that command with `--find` and those words, quoted
+for the shell as one argument. If its last lines name close runners-up, offer them to the person.
+To open one, give its id in place of `--find`.
+
+"""
+
+
+def skill_text(command: str, powershell: bool = False, signature: str = SIGNATURE) -> bytes:
+    """`command` starts the program, in the shell that will run it."""
+    tool = "PowerShell" if powershell else "Bash"
+    pattern = re.sub(r"[()]", "*", command)  # a parenthesis would end the rule
+    rules = [f"{tool}({pattern} {name} *)" for name in ("load", "list", "search", "show")]
+    return (
+        (_TEXT + CLOSING)
+        .format(
+            signature=signature,
+            shell="shell: powershell\n" if powershell else "",
+            tools="\n".join(f"  - {json.dumps(rule, ensure_ascii=False)}" for rule in rules),
+            load=f'{command} load --max-chars 28000 --project "${{CLAUDE_PROJECT_DIR}}"',
+            asked_for=ASKED_FOR,
+            command=command,
+        )
+        .encode()
+    )

@@ -1,0 +1,102 @@
+"""Register the hook and the skill with Codex, and give it a view."""
+
+import os
+import sys
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from projector import agents
+from projector.agents.codex.folders import codex_folder, project_at
+from projector.agents.protocol import Remount
+from projector.errors import ProjectorError
+from projector.setup import entries, install
+from projector.setup.changes import Change, Installation, content_of
+from projector.setup.findings import Finding, check_programs
+from projector.setup.install import Scope
+from projector.setup.launcher import in_powershell, in_shell
+from projector.setup.skill import CLOSING, SIGNATURE
+from projector.system import git
+
+REMOUNT = Remount(utf8_bytes=10_000, names_its_terminal=False)  # past which it drops the middle
+# Codex passes a skill on as it is written, so the agent has to run the command.
+_SKILL = """\
+---
+{signature}
+name: loadbundle
+description: Pick up the work of an earlier session, of any agent. Only when asked for.
+---
+
+Run `{command} load --max-chars 28000`, and read all that it prints. That is the record of the last
+session in this project.
+
+If the person named a session or a subject, add `--find` and their words, quoted for the shell as
+one argument. If its last lines name close runners-up, offer them to the person. To open one, give
+its id in place of `--find`.
+
+"""
+
+remounting = entries.remounting
+
+
+def _scope(user: bool) -> Scope:
+    if user:
+        return Scope(codex_folder() / "hooks.json", Path.home() / ".agents" / "skills", None, "$")
+    folder = project_at(Path(os.path.abspath(agents.caller().project)))
+    hooks, skills = folder / ".codex" / "hooks.json", folder / ".agents" / "skills"
+    return Scope(hooks, skills, git.root_of(folder), "$")
+
+
+def installing(user: bool, program: str, remount: bool | None) -> Installation:
+    command = in_powershell(program) if sys.platform == "win32" else in_shell(program)
+    skill = (_SKILL + CLOSING).format(signature=SIGNATURE, command=command).encode()
+    changes = install.installing(_scope(user), partial(_entry, command), skill, remount)
+    after = "Start Codex again. It will ask you to trust the hook, which runs only once you do."
+    return Installation(list(changes), after=after)
+
+
+def _entry(command: str, event: str) -> dict[str, object]:
+    """Codex has no `args`, and warns of a SessionEnd over 3 s."""
+    timeout = 3 if event == "SessionEnd" else 30
+    return {
+        "type": "command",
+        "command": f"{command} hook --wait 1 --agent codex",
+        "timeout": timeout,
+    }
+
+
+def uninstalling(user: bool) -> list[Change]:
+    scope = _scope(user)
+    folders = (scope.skills.parent,) if user else (scope.skills.parent, scope.settings.parent)
+    return list(install.uninstalling(scope, folders))
+
+
+def obstacles(remount: bool | None) -> list[str]:
+    return []
+
+
+def is_installed() -> bool:
+    return any(finding.level == "ok" for finding in _registrations(with_programs=False))
+
+
+def findings(is_needed: bool) -> Iterator[Finding]:
+    """Nothing, unless the hook is registered. `load` finds its sessions without one."""
+    return _registrations(with_programs=True)
+
+
+def _registrations(with_programs: bool) -> Iterator[Finding]:
+    for path in dict.fromkeys(_scope(user).settings for user in (True, False)):
+        try:
+            found = dict(entries.registered(entries.parse(path, content_of(path))))
+        except (ProjectorError, OSError) as error:
+            yield Finding("codex", "warning", str(error).partition(";")[0], "mend the file")
+            continue
+        if found:
+            detail = f"registered on {', '.join(found)} in {path}; it runs once trusted in Codex"
+            yield Finding("codex", "ok", detail)
+        if with_programs:
+            yield from check_programs(list(found.values()))
+
+
+def lifetime_days() -> int | None:
+    return None

@@ -1,0 +1,37 @@
+"""How to know one of Codex's files."""
+
+import re
+
+from projector.agents.protocol import Reader, Transcript
+from projector.errors import NeedsConverting
+from projector.jsonl.parse import Envelope
+
+ENVELOPE = Envelope(keys=("type", "timestamp", "payload"), embedding=("input",))
+_ZSTANDARD = b"\x28\xb5\x2f\xfd"
+_SINGLE_JSON = rb'\s*\{\s*"session"\s*:\s*\{'
+_RECORD_TYPE = rb'"type": ?"(?:session_meta|response_item|event_msg|turn_context)"'
+_BARE = (b'"instructions"', b'"id"', b'"timestamp"')  # the first generation's first line
+_OPENING_LINES = 3  # the first may be damaged
+
+
+def recognises(head: bytes) -> bool:
+    """Raises for the two forms of its files that we don't read."""
+    if head.startswith(_ZSTANDARD):
+        raise NeedsConverting("compressed with Zstandard; unpack it with: zstd -d FILE")
+    if re.match(_SINGLE_JSON, head):
+        raise NeedsConverting(
+            "a Codex session in the single JSON file of early 2025; convert it with: "
+            "jq -c '.session, .items[]' FILE > session.jsonl"
+        )
+    lines = head.lstrip().split(b"\n", _OPENING_LINES)[:_OPENING_LINES]
+    if b'"parentUuid"' in lines[0]:
+        return False
+    if all(key in lines[0] for key in _BARE) and b'"type"' not in lines[0]:
+        return True
+    return any(b'"payload"' in line and re.search(_RECORD_TYPE, line) for line in lines)
+
+
+def reader(transcript: Transcript | None, with_passages: bool) -> Reader:
+    from projector.agents.codex.reader import CodexReader
+
+    return CodexReader(transcript, with_passages)

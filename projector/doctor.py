@@ -1,0 +1,163 @@
+"""The checks behind `doctor`. Each problem comes with its fix."""
+
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from projector import agents
+from projector.agents.protocol import Transcript
+from projector.bundle.codec import NotABundle, decode
+from projector.bundle.model import short_id
+from projector.errors import ProjectorError
+from projector.gate import Gate
+from projector.hook import log
+from projector.sessions.catalog import headers
+from projector.sessions.discover import belongs, own_transcripts
+from projector.setup.findings import Finding
+from projector.store.location import chosen_store
+from projector.store.store import Store
+from projector.system.detach import TIMEOUT_FILE
+from projector.system.files import read_if_plain
+from projector.system.folders import data_folder
+from projector.text import plural
+from projector.tokens import vocabulary
+from projector.tokens.download import obtain
+from projector.triage.projection import project_file
+
+_DAY = 24 * 3600
+_WARNING_DAYS = 7
+_RECENT_BUNDLES = 10
+
+
+def examine(named_store: Path | None) -> list[Finding]:
+    clients = [agent.client() for agent in reversed(agents.AGENTS)]
+    is_needed = not any(client.is_installed() for client in clients)
+    findings = [finding for client in clients for finding in client.findings(is_needed)]
+    findings += [*check_vocabulary(), *check_runs()]
+    gate = Gate()
+    try:
+        store = chosen_store(named_store)
+        gate = store.gate
+        findings += [*check_sessions(store), *check_format(store)]
+    except ProjectorError as error:
+        detail, _, fix = str(error).rpartition("; ")
+        findings.append(Finding("store", "problem", detail or fix, fix))
+    return [
+        each._replace(detail=gate.mask(each.detail), fix=gate.mask(each.fix)) for each in findings
+    ]
+
+
+def check_vocabulary() -> Iterator[Finding]:
+    if obtain(insist=True):
+        yield Finding("vocabulary", "ok", f"{vocabulary.ENCODING} is here, so counts are exact")
+    else:
+        fix = (
+            f"fetch {vocabulary.URL} elsewhere, "
+            "and run `project-transcript install --vocabulary FILE`"
+        )
+        yield Finding(
+            "vocabulary",
+            "problem",
+            "missing, and the download failed, so counts are estimates",
+            fix,
+        )
+
+
+def check_runs() -> Iterator[Finding]:
+    if not log.last_run_file().exists():
+        yield Finding(
+            "last run",
+            "warning",
+            "the hook has never run",
+            "end a session, or use /clear, then look again",
+        )
+        return
+    ran = log.last_run_file().stat().st_mtime
+    yield Finding("last run", "ok", log.time_text(ran))
+    timeout = data_folder() / TIMEOUT_FILE
+    if read_if_plain(timeout) and timeout.stat().st_mtime >= ran:
+        fix = f"look for a pattern of yours that backtracks; {timeout} says where it was"
+        yield Finding("last failure", "problem", "the last run was ended at its time limit", fix)
+    if failures := read_if_plain(log.log_file()).decode("utf-8", "replace").splitlines():
+        fix = f"mend the cause, then run `project-transcript --all`; the log is {log.log_file()}"
+        if failures[-1] >= log.time_text(ran):
+            yield Finding("last failure", "problem", failures[-1], fix)
+        else:
+            yield Finding("last failure", "ok", f"{failures[-1]} (it has run cleanly since)")
+
+
+def check_sessions(store: Store) -> Iterator[Finding]:
+    handled = {*store.files(), *store.forgotten(), *agents.asking()}
+    missing = [each for each in own_transcripts(store) if each.session not in handled]
+    missing = [each for each in missing if belongs(each, store) and _has_content(each, store)]
+    lifetimes = {agent.name: agent.client().lifetime_days() for agent in agents.AGENTS}
+    expiring = [each for each in missing if _expires_soon(each, lifetimes[each.agent.name])]
+    fix = "run `project-transcript --all`"
+    if expiring:
+        names = ", ".join(short_id(each.session) for each in expiring[-10:])
+        count = plural(len(expiring), "session")
+        detail = f"{count} without a bundle will expire within {_WARNING_DAYS} days: {names}"
+        yield Finding("sessions", "problem", detail, fix)
+    elif missing:
+        yield Finding(
+            "sessions", "warning", f"{plural(len(missing), 'session')} without a bundle", fix
+        )
+    else:
+        yield Finding("sessions", "ok", f"{plural(len(store.files()), 'bundle')} in {store.folder}")
+
+
+def _expires_soon(transcript: Transcript, lifetime: int | None) -> bool:
+    days = (time.time() - transcript.changed_at) / _DAY
+    return lifetime is not None and days > lifetime - _WARNING_DAYS
+
+
+def _has_content(transcript: Transcript, store: Store) -> bool:
+    """A session with nothing to keep needs no bundle.
+
+    A large one is not read just to find that out.
+    """
+    try:
+        return (
+            transcript.place.stat().st_size > 1 << 20
+            or not project_file(transcript, store.settings).is_empty
+        )
+    except ProjectorError:
+        return True
+
+
+def _how_to_mend(bundle: Path) -> str:
+    try:
+        decode(read_if_plain(bundle).splitlines(), str, headless=True)
+    except NotABundle:
+        return "it is not a bundle: move it away, then run `project-transcript --all`"
+    except ProjectorError:
+        return "upgrade project-transcript"
+    return "its header is damaged: run `project-transcript --all --force`"
+
+
+def check_format(store: Store) -> Iterator[Finding]:
+    known = headers(store)
+    unreadable = sorted(set(store.files()) - {header.session for header in known})
+    if unreadable:
+        example = store.path(unreadable[0])
+        detail = f"{plural(len(unreadable), 'file')} can't be read, such as {example}"
+        yield Finding("bundles", "problem", detail, _how_to_mend(example))
+    if partial := [short_id(header.session) for header in known if header.partial]:
+        yield Finding(
+            "bundles", "warning", f"partial: {', '.join(partial)}", "run `project-transcript --all`"
+        )
+    recent = known[:_RECENT_BUNDLES]
+    unknown, damaged = (
+        sum(header.unknown for header in recent),
+        sum(header.damaged for header in recent),
+    )
+    sessions = plural(len(recent), "session")
+    detail = f"{unknown:,} unknown and {damaged:,} damaged records in the last {sessions}"
+    if unknown or damaged:
+        fix = (
+            "the transcript format may be drifting; upgrade project-transcript, "
+            "then run `project-transcript --all`"
+        )
+        yield Finding("format", "warning", detail, fix)
+    elif recent:
+        yield Finding("format", "ok", detail)

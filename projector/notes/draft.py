@@ -1,0 +1,162 @@
+"""Take notes during a reading. They are raw until it is over, and leave only masked."""
+
+from collections import deque
+
+from projector.agents.events import Call, Outcome, Passage, Role, Typed
+from projector.bundle.model import Action, Bundle
+from projector.bundle.paths import relative
+from projector.bundle.tools import Kind, kind_of
+from projector.gate import Gate
+from projector.masking.mask import secrets_in
+from projector.notes.masking import LONGEST_TEXT, mask_notes, secrets_behind_masks
+from projector.notes.model import Message, Notes, Speaker, Step
+from projector.notes.output import note_output
+from projector.text import ELLIPSIS
+
+MOST_CHARS = 2_000_000  # past which the earliest notes go
+_RECORD_CHARS = 200  # what a note counts for beside its text
+_SPEAKERS = {
+    Role.AGENT: Speaker.AGENT,
+    Role.REPORT: Speaker.SUBAGENT,
+    Role.SUMMARY: Speaker.SUMMARY,
+    Role.RECAP: Speaker.RECAP,
+    Role.NOTICE: Speaker.NOTICE,
+    Role.INTERRUPTION: Speaker.INTERRUPTION,
+}
+
+Note = Message | Step
+
+
+class Draft:
+    """It teaches the gate nothing before `notes`, so a bundle is the same with and without it."""
+
+    def __init__(self, gate: Gate, until: str = "") -> None:
+        """`until` is the end of a bundle whose transcript may have grown since."""
+        self.line = 0  # of the record at hand
+        self.cwd = ""
+        self._gate = gate
+        self._until = until[:19]
+        self._is_past_the_end = False
+        self._notes = Notes()
+        self._is_masked = False
+        self._kept: deque[tuple[Note, int, Action | None]] = deque()  # each with its size
+        self._chars = 0
+        self._by_action: dict[int, Note] = {}  # by the id of an action that `_kept` holds
+        self._secrets: set[str] = set()  # from the texts that were not kept
+        self._prompt_times: set[str] = set()
+        self._last_reply: Message | None = None  # while it may be the last of its turn
+
+    def add_prompt(self, typed: Typed) -> None:
+        self._note_time(typed.ts)
+        self._prompt_times.add(typed.ts)
+        text = typed.without_secrets()
+        self._add(Message(self.line, Speaker.PERSON, text, typed.ts))
+        if typed.via == "plan":
+            self._add(Message(self.line, Speaker.PLAN, text))
+        if typed.via in ("", "command", "plan", "answer"):
+            self._last_reply = None
+
+    def add_call(self, call: Call, action: Action) -> None:
+        self._note_time(call.ts)
+        if self._last_reply and call.tool != "AskUserQuestion":
+            self._last_reply.ends_turn = False
+        self._last_reply = None
+        if not self._is_past_the_end:
+            self._notes.last_call = f"{action.tool} {action.target}"
+            self._notes.late_calls += 1
+        if call.kind in (Kind.CHANGE, Kind.COMMAND):
+            self._add(Step(self.line, call.tool, call.intent, call.ts, folder=call.path), action)
+        elif call.kind is Kind.PLAN:
+            self._add(Message(self.line, Speaker.PLAN, call.plan), action)
+
+    def add_outcome(self, outcome: Outcome, action: Action) -> None:
+        """`action` has taken the outcome already."""
+        note, output = self._by_action.get(id(action)), outcome.output.strip()
+        if isinstance(note, Message) and outcome.plan:
+            note.text = self._ends(outcome.plan)
+        if not output:
+            return
+        if kind_of(action.tool) is Kind.AGENT and not outcome.status:
+            self._add(Message(self.line, Speaker.SUBAGENT, output))
+        elif kind_of(action.tool) is Kind.COMMAND and isinstance(note, Step):
+            self._secrets.update(note_output(note, action, output))
+
+    def add_passage(self, passage: Passage) -> None:
+        text = passage.text.strip()
+        if passage.role in (Role.MACHINE, Role.INTERRUPTION):
+            self._last_reply = None
+        if not text or passage.role not in _SPEAKERS:
+            return
+        message = Message(self.line, _SPEAKERS[passage.role], text)
+        self._add(message)
+        if passage.role is Role.AGENT and not self._is_past_the_end:
+            message.ends_turn, self._last_reply = True, message
+            self._notes.late_calls = 0
+
+    def shares_a_prompt_with(self, bundle: Bundle) -> bool:
+        times = {prompt.ts for prompt in bundle.prompts if prompt.line}
+        return not times or not times.isdisjoint(self._prompt_times)
+
+    def notes(self, bundle: Bundle) -> Notes:
+        """Call this after the last event, with the session's whole bundle."""
+        if not self._is_masked:
+            self._complete(bundle)
+            self._gate.learn([*sorted(self._secrets), *secrets_behind_masks(bundle, self._notes)])
+            mask_notes(self._notes, self._gate)
+            self._is_masked = True
+        return self._notes
+
+    def _complete(self, bundle: Bundle) -> None:
+        notes, home = self._notes, bundle.header.cwd
+        notes.cwd = self.cwd
+        for note, _, action in self._kept:
+            if action:
+                note.status = note.status or action.status
+            if isinstance(note, Message):
+                notes.messages.append(note)
+                continue
+            if action and kind_of(action.tool) is Kind.CHANGE:
+                note.target = relative(note.target, home)
+            note.commit = action.commit if action else ""
+            note.cwd = home if note.folder in ("", home) else ""
+            note.folder = note.folder or home
+            notes.steps.append(note)
+
+    def _note_time(self, ts: str) -> None:
+        if self._until and ts[:19] > self._until:
+            self._is_past_the_end, self._last_reply = True, None
+
+    def _add(self, note: Note, action: Action | None = None) -> None:
+        if self._is_past_the_end:
+            self._secrets.update(secrets_in(_text_of(note)))
+            return
+        if isinstance(note, Message):
+            note.text = self._ends(note.text)
+        else:
+            note.target = self._ends(note.target)
+        size = len(_text_of(note)) + _RECORD_CHARS
+        self._kept.append((note, size, action))
+        self._chars += size
+        if action:
+            self._by_action[id(action)] = note
+        while self._chars > MOST_CHARS:
+            self._drop_the_earliest()
+
+    def _drop_the_earliest(self) -> None:
+        note, size, action = self._kept.popleft()
+        self._chars -= size
+        self._by_action.pop(id(action), None)
+        self._notes.first_line = max(2, note.line + 1)
+        if not action:  # a call has passed the gate on its way into the bundle
+            self._secrets.update(secrets_in(_text_of(note)))
+
+    def _ends(self, text: str) -> str:
+        """Twice what can be kept, so that this cut falls far from any text that is."""
+        if len(text) <= 2 * LONGEST_TEXT:
+            return text
+        self._secrets.update(secrets_in(text))
+        return f"{text[:LONGEST_TEXT]} {ELLIPSIS} {text[-LONGEST_TEXT:]}"
+
+
+def _text_of(note: Note) -> str:
+    return note.text if isinstance(note, Message) else note.target

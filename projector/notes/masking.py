@@ -1,0 +1,46 @@
+"""The one step in which notes are masked, and only then cut."""
+
+from collections.abc import Callable
+from dataclasses import fields
+
+from projector.bundle.model import Bundle
+from projector.gate import Gate
+from projector.masking import exposed
+from projector.masking.values import MASK
+from projector.notes.model import Message, Notes, Step
+from projector.text import ELLIPSIS, keep_ends, one_line
+
+LONGEST_TEXT = 16_000
+# Ours or checked, so they hold no secret. Any other field is masked, also one that is added later.
+_STRUCTURAL = frozenset({"speaker", "ts", "status", "commit"})
+_MOST_COMPARED = 50
+
+
+def mask_notes(notes: Notes, gate: Gate) -> None:
+    """One text may teach the gate a secret that an earlier one holds bare, so it goes twice."""
+    _change_texts(notes, gate.mask)
+    _change_texts(notes, lambda text: keep_ends(gate.hide_known(text), LONGEST_TEXT))
+
+
+def _change_texts(notes: Notes, change: Callable[[str], str]) -> None:
+    records: list[Notes | Message | Step] = [notes, *notes.messages, *notes.steps]
+    for record in records:
+        for field in fields(record):
+            value = getattr(record, field.name)
+            if value and isinstance(value, str) and field.name not in _STRUCTURAL:
+                setattr(record, field.name, change(value))
+
+
+def secrets_behind_masks(bundle: Bundle, unmasked: Notes) -> list[str]:
+    """A trimmed transcript may have lost what told its secrets, but the bundle has their masks."""
+    if all(prompt.line for prompt in bundle.prompts):
+        return []
+    texts = [each.prompt for each in bundle.prompts] + [each.target for each in bundle.actions]
+    pieces = [one_line(piece) for text in texts if MASK in text for piece in text.split(ELLIPSIS)]
+    telling = [piece for piece in pieces if MASK in piece and piece.strip(f"{MASK} ")]
+    wholes = [each.text for each in unmasked.messages] + [each.target for each in unmasked.steps]
+    secrets = []
+    for masked in list(dict.fromkeys(telling))[-_MOST_COMPARED:]:
+        for whole in wholes:
+            secrets += exposed.behind_masks(masked, one_line(whole))
+    return secrets

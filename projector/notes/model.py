@@ -1,0 +1,61 @@
+"""The notes' records. Every field is a text, a number, a flag or a list of records."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+
+class Speaker(StrEnum):
+    PERSON = "person"  # whole, where the bundle may have cut it
+    AGENT = "agent"
+    PLAN = "plan"
+    SUBAGENT = "subagent"  # its report
+    SUMMARY = "summary"  # the client's, at a compaction
+    RECAP = "recap"  # the client's too
+    NOTICE = "notice"  # such as that a limit was reached
+    INTERRUPTION = "interruption"
+
+
+@dataclass(slots=True)
+class Message:
+    line: int  # below 0 in the session's earlier files, which keeps the order and is no pointer
+    speaker: Speaker
+    text: str
+    ts: str = ""  # only of the person's words
+    ends_turn: bool = False  # no call follows it
+    status: str = ""  # only of a plan, as for the call that proposed it
+
+
+@dataclass(slots=True)
+class Step:
+    """One edit or command. Unlike a bundle's action, it is not folded, and keeps its whole text."""
+
+    line: int
+    tool: str
+    target: str
+    ts: str = ""  # it happened no earlier
+    status: str = ""
+    commit: str = ""
+    commit_line: str = ""  # as git printed it
+    output: str = ""  # only the lines that tell how it ended
+    has_output: bool = False
+    pull_request: str = ""  # the address of one that it opened
+    reports_failure: bool = False  # its output does, whatever its status
+    rewound: bool = False
+    folder: str = ""  # where the command started, if that is known
+    cwd: str = ""  # the session's, if the command ran there and may still name it
+
+
+@dataclass(slots=True)
+class Notes:
+    messages: list[Message] = field(default_factory=list)
+    steps: list[Step] = field(default_factory=list)
+    last_call: str = ""
+    late_calls: int = 0  # how many came after the agent's last message
+    first_line: int = 1  # of a very long session, only the end is noted
+    cwd: str = ""  # the last one
+
+    def of(self, *speakers: Speaker) -> list[Message]:
+        return [message for message in self.messages if message.speaker in speakers]
+
+    def last(self, speaker: Speaker) -> Message | None:
+        return next((each for each in reversed(self.messages) if each.speaker is speaker), None)
