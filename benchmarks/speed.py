@@ -1,5 +1,5 @@
-"""Time and peak memory of whole processes: the hook beside the peer, and the commands on a large
-store.
+"""Time and peak memory of whole processes: the hook and `load` beside the peer, and the commands
+on a large store.
 """
 
 import json
@@ -26,6 +26,8 @@ class Race(NamedTuple):
     seconds: float
     wait: float  # the client's, with `--wait 0`
     memory: float
+    load: float  # of the session that the hook has just stored
+    load_memory: float
     peer_seconds: float
     peer_memory: float
 
@@ -38,22 +40,25 @@ def race(label: str, transcript: Path, runs: int) -> Race:
     size = transcript.stat().st_size
     count = min(runs, _RUNS_WHEN_LARGE) if size > _LARGE_BYTES else runs
     rounds = [
-        (_run_hook(transcript, 600), _run_hook(transcript, 0), run_peer(transcript))
+        (*_run_hook(transcript, 600), *_run_hook(transcript, 0), run_peer(transcript))
         for _ in range(count + 1)
     ]
-    whole, wait, peer = zip(*rounds[1:], strict=True)
+    whole, load, wait, _, peer = zip(*rounds[1:], strict=True)
     return Race(
         input=label,
         megabytes=size / 1e6,
         seconds=median(each.seconds for each in whole),
         wait=median(each.seconds for each in wait),
         memory=max(each.megabytes for each in whole),
+        load=median(each.seconds for each in load),
+        load_memory=max(each.megabytes for each in load),
         peer_seconds=median(each.seconds for each in peer),
         peer_memory=max(each.megabytes for each in peer),
     )
 
 
-def _run_hook(transcript: Path, wait: int) -> Run:
+def _run_hook(transcript: Path, wait: int) -> tuple[Run, Run]:
+    """And then `load`, after the run that does the whole job."""
     event = {"hook_event_name": "SessionEnd", "reason": "other", "transcript_path": str(transcript)}
     with TemporaryDirectory() as store:
         done = run(PROGRAM, "hook", f"--wait={wait}", "--store", store, stdin=json.dumps(event))
@@ -64,7 +69,7 @@ def _run_hook(transcript: Path, wait: int) -> Run:
         bundle = Path(store, f"{row['session']}.jsonl").read_bytes()
         if row["encoding"] == "estimate" or b'"partial":true' in bundle:
             raise RuntimeError(f"the hook did not do the whole job on {transcript}")
-    return done
+        return done, run(PROGRAM, "load", row["session"], "--store", store) if wait else done
 
 
 def joined(transcripts: list[Path], work: Path) -> Path:

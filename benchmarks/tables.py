@@ -147,13 +147,16 @@ def speed(races: list[Race]) -> str:
             f"{each.wait:.2f} s ({each.wait / each.peer_seconds:.2f})",
             f"{each.seconds:.2f} s ({each.seconds / each.peer_seconds:.2f})",
             f"{each.memory:,.0f} MB",
+            f"{each.load:.2f} s ({each.load / each.peer_seconds:.2f})",
+            f"{each.load_memory:,.0f} MB",
             f"{each.peer_seconds:.2f} s",
             f"{each.peer_memory:,.0f} MB",
         )
         for each in races
     ]
     ours = ("The client's wait (to peer)", "The whole job (to peer)", "Its memory")
-    return _table(("Input", "Size", *ours, "Peer", "Its memory"), rows)
+    loading = ("`load` (to peer)", "Its memory")
+    return _table(("Input", "Size", *ours, *loading, "Peer", "Its memory"), rows)
 
 
 def scale(figures: dict[str, float]) -> str:

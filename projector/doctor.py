@@ -27,6 +27,7 @@ from projector.triage.projection import project_file
 _DAY = 24 * 3600
 _WARNING_DAYS = 7
 _RECENT_BUNDLES = 10
+_RESCUE = "run `project-transcript --all`"
 
 
 def examine(named_store: Path | None) -> list[Finding]:
@@ -51,26 +52,17 @@ def check_vocabulary() -> Iterator[Finding]:
     if obtain(insist=True):
         yield Finding("vocabulary", "ok", f"{vocabulary.ENCODING} is here, so counts are exact")
     else:
-        fix = (
-            f"fetch {vocabulary.URL} elsewhere, "
-            "and run `project-transcript install --vocabulary FILE`"
-        )
+        install = "run `project-transcript install --vocabulary FILE`"
+        detail = "missing, and the download failed, so counts are estimates"
         yield Finding(
-            "vocabulary",
-            "problem",
-            "missing, and the download failed, so counts are estimates",
-            fix,
+            "vocabulary", "problem", detail, f"fetch {vocabulary.URL} elsewhere, and {install}"
         )
 
 
 def check_runs() -> Iterator[Finding]:
     if not log.last_run_file().exists():
-        yield Finding(
-            "last run",
-            "warning",
-            "the hook has never run",
-            "end a session, or use /clear, then look again",
-        )
+        fix = "end a session, or use /clear, then look again"
+        yield Finding("last run", "warning", "the hook has never run", fix)
         return
     ran = log.last_run_file().stat().st_mtime
     yield Finding("last run", "ok", log.time_text(ran))
@@ -92,15 +84,14 @@ def check_sessions(store: Store) -> Iterator[Finding]:
     missing = [each for each in missing if belongs(each, store) and _has_content(each, store)]
     lifetimes = {agent.name: agent.client().lifetime_days() for agent in agents.AGENTS}
     expiring = [each for each in missing if _expires_soon(each, lifetimes[each.agent.name])]
-    fix = "run `project-transcript --all`"
     if expiring:
         names = ", ".join(short_id(each.session) for each in expiring[-10:])
         count = plural(len(expiring), "session")
         detail = f"{count} without a bundle will expire within {_WARNING_DAYS} days: {names}"
-        yield Finding("sessions", "problem", detail, fix)
+        yield Finding("sessions", "problem", detail, _RESCUE)
     elif missing:
         yield Finding(
-            "sessions", "warning", f"{plural(len(missing), 'session')} without a bundle", fix
+            "sessions", "warning", f"{plural(len(missing), 'session')} without a bundle", _RESCUE
         )
     else:
         yield Finding("sessions", "ok", f"{plural(len(store.files()), 'bundle')} in {store.folder}")
@@ -116,11 +107,10 @@ def _has_content(transcript: Transcript, store: Store) -> bool:
 
     A large one is not read just to find that out.
     """
+    if transcript.place.stat().st_size > 1 << 20:
+        return True
     try:
-        return (
-            transcript.place.stat().st_size > 1 << 20
-            or not project_file(transcript, store.settings).is_empty
-        )
+        return not project_file(transcript, store.settings).is_empty
     except ProjectorError:
         return True
 
@@ -143,21 +133,14 @@ def check_format(store: Store) -> Iterator[Finding]:
         detail = f"{plural(len(unreadable), 'file')} can't be read, such as {example}"
         yield Finding("bundles", "problem", detail, _how_to_mend(example))
     if partial := [short_id(header.session) for header in known if header.partial]:
-        yield Finding(
-            "bundles", "warning", f"partial: {', '.join(partial)}", "run `project-transcript --all`"
-        )
+        yield Finding("bundles", "warning", f"partial: {', '.join(partial)}", _RESCUE)
     recent = known[:_RECENT_BUNDLES]
-    unknown, damaged = (
-        sum(header.unknown for header in recent),
-        sum(header.damaged for header in recent),
-    )
+    unknown = sum(header.unknown for header in recent)
+    damaged = sum(header.damaged for header in recent)
     sessions = plural(len(recent), "session")
     detail = f"{unknown:,} unknown and {damaged:,} damaged records in the last {sessions}"
     if unknown or damaged:
-        fix = (
-            "the transcript format may be drifting; upgrade project-transcript, "
-            "then run `project-transcript --all`"
-        )
+        fix = f"the transcript format may be drifting; upgrade project-transcript, then {_RESCUE}"
         yield Finding("format", "warning", detail, fix)
     elif recent:
         yield Finding("format", "ok", detail)

@@ -3,25 +3,24 @@
 The client waits for the hook to import this, so an agent loads its parts only when asked for them.
 """
 
+from projector.agents.base import Agent, Caller
 from projector.agents.claude import ClaudeCode
 from projector.agents.codex import Codex
-from projector.agents.environment import Caller
 from projector.errors import ProjectorError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from projector.agents.protocol import Agent
     from projector.bundle.model import Header
 
 # The last is the usual one. It takes what no other claims, and bundles leave out its name.
-AGENTS: "tuple[Agent, ...]" = (Codex(), ClaudeCode())
+AGENTS: tuple[Agent, ...] = (Codex(), ClaudeCode())
 
 
-def usual() -> "Agent":
+def usual() -> Agent:
     return AGENTS[-1]
 
 
-def called(name: str) -> "Agent":
+def called(name: str) -> Agent:
     for agent in AGENTS:
         if agent.name == name:
             return agent

@@ -5,7 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from projector import agents
-from projector.agents.protocol import Agent, Transcript
+from projector.agents.base import Agent
+from projector.agents.protocol import Transcript
 from projector.bundle.model import Header, is_safe_id
 from projector.errors import ProjectorError, naming
 from projector.jsonl.lines import Lines

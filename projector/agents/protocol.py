@@ -3,14 +3,14 @@
 An agent's parts are modules of its folder, which follow these protocols.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
-from projector.agents.environment import Caller, Fields, HookEvent
-from projector.agents.events import Event, Session
+from projector.agents.base import Agent
+from projector.agents.events import Event, Passage, Session
 from projector.jsonl.parse import Envelope, Record
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 class Transcript:
     """Where an agent keeps one session, and the state that it was in when this was made."""
 
-    agent: "Agent"
+    agent: Agent
     session: str  # empty if only its records tell
     place: Path
     revision: str  # changes with the content; empty for a pipe
@@ -34,6 +34,10 @@ class Transcript:
         return self.agent.places().project_of(self)
 
 
+# Takes a record's passages. Given a generator, it costs nothing unless they were asked for.
+Tell = Callable[[Iterable[Passage]], None]
+
+
 class Reader(Protocol):
     """One pass over one transcript."""
 
@@ -41,7 +45,7 @@ class Reader(Protocol):
         """Files that hold the session's start. They are read first, and their lines are all 0."""
 
     def read(self, line: int, record: Record) -> Iterable[Event]:
-        """The events of the next record, and then its passages, if they were asked for."""
+        """The events of the next record."""
 
     def finish(self, is_empty: bool) -> Session:
         """Raises if the file was no session, or if a conversation gave nothing to keep."""
@@ -53,7 +57,7 @@ class Format(Protocol):
     def recognises(self, head: bytes) -> bool:
         """Whether a file that starts this way is one of its transcripts."""
 
-    def reader(self, transcript: Transcript | None, with_passages: bool) -> Reader:
+    def reader(self, transcript: Transcript | None, tell: Tell) -> Reader:
         """Standard input has no `transcript`."""
 
 
@@ -106,22 +110,3 @@ class Client(Protocol):
 
     def lifetime_days(self) -> int | None:
         """How long it keeps a transcript, if not for ever."""
-
-
-class Agent(Protocol):
-    name: str  # in `--agent`, in JSON, and in a bundle's header
-    title: str  # as people call it
-
-    def caller(self) -> Caller:
-        """Empty unless it started this process."""
-
-    def has_sent(self, fields: Fields) -> bool:
-        """Whether this event is its own, for a hook that was given no `--agent`."""
-
-    def event(self, fields: Fields) -> HookEvent: ...
-
-    def format(self) -> Format: ...
-
-    def places(self) -> Places: ...
-
-    def client(self) -> Client: ...

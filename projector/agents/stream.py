@@ -6,9 +6,9 @@ from itertools import chain
 from typing import BinaryIO
 
 from projector import agents
-from projector.agents.events import Call, Event, Exposed, TaskCall, Typed
+from projector.agents.events import Call, Event, Exposed, Passage, TaskCall, Typed
 from projector.agents.lookup import author_of
-from projector.agents.protocol import Transcript
+from projector.agents.protocol import Tell, Transcript
 from projector.errors import ProjectorError
 from projector.jsonl.lines import NO_DEADLINE, Line, Lines
 from projector.jsonl.records import Records, refuse_other_layouts
@@ -34,7 +34,9 @@ class Stream:
         self._secrets: list[str] = []
         self.agent = author_of(self._lines)
         refuse_other_layouts(self._lines.head, (each.format().ENVELOPE for each in agents.AGENTS))
-        self.reader = self.agent.format().reader(transcript, with_passages)
+        self._passages: list[Passage] = []  # of the record at hand
+        tell: Tell = self._passages.extend if with_passages else lambda _: None
+        self.reader = self.agent.format().reader(transcript, tell)
         lines = chain(self._earlier_lines(), self._lines.until(deadline))
         self.records = Records(self._sifted(lines), self.agent.format().ENVELOPE)
         self.stopped = ""  # why reading ended before the transcript did
@@ -57,9 +59,10 @@ class Stream:
             if self._secrets:
                 yield position, Exposed(self._secrets)
                 self._secrets = []
-            for event in self.reader.read(line, record):
+            for event in chain(self.reader.read(line, record), self._passages):
                 items += isinstance(event, (Call, Typed, TaskCall))
                 yield position, event
+            self._passages.clear()
             if items > MAX_ITEMS:
                 self.stopped = f"reading stopped at the limit of {MAX_ITEMS:,} prompts and calls"
                 break

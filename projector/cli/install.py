@@ -66,11 +66,8 @@ def carry_out(
         if change.summary:
             told.append({"path": str(change.path), "what": change.summary})
             if not as_json:
-                say(
-                    (f"Would {verb} " if dry_run else f"{past} ", "green"),
-                    shown(change.path),
-                    (f": {change.summary}", "dim"),
-                )
+                opening = f"Would {verb} " if dry_run else f"{past} "
+                say((opening, "green"), shown(change.path), (f": {change.summary}", "dim"))
     if as_json:
         say_json({"dry_run": dry_run, "changes": told})
     elif not told:

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from projector import agents
-from projector.agents.protocol import Agent
+from projector.agents.base import Agent
 from projector.errors import ProjectorError
 from projector.sessions.selection import Selection, moment
 from projector.store.location import all_stores, chosen_store, remember

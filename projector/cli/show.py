@@ -55,28 +55,20 @@ def _whole(bundle: Bundle) -> list[Styled]:
     parts: list[Styled] = []
     for name, value in asdict(bundle.header).items():
         if value:
-            parts += [
-                (f"{name:<16}", "dim"),
-                f"{', '.join(value) if isinstance(value, tuple) else value}\n",
-            ]
+            text = ", ".join(value) if isinstance(value, tuple) else value
+            parts += [(f"{name:<16}", "dim"), f"{text}\n"]
     for entry in bundle.entries:
         parts += _entry(entry)
     if bundle.tasks:
-        parts += [
-            ("\nTasks\n", "bold"),
-            *(f"  [{task.status}] {task.task}\n" for task in bundle.tasks),
-        ]
+        parts.append(("\nTasks\n", "bold"))
+        parts += [f"  [{task.status}] {task.task}\n" for task in bundle.tasks]
     return [*parts[:-1], parts[-1].rstrip() if isinstance(parts[-1], str) else parts[-1]]
 
 
 def _entry(entry: Entry) -> list[Styled]:
     if isinstance(entry, Action):
-        return [
-            (f"    {entry.tool} ", "cyan"),
-            entry.target.replace("\n", " "),
-            (_notes(entry), "yellow"),
-            "\n",
-        ]
+        target = entry.target.replace("\n", " ")
+        return [(f"    {entry.tool} ", "cyan"), target, (_notes(entry), "yellow"), "\n"]
     heading = joined(" ", entry.ts, f"L{entry.line}" if entry.line else "")
     if not isinstance(entry, Prompt):
         return [(f"\n{heading} compaction", "dim"), "\n"]

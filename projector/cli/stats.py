@@ -21,17 +21,9 @@ from projector.text import keep_start, plural
 from projector.tokens.count import TokenCounter
 from projector.tokens.download import obtain
 from projector.tokens.vocabulary import ESTIMATE_NOTE
-from projector.triage.grid import GRID, Verdict
+from projector.triage.grid import GRID
 
 _BAR = 24
-_VERDICTS = {
-    Verdict.KEEP: "keep",
-    Verdict.ONCE_A_TURN: "keep once a turn",
-    Verdict.ONCE_A_SESSION: "keep once",
-    Verdict.FOLD: "fold",
-    Verdict.DROP: "drop",
-    Verdict.NO_ROOM: "drop",
-}
 
 
 def command(
@@ -43,11 +35,10 @@ def command(
     as_json: JsonOption = False,
 ) -> None:
     """Show what the stored sessions cost, or where a transcript's tokens went."""
-    exact = (
-        _transcripts(paths, named_store, as_json)
-        if paths
-        else _stored(named_store, everywhere, as_json)
-    )
+    if paths:
+        exact = _transcripts(paths, named_store, as_json)
+    else:
+        exact = _stored(named_store, everywhere, as_json)
     if not exact:
         complain(ESTIMATE_NOTE)
 
@@ -56,10 +47,8 @@ def _stored(named_store: Path | None, everywhere: bool, as_json: bool) -> bool:
     sessions = listed(chosen_stores(named_store, everywhere))
     found = [(each, each.row) for each in sessions]
     exact = all(row.is_exact for _, row in found)
-    window, count = (
-        sum(each.header.window for each, _ in found),
-        sum(row.tokens for _, row in found),
-    )
+    window = sum(each.header.window for each, _ in found)
+    count = sum(row.tokens for _, row in found)
     # A ratio needs both of its sides.
     measured = sum(row.tokens for each, row in found if each.header.window)
     large = sum(row.tokens > LARGE_TOKENS for _, row in found)
@@ -70,12 +59,8 @@ def _stored(named_store: Path | None, everywhere: bool, as_json: bool) -> bool:
             | {"large": row.tokens > LARGE_TOKENS}
             for each, row in found
         ]
-        say_json(
-            {
-                "sessions": costs,
-                "total": _cost(window, count, measured) | {"large": large, "exact": exact},
-            }
-        )
+        total = _cost(window, count, measured) | {"large": large, "exact": exact}
+        say_json({"sessions": costs, "total": total})
     elif not found:
         say_none(named_store)
     else:
@@ -93,27 +78,17 @@ def _stored(named_store: Path | None, everywhere: bool, as_json: bool) -> bool:
         ]
         totals = (f"{window:,}", tokens(count, exact), ratio(window, measured, exact))
         rows.append([(text, "bold") for text in ("total", plural(len(found), "bundle"), *totals)])
-        table(
-            ("session", "last active", "window", "bundle", "ratio", "", "about"),
-            rows,
-            ("window", "bundle", "ratio"),
-        )
+        numeric = ("window", "bundle", "ratio")
+        table(("session", "last active", *numeric, "", "about"), rows, numeric)
         if large:
-            say(
-                (
-                    f"! {large:,} over {LARGE_TOKENS:,} tokens; `load` fits a bundle to a budget",
-                    "yellow",
-                )
-            )
+            warning = f"! {large:,} over {LARGE_TOKENS:,} tokens; `load` fits a bundle to a budget"
+            say((warning, "yellow"))
     return exact
 
 
 def _cost(window: int, count: int, measured: int) -> dict[str, object]:
-    return {
-        "window": window,
-        "tokens": count,
-        "ratio": round(window / measured, 1) if window and measured else None,
-    }
+    saving = round(window / measured, 1) if window and measured else None
+    return {"window": window, "tokens": count, "ratio": saving}
 
 
 def _transcripts(paths: list[Path], named_store: Path | None, as_json: bool) -> bool:
@@ -143,15 +118,13 @@ def _report(measures: list[Measure], counter: TokenCounter, as_json: bool) -> No
     found: Counter[Kind] = sum((each.found for each in measures), Counter())
     kept: Counter[Kind] = sum((each.kept for each in measures), Counter())
     total, count = found.total(), sum(each.bundle_tokens for each in measures)
-    window, size = (
-        sum(each.bundle.header.window for each in measures),
-        sum(each.file_bytes for each in measures),
-    )
+    window = sum(each.bundle.header.window for each in measures)
+    size = sum(each.file_bytes for each in measures)
     if as_json:
         rows = [
             {
                 "row": kind.name.lower(),
-                "verdict": _VERDICTS[row.verdict],
+                "verdict": "drop" if row.verdict.drops else row.verdict.value,
                 "tokens": found[kind],
                 "kept": kept[kind],
             }
@@ -177,11 +150,8 @@ def _report(measures: list[Measure], counter: TokenCounter, as_json: bool) -> No
             )
     lines.append(["header and compactions", "", tokens(count - kept.total(), exact)])
     lines.append([(text, "bold") for text in ("total", tokens(total, exact), tokens(count, exact))])
-    table(
-        ("", "conversation", "bundle", "█ kept in short  ░ dropped"),
-        lines,
-        ("conversation", "bundle"),
-    )
+    numeric = ("conversation", "bundle")
+    table(("", *numeric, "█ kept in short  ░ dropped"), lines, numeric)
     ratios = []
     if count:
         ratios.append(f"{ratio(total, count, exact)} by conversation")

@@ -63,28 +63,19 @@ def _describe(result: Result, alone: bool) -> None:
     row = result.row
     if not result.bundle or not row:
         return
-    count, saving = (
-        tokens(row.tokens, row.is_exact),
-        ratio(result.header.window, row.tokens, row.is_exact),
-    )
+    count = tokens(row.tokens, row.is_exact)
+    saving = ratio(result.header.window, row.tokens, row.is_exact)
     note = f"  ({_NOTES[result.state]})" if result.state in _NOTES else ""
     large = row.tokens > LARGE_TOKENS
     if not alone:
-        say(
-            ("✓ ", "green"),
-            shown(result.bundle),
-            f"  {count} tokens  {saving}".rstrip(),
-            ("  large" if large else "", "yellow"),
-            note,
-        )
+        size, flag = f"  {count} tokens  {saving}".rstrip(), "  large" if large else ""
+        say(("✓ ", "green"), shown(result.bundle), size, (flag, "yellow"), note)
         return
     say(("✓ ", "green"), (shown(result.bundle), "bold"), note)
     say(("  objective  ", "dim"), row.objective)
     if result.prompts or result.actions:
-        say(
-            ("  kept       ", "dim"),
-            f"{plural(result.prompts, 'prompt')}, {plural(result.actions, 'action')}",
-        )
+        kept = f"{plural(result.prompts, 'prompt')}, {plural(result.actions, 'action')}"
+        say(("  kept       ", "dim"), kept)
     say(("  bundle     ", "dim"), (f"{count} tokens", "bold"))
     if saving:
         say(("  window     ", "dim"), f"{result.header.window:,} tokens")
@@ -97,26 +88,17 @@ def _total(results: list[Result]) -> None:
     states = Counter(result.state for result in results)
     counts = ", ".join(f"{count:,} {_TOTALS.get(state, state)}" for state, count in states.items())
     say((plural(len(results), "file"), "bold"), f": {counts}" if counts else "")
-    stored = {
-        result.bundle: (result.row, result.header)
-        for result in results
-        if result.bundle and result.row
-    }
+    stored = {each.bundle: (each.row, each.header) for each in results if each.bundle and each.row}
     if not stored:
         return
-    exact, count = (
-        all(row.is_exact for row, _ in stored.values()),
-        sum(row.tokens for row, _ in stored.values()),
-    )
+    exact = all(row.is_exact for row, _ in stored.values())
+    count = sum(row.tokens for row, _ in stored.values())
     folders = {path.parent for path in stored}
     where = shown(next(iter(folders))) if len(folders) == 1 else plural(len(folders), "store")
     window = sum(header.window for _, header in stored.values())
     saving = f", from windows of {window:,} ({ratio(window, count, exact)})" if window else ""
-    say(
-        f"{plural(len(stored), 'bundle')} in {where}: ",
-        (f"{tokens(count, exact)} tokens", "bold"),
-        saving,
-    )
+    size = f"{tokens(count, exact)} tokens"
+    say(f"{plural(len(stored), 'bundle')} in {where}: ", (size, "bold"), saving)
     if large := sum(row.tokens > LARGE_TOKENS for row, _ in stored.values()):
         say((f"{large:,} over {LARGE_TOKENS:,} tokens; `load` fits a bundle to a budget", "yellow"))
 

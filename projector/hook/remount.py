@@ -1,7 +1,7 @@
 """When a session starts, put the view of the work so far into the new context."""
 
 from projector import agents
-from projector.agents.environment import HookEvent
+from projector.agents.base import HookEvent
 from projector.agents.lookup import find_transcript
 from projector.loading import Request, load_located
 from projector.sessions.catalog import label, short_ids

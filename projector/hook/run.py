@@ -9,7 +9,7 @@ import gc
 import os
 
 from projector import agents
-from projector.agents.environment import START, Fields, HookEvent
+from projector.agents.base import START, Fields, HookEvent
 from projector.errors import ProjectorError
 from projector.hook import log
 from projector.hook.event import read_event

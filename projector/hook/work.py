@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from projector import agents
-from projector.agents.environment import COMPACTION, START, HookEvent
+from projector.agents.base import COMPACTION, START, HookEvent
 from projector.agents.lookup import find_transcript
 from projector.capture.session import refresh
 from projector.errors import ProjectorError, explain

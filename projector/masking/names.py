@@ -56,19 +56,7 @@ _QUALIFIERS = r"""(?x)
 _TYPES = r"""(?ix)
     (?:str|string|int|bool|boolean|bytes|text|any|number|varchar|required|optional|secretstr)\W*$
 """
-_PROSE = (
-    "flag",
-    "option",
-    "argument",
-    "and",
-    "for",
-    "the",
-    "with",
-    "from",
-    "when",
-    "was",
-    "should",
-)
+_PROSE = r"flag|option|argument|and|for|the|with|from|when|was|should"
 
 Judge = Callable[[re.Match[str], Value], bool]
 
@@ -147,7 +135,7 @@ def unmistakable(lead: re.Match[str], value: Value) -> bool:
 
 
 def _is_plain_password(lead: re.Match[str], value: Value) -> bool:
-    return _is_password(lead) and value.text not in _PROSE
+    return _is_password(lead) and not re.fullmatch(_PROSE, value.text)
 
 
 def _is_password(lead: re.Match[str]) -> bool:

@@ -14,16 +14,7 @@ _READS_A_SECRET = (
 )
 _USER_FLAG = rf"{_SAME_COMMAND}\s(?:-[a-zA-Z]{{0,4}}[uU] ?|-a |--(?:proxy-)?user[ =]|--auth[ =])"
 _LITERAL_FLAG = rf"{_SAME_COMMAND}--from-literal[ =]['\"]?[\w.-]{{1,80}}="
-_READERS = (
-    "-stdin",
-    "--with-token",
-    "passphrase-fd",
-    "sudo -",
-    "passwd",
-    "secret",
-    "env add",
-    "kinit",
-)
+_READERS = ("-stdin", "-with-", "passphrase-fd", "sudo -", "passwd", "secret", "env add", "kinit")
 
 
 def _argument(lead: re.Match[str], value: Value) -> bool:
@@ -37,15 +28,8 @@ def _after(programs: str, lead: str, example: str) -> Rule:
     names = tuple(programs.split("|"))
     longest_words = " ".join(max(re.findall("[a-z]+", name), key=len) for name in names)
     flag = rf"{_SAME_COMMAND}\s{lead}"
-    return Rule(
-        names[0],
-        words(longest_words),
-        rf"\b(?:{programs})\b{flag}",
-        example,
-        _argument,
-        also=names,
-        again=flag,
-    )
+    pattern = rf"\b(?:{programs})\b{flag}"
+    return Rule(names[0], words(longest_words), pattern, example, _argument, also=names, again=flag)
 
 
 RULES = (

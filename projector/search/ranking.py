@@ -97,11 +97,8 @@ class Ranking:
             return term._replace(
                 strengths=longer | term.strengths, guessed=longer.keys() - term.strengths
             )
-        if (
-            not completed.strengths
-            and word.isalpha()
-            and _SHORTEST_TYPO <= len(word) <= _LONGEST_TYPO
-        ):
+        may_be_a_slip = word.isalpha() and _SHORTEST_TYPO <= len(word) <= _LONGEST_TYPO
+        if may_be_a_slip and not completed.strengths:
             count, repaired = max((self._count(each), each) for each in _one_slip_from(word))
             completed = self._term(repaired) if count else term
         return completed._replace(

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from projector import agents
+from projector.agents.base import Agent
 from projector.agents.lookup import find_transcript
-from projector.agents.protocol import Agent
 from projector.bundle.model import Header, is_safe_id
 from projector.errors import ProjectorError
 from projector.sessions.catalog import label, line_for, recency, short_ids

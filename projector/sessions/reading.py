@@ -19,20 +19,16 @@ class Reading(NamedTuple):
 
 def with_notes(bundle: Bundle, projection: Projection | None) -> Reading:
     """`bundle` loses the secrets that only the notes give away, so it must have been saved."""
-    if projection is None or projection.draft is None or not is_of(bundle, projection):
+    if projection is None or projection.draft is None:
+        return Reading(bundle)
+    # The file may have become another session's, or another conversation's under the same id.
+    is_same_session = projection.bundle.header.session == bundle.header.session
+    if not is_same_session or not projection.draft.shares_a_prompt_with(bundle):
         return Reading(bundle)
     notes = projection.draft.notes(bundle)
     if projection.gate.known:
         change_texts(bundle, projection.gate.hide_known)
     return Reading(bundle, notes)
-
-
-def is_of(bundle: Bundle, projection: Projection) -> bool:
-    """The file may have become another session's, or another conversation's under the same id."""
-    is_same_session = projection.bundle.header.session == bundle.header.session
-    return is_same_session and bool(
-        projection.draft and projection.draft.shares_a_prompt_with(bundle)
-    )
 
 
 def read_again(

@@ -21,14 +21,10 @@ def parse(path: Path, data: bytes | None) -> Settings:
         text = (data or b"").decode("utf-8-sig")
         settings = json.loads(text, parse_constant=_refuse) if text.strip() else {}
     except (ValueError, RecursionError) as error:
-        where = (
-            f" at line {error.lineno}, column {error.colno}"
-            if isinstance(error, json.JSONDecodeError)
-            else ""
-        )
-        raise ProjectorError(
-            f"{path}: invalid JSON{where}; it is left untouched, so mend it and try again"
-        ) from None
+        problem = f"{path}: invalid JSON"
+        if isinstance(error, json.JSONDecodeError):
+            problem += f" at line {error.lineno}, column {error.colno}"
+        raise ProjectorError(f"{problem}; it is left untouched, so mend it and try again") from None
     hooks = settings.get("hooks", {}) if isinstance(settings, dict) else None
     events = (*CAPTURE_EVENTS, REMOUNT_EVENT)
     if not isinstance(hooks, dict) or not all(
@@ -53,12 +49,9 @@ def _refuse(constant: str) -> None:
 def serialise(settings: Settings, like: bytes | None) -> bytes:
     """With the indentation and line ends of the file as it was."""
     indent = re.search(rb'\n([ \t]+)"', like or b"")
-    text = (
-        json.dumps(settings, indent=indent[1].decode() if indent else 2, ensure_ascii=False) + "\n"
-    )
-    return text.replace("\n", "\r\n" if b"\r\n" in (like or b"") else "\n").encode(
-        "utf-8", "backslashreplace"
-    )
+    text = json.dumps(settings, indent=indent[1].decode() if indent else 2, ensure_ascii=False)
+    line_end = "\r\n" if b"\r\n" in (like or b"") else "\n"
+    return f"{text}\n".replace("\n", line_end).encode("utf-8", "backslashreplace")
 
 
 def registered(settings: Settings) -> Iterator[tuple[str, dict[str, Any]]]:

@@ -4,7 +4,7 @@ import os
 import shutil
 import subprocess
 from collections.abc import Iterator
-from contextlib import suppress
+from subprocess import DEVNULL
 from typing import Any, Literal, NamedTuple
 
 from projector.setup.launcher import is_ephemeral, program_in
@@ -22,12 +22,8 @@ class Finding(NamedTuple):
 def check_programs(registered: list[dict[str, Any]]) -> Iterator[Finding]:
     for program in dict.fromkeys(filter(None, map(program_in, registered))):
         if is_ephemeral(program):
-            yield Finding(
-                "command",
-                "problem",
-                f"{program} is in a runner's cache",
-                f"install for good, and {INSTALL}",
-            )
+            detail = f"{program} is in a runner's cache"
+            yield Finding("command", "problem", detail, f"install for good, and {INSTALL}")
         elif version := _version_of(program):
             yield Finding("command", "ok", f"{program} runs ({version})")
         else:
@@ -36,12 +32,10 @@ def check_programs(registered: list[dict[str, Any]]) -> Iterator[Finding]:
 
 def _version_of(program: str) -> str:
     command = shutil.which(os.path.expanduser(os.path.expandvars(program)))
-    with suppress(OSError, subprocess.SubprocessError):
-        if command:
-            done = subprocess.run(
-                [command, "--version"], stdin=subprocess.DEVNULL, capture_output=True, timeout=20
-            )
-            return (
-                done.stdout.decode("utf-8", "replace").strip()[:60] if not done.returncode else ""
-            )
-    return ""
+    try:
+        printed = subprocess.check_output(
+            [command or "", "--version"], stdin=DEVNULL, stderr=DEVNULL, timeout=20
+        )
+    except (OSError, subprocess.SubprocessError):
+        return ""
+    return printed.decode("utf-8", "replace").strip()[:60]

@@ -102,9 +102,8 @@ def uninstalling(scope: Scope, folders: tuple[Path, ...]) -> Iterator[Change]:
     remains = data is not None
     if after != before:
         content: bytes | None = entries.serialise(after, data)
-        if original is not None and _essence(entries.parse(scope.original, original)) == _essence(
-            after
-        ):
+        restored = entries.parse(scope.original, original)
+        if original is not None and _essence(restored) == _essence(after):
             content = original
         elif not after and not scope.settings.is_symlink():
             content, remains = None, False
@@ -130,10 +129,8 @@ def uninstalling(scope: Scope, folders: tuple[Path, ...]) -> Iterator[Change]:
 
 def _essence(parsed: entries.Settings) -> entries.Settings:
     """Without empty lists of hooks, which removing ours can't tell from those that we made."""
-    return {
-        **parsed,
-        "hooks": {event: groups for event, groups in parsed.get("hooks", {}).items() if groups},
-    }
+    hooks = {event: groups for event, groups in parsed.get("hooks", {}).items() if groups}
+    return {**parsed, "hooks": hooks}
 
 
 def _exclude_file(scope: Scope) -> Path | None:

@@ -45,11 +45,8 @@ class Store(NamedTuple):
         with suppress(FileNotFoundError, NotADirectoryError), os.scandir(self.folder) as entries:
             for entry in entries:
                 session, _, suffix = entry.name.partition(".")
-                if (
-                    suffix == "jsonl"
-                    and is_safe_id(session)
-                    and entry.is_file(follow_symlinks=False)
-                ):
+                is_named_so = suffix == "jsonl" and is_safe_id(session)
+                if is_named_so and entry.is_file(follow_symlinks=False):
                     with suppress(FileNotFoundError):
                         found[session] = entry.stat(follow_symlinks=False)
         return found

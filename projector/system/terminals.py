@@ -4,6 +4,7 @@ import json
 import os
 import time
 import zlib
+from collections import namedtuple
 from contextlib import suppress
 from pathlib import Path
 
@@ -15,16 +16,7 @@ EXPIRY_SECONDS = 24 * 3600  # process ids come round again
 _HANDOVER_SECONDS = 120
 _MOST_KEPT = 5  # the last may have had nothing to keep
 
-
-class Cleared:
-    def __init__(
-        self, session: str, transcript: str, project: str, at: float, successor: str = ""
-    ) -> None:
-        self.session = session
-        self.transcript = transcript
-        self.project = project
-        self.at = at
-        self.successor = successor
+Cleared = namedtuple("Cleared", "session transcript project at successor", defaults=[""])
 
 
 def note_clear(terminal: str, session: str, transcript: str, project: str) -> None:
@@ -46,7 +38,7 @@ def hand_over(terminal: str, successor: str) -> Cleared | None:
         return None
     if time.time() - notes[0].at > _HANDOVER_SECONDS:
         return None
-    notes[0].successor = successor
+    notes[0] = notes[0]._replace(successor=successor)
     _write(terminal, notes)
     return notes[0]
 
@@ -62,7 +54,7 @@ def _write(terminal: str, notes: list[Cleared]) -> None:
     with suppress(OSError, ProjectorError):
         make_private_folder(data_folder())
         make_private_folder(path.parent)
-        write_atomically(path, json.dumps([vars(note) for note in notes[:_MOST_KEPT]]).encode())
+        write_atomically(path, json.dumps([note._asdict() for note in notes[:_MOST_KEPT]]).encode())
         for other in path.parent.iterdir():
             if time.time() - other.stat().st_mtime > EXPIRY_SECONDS:
                 other.unlink()

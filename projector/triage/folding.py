@@ -15,18 +15,9 @@ def identity(action: Action) -> Identity:
     """Actions that have the same identity are one action, repeated."""
     # Two commands that were cut to the same text may differ, so one's success must not hide the
     # other's failure. A rejected one never ran, so it must not hide one that did.
-    by_status = (
-        GRID[kind_of(action.tool)].by_status
-        or ELLIPSIS in action.target
-        or action.status == "rejected"
-    )
-    return (
-        action.tool,
-        action.target,
-        action.status if by_status else "",
-        action.commit,
-        action.rewound,
-    )
+    by_status = GRID[kind_of(action.tool)].by_status or ELLIPSIS in action.target
+    status = action.status if by_status or action.status == "rejected" else ""
+    return action.tool, action.target, status, action.commit, action.rewound
 
 
 def fold(entries: Iterable[Entry]) -> list[Entry]:

@@ -1,6 +1,6 @@
 """The triage grid: keep what stays true after /clear, and leave out what the disk already gives."""
 
-from enum import Enum, auto
+from enum import Enum
 from typing import NamedTuple
 
 from projector.bundle.tools import Kind
@@ -8,12 +8,12 @@ from projector.settings import Settings
 
 
 class Verdict(Enum):
-    KEEP = auto()
-    ONCE_A_TURN = auto()
-    ONCE_A_SESSION = auto()
-    FOLD = auto()  # into the final task list
-    DROP = auto()
-    NO_ROOM = auto()  # dropped before triage, since no event has room for it; no table can keep it
+    KEEP = "keep"
+    ONCE_A_TURN = "keep once a turn"
+    ONCE_A_SESSION = "keep once"
+    FOLD = "fold"  # into the final task list
+    DROP = "drop"
+    NO_ROOM = "no room"  # a payload, which no record of a bundle has room for
 
     @property
     def drops(self) -> bool:

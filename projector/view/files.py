@@ -79,11 +79,8 @@ def commits_here(step: Step) -> bool:
 
 def takes_back(step: Step, path: str) -> bool:
     """Whether this command had git restore the file, or every file."""
-    if (
-        kind_of(step.tool) is not Kind.COMMAND
-        or step.status
-        or not re.search(_UNDOING, step.target)
-    ):
+    has_run = kind_of(step.tool) is Kind.COMMAND and not step.status
+    if not has_run or not re.search(_UNDOING, step.target):
         return False
     for part in parts_of(step.target):
         if part.words[:2] == ("git", "reset") and "--hard" in part.words:

@@ -40,8 +40,7 @@ _INTENT = 0.35  # it says what the agent is about to do
 _CUED = 1.3  # it has a word of cause or outcome
 _FOCUSED = 20
 
-_ONCE = 3  # the weight of a word that only one message has
-_REPEATED = 0.75  # and what is left of a word's weight each time that it is quoted
+_REPEATED = 0.75  # what is left of a word's weight each time that it is quoted
 _OVERHEAD = 40  # bytes that any quote costs
 _LEAST_SHARE = 0.12  # of the best sentences' worth; the rest would be filler
 _NEAR_REPEAT = 0.8  # of its words are in one sentence that is quoted already
@@ -73,12 +72,8 @@ def quotes_of(messages: list[Message], focus: set[str]) -> list[Quote]:
             promise = recency * _promise(sentence, words, message, place, len(sentences))
             promise *= _FOCUSED ** (len(terms & focus) / (len(focus) or 1))
             lead = None if sentence.lead is None else quotes[sentence.lead]
-            is_focused = not terms.isdisjoint(focus)
-            needs_lead = not sentence.opens_block
-            quote = Quote(
-                message, place, sentence.text, terms, promise, lead, needs_lead, is_focused
-            )
-            quotes.append(quote)
+            about = (lead, not sentence.opens_block, not terms.isdisjoint(focus))
+            quotes.append(Quote(message, place, sentence.text, terms, promise, *about))
         by_message.append(quotes)
         count += len(quotes)
         if count > _MOST_SENTENCES:
@@ -107,9 +102,9 @@ def _promise(
     return promise if _CAUSE.isdisjoint(words) else promise * _CUED
 
 
-def in_order_of_need(quotes: list[Quote], asked: list[str], shown: str) -> Iterator[Quote]:
-    """`asked` holds the person's prompts, and `shown` what the view quotes anyway."""
-    weights = _weights(quotes, asked)
+def in_order_of_need(quotes: list[Quote], shown: str) -> Iterator[Quote]:
+    """`shown` is what the view quotes anyway."""
+    weights = _weights(quotes)
     for term in terms_of(shown) & weights.keys():
         weights[term] *= _REPEATED
     quoted_in: dict[str, list[int]] = {}
@@ -140,15 +135,7 @@ def in_order_of_need(quotes: list[Quote], asked: list[str], shown: str) -> Itera
             quoted_in.setdefault(term, []).append(number)
 
 
-def _weights(quotes: list[Quote], asked: list[str]) -> dict[str, float]:
-    """A word matters if the session comes back to it, unless every sentence has it."""
-    in_sentences = Counter(term for quote in quotes for term in quote.terms)
-    pairs = {(term, quote.message.line) for quote in quotes for term in quote.terms}
-    in_messages = Counter(term for term, _ in pairs)
-    in_prompts = terms_of(" ".join(asked))
-    weights = {}
-    for term, count in in_sentences.items():
-        rarity = math.log(1 + len(quotes) / count)
-        recurrence = _ONCE + math.log(in_messages[term])
-        weights[term] = rarity * recurrence * (1.2 if term in in_prompts else 1)
-    return weights
+def _weights(quotes: list[Quote]) -> dict[str, float]:
+    """The rarer a word is, the more it tells."""
+    counts = Counter(term for quote in quotes for term in quote.terms)
+    return {term: math.log(1 + len(quotes) / count) for term, count in counts.items()}

@@ -9,8 +9,6 @@ from projector.text import keep_start, one_line
 
 _LONGEST = 420
 _SHORTEST = 40  # a shorter one, such as "Found it.", stays with its neighbour
-_SHORT_ITEM = 80
-_LONGEST_RUN = 160
 _REFERS_BACK = re.compile(r"(?:That|This|It|These|Those|They|So|But|Which|Otherwise)\b")
 _FENCE = re.compile(r"\s*(?:```|~~~)")
 _HEADING = re.compile(r"#{1,6}\s+(.*)|\*\*([^*]+)\*\*:?$")
@@ -44,7 +42,7 @@ class Sentence(NamedTuple):
 def sentences_of(message: str) -> list[Sentence]:
     found: list[Sentence] = []
     heading = lead_in = None
-    for shape, block in _with_short_items_joined(_blocks(message)):
+    for shape, block in _blocks(message):
         pieces = _split(block) if shape in (Shape.PROSE, Shape.ITEM) else [block]
         if shape in (Shape.PROSE, Shape.HEADING):
             lead_in = None
@@ -90,19 +88,6 @@ def _blocks(message: str) -> Iterator[tuple[Shape, str]]:
             yield Shape.QUOTATION, f"(quoting) “{keep_start(plain(line.lstrip('> ')), 400)}”"
         elif text := plain(line):
             yield Shape.PROSE, text
-
-
-def _with_short_items_joined(blocks: Iterator[tuple[Shape, str]]) -> list[tuple[Shape, str]]:
-    """One short item says little, and reads as a fragment, so a run of them is quoted as one."""
-    joined: list[tuple[Shape, str]] = []
-    for shape, text in blocks:
-        before, earlier = joined[-1] if joined else (None, "")
-        is_short = len(text) < _SHORT_ITEM and len(earlier) + len(text) < _LONGEST_RUN
-        if shape is Shape.ITEM and before is Shape.ITEM and is_short:
-            joined[-1] = shape, f"{earlier} {text}"
-        else:
-            joined.append((shape, text))
-    return joined
 
 
 def plain(text: str) -> str:

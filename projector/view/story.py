@@ -24,11 +24,7 @@ _MOST_ANSWERS = 40
 _BARE_ANSWER_WORDS = 5
 _LONGEST_LEAD = 50
 # The characters of quotes that each rank may take.
-_SHARES = {
-    Rank.KEY_FINDINGS: 2500,
-    Rank.FINDINGS: 3500,
-    Rank.MORE_FINDINGS: 5000,
-}
+_SHARES = {Rank.KEY_FINDINGS: 2500, Rank.FINDINGS: 3500, Rank.MORE_FINDINGS: 5000}
 _FOCUS_SHARE = 6000
 _CHOICE = r"(?i)(?:^|\b(?:do|option|with|for|think) )#?(\d|[a-d](?=\W*$|[).,]))(?!\d)"
 _HOW = {
@@ -153,8 +149,7 @@ def _quotes(
     for age, context in enumerate(reversed(_questions(prompts, quotes))):
         rank = Rank.CONTEXT if age < _MOST_QUESTIONS else Rank.WHOLE_WORDS
         wanted |= dict.fromkeys(context, (rank, age))
-    asked = [prompt.prompt for prompt in prompts]
-    ordered = in_order_of_need(quotes, asked, closing.text if closing else "")
+    ordered = in_order_of_need(quotes, closing.text if closing else "")
     for order, (quote, rank) in enumerate(_ranked(ordered, style)):
         wanted[quote] = min((rank, order), wanted.get(quote, (rank, order)))
         if quote.lead and (quote.needs_lead or len(quote.lead.text) <= _LONGEST_LEAD):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from projector import agents
 from projector.__main__ import main
-from projector.agents.environment import END, START, Caller
+from projector.agents.base import END, START, Agent
 from projector.agents.events import (
     Call,
     Opened,
@@ -27,8 +27,8 @@ HOME = Path.home() / ".toy"
 
 
 class Reader:
-    def __init__(self, transcript, with_passages):
-        self.session, self.with_passages = Session(), with_passages
+    def __init__(self, transcript, tell):
+        self.session, self.tell = Session(), tell
         self.session.id = transcript.session
 
     def earlier_files(self):
@@ -47,8 +47,8 @@ class Reader:
                 return [Call(call, "Bash", command), Outcome(call, status)]
             case {"todo": task}:
                 return [TaskCall(call, (TaskChange("1", task, "pending"),))]
-            case {"said": text} if self.with_passages:
-                return [Passage(Kind.REPLY, Role.AGENT, text, text)]
+            case {"said": text}:
+                self.tell([Passage(Kind.REPLY, Role.AGENT, text, text)])
         return []
 
     def finish(self, is_empty):
@@ -108,12 +108,9 @@ class Client:
         return None
 
 
-class Toy:
+class Toy(Agent):
     name, title = "toy", "Toy Box"
     format, places, client = Format, Places, Client
-
-    def caller(self):
-        return Caller()
 
     def has_sent(self, fields):
         return "chat" in fields

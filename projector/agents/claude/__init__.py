@@ -2,14 +2,10 @@
 
 import os
 
-from projector.agents.environment import Caller, Fields, HookEvent, shared_event
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from projector.agents.protocol import Client, Format, Places
+from projector.agents.base import Agent, Caller, Fields
 
 
-class ClaudeCode:
+class ClaudeCode(Agent):
     name = "claude"
     title = "Claude Code"
 
@@ -22,21 +18,3 @@ class ClaudeCode:
 
     def has_sent(self, fields: Fields) -> bool:
         return True
-
-    def event(self, fields: Fields) -> HookEvent:
-        return shared_event(fields, self.caller())
-
-    def format(self) -> "Format":
-        from projector.agents.claude import format
-
-        return format
-
-    def places(self) -> "Places":
-        from projector.agents.claude import folders
-
-        return folders
-
-    def client(self) -> "Client":
-        from projector.agents.claude import client
-
-        return client

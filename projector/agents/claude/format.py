@@ -1,6 +1,6 @@
 """How to know one of Claude Code's files."""
 
-from projector.agents.protocol import Reader, Transcript
+from projector.agents.protocol import Reader, Tell, Transcript
 from projector.jsonl.parse import Envelope
 
 ENVELOPE = Envelope(
@@ -14,7 +14,7 @@ def recognises(head: bytes) -> bool:
     return True
 
 
-def reader(transcript: Transcript | None, with_passages: bool) -> Reader:
+def reader(transcript: Transcript | None, tell: Tell) -> Reader:
     from projector.agents.claude.reader import ClaudeReader
 
-    return ClaudeReader(transcript, with_passages)
+    return ClaudeReader(transcript, tell)

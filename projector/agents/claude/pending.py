@@ -4,7 +4,6 @@ import re
 
 from projector.agents.claude.calls import questions_in
 from projector.agents.events import Call, TaskCall, TaskChange
-from projector.agents.injected import is_load
 from projector.bundle.tools import Kind
 from projector.jsonl.fields import mapping, mappings, string, unpacked
 from projector.jsonl.parse import Record
@@ -19,22 +18,11 @@ _NO_ANSWER = (
 _LISTED_TASK = r"(?m)^#(\w+)\.? \[(\w+)\] (.+)$"
 
 
-class Pending:
-    """Each is kept by its id until its result comes."""
-
-    def __init__(self) -> None:
-        self.loads: set[str] = set()
-        self.listings: set[str] = set()
-        self.questions: dict[str, list[str]] = {}
-
-    def note(self, call: Call, block: Record) -> None:
-        if call.kind is Kind.COMMAND and is_load(call.intent):
-            self.loads.add(call.id)
-        elif call.tool in ("TaskList", "TaskGet"):
-            self.listings.add(call.id)
-        elif call.kind is Kind.TOOL and re.search(_QUESTION_TOOL, call.tool):
-            given = mapping(unpacked(block.get("input")))
-            self.questions[call.id] = questions_in(given) or [string(given.get("question"))]
+def questions_of(call: Call, block: Record) -> list[str]:
+    if call.kind is not Kind.TOOL or not re.search(_QUESTION_TOOL, call.tool):
+        return []
+    given = mapping(unpacked(block.get("input")))
+    return questions_in(given) or [string(given.get("question"))]
 
 
 def answers_in(text: str, questions: list[str]) -> list[tuple[str, str]]:

@@ -6,16 +6,17 @@ removed.
 """
 
 from collections import deque
+from dataclasses import dataclass
 
 _MOST_WAITING = 100
 _TELLING_CHARS = 12  # a shorter text, such as "yes", may stand in any other by chance
 
 
+@dataclass(eq=False)
 class _Entry:
-    def __init__(self, place: int, text: str) -> None:
-        self.place = place
-        self.text = text
-        self.removed = False
+    place: int
+    text: str
+    removed: bool = False
 
 
 class Queue:

@@ -16,17 +16,15 @@ from projector.agents.events import (
     Event,
     Exposed,
     Opened,
-    Outcome,
-    Passage,
     Role,
     Session,
     Typed,
     Withdrawn,
 )
 from projector.agents.files import is_uuid, stem
-from projector.agents.injected import injected_sessions
+from projector.agents.injected import injected_sessions, is_load
 from projector.agents.intents import secrets_typed
-from projector.agents.protocol import Transcript
+from projector.agents.protocol import Tell, Transcript
 from projector.bundle.tools import Kind
 from projector.errors import SUBAGENT, NotASession
 from projector.jsonl.fields import flag, mapping, mappings, string, timestamp, to_seconds, whole
@@ -43,19 +41,19 @@ _PASSED_OVER = frozenset({
     "content-replacement", "fork-context-ref", "observer-ref", "isolation-latch", "memory-mode",
     "ended-by-model", "artifact-comment-monitor", "artifact-autoreact-ledger",
 })  # fmt: skip
+_LISTINGS = ("TaskList", "TaskGet")
 _WINDOW = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 
 
 class ClaudeReader:
-    def __init__(self, transcript: Transcript | None, with_passages: bool) -> None:
+    def __init__(self, transcript: Transcript | None, tell: Tell) -> None:
         self._path = transcript.place if transcript else None
-        self._with_passages = with_passages
-        self._passages: list[Passage] = []  # of the record at hand
+        self._tell = tell
         self._session = Session()
         self._signs = Signs()
         self._queue = Queue()
         self._rewinds = Rewinds()
-        self._pending = pending.Pending()
+        self._pending: dict[str, tuple[Call, list[str]]] = {}  # by id, each with its questions
         self._last_reply = ""  # which a lone value may answer
         self._seen: set[str] = set()  # records that gave words or a compaction may come again
         self._unanswered: set[int] = set()
@@ -82,15 +80,6 @@ class ClaudeReader:
     def read(self, line: int, record: Record) -> Iterable[Event]:
         self._line = line
         self._place += 1
-        self._passages = []
-        return [*self._events(record), *self._passages]
-
-    def _tell(self, found: Iterable[Passage]) -> None:
-        """`found` is a generator, so it costs nothing unless passages were asked for."""
-        if self._with_passages:
-            self._passages += found
-
-    def _events(self, record: Record) -> Iterable[Event]:
         if flag(record.get("isSidechain")):
             self._signs.subagent = True
             self._tell(passages.of_a_subagent(record))
@@ -206,7 +195,13 @@ class ClaudeReader:
         self._tell(passages.call(call, block))
         if not isinstance(call, Call):
             return [call]
-        self._pending.note(call, block)
+        questions = pending.questions_of(call, block)
+        if (
+            questions
+            or call.tool in _LISTINGS
+            or (call.kind is Kind.COMMAND and is_load(call.intent))
+        ):
+            self._pending[call.id] = call, questions
         given = mapping(block.get("input"))
         if call.tool in ("CronCreate", "ScheduleWakeup"):
             self._queue.note_scheduled(string(given.get("prompt")))
@@ -288,10 +283,14 @@ class ClaudeReader:
         typed = []
         for block in result_blocks:
             outcome = results.read_outcome(block, record)
-            questions = self._pending.questions.pop(outcome.id, None)
+            call, questions = self._pending.pop(outcome.id, (None, []))
+            events.append(outcome)
             if questions and not answers and not outcome.status:
-                answers = pending.answers_in(results.result_text(block), questions)
-            events += self._outcome(outcome, block, record)
+                answers = pending.answers_in(outcome.output, questions)
+            elif call and call.kind is Kind.COMMAND:
+                self._note_loaded([outcome.output])
+            elif call and call.tool in _LISTINGS and not outcome.status:
+                events.append(pending.tasks_listed(outcome.id, outcome.output, record))
             words = None
             if outcome.status == "rejected":
                 words = words_in([results.rejection_words(block, record)])
@@ -307,13 +306,6 @@ class ClaudeReader:
         if typed and not self._is_replay(record.get("uuid")):
             events += [self._typed(words, question=asked) for words, asked in typed]
         return events
-
-    def _outcome(self, outcome: Outcome, block: Record, record: Record) -> list[Event]:
-        if outcome.id in self._pending.loads:
-            self._note_loaded([results.result_text(block)])
-        if outcome.id in self._pending.listings and not outcome.status:
-            return [outcome, pending.tasks_listed(outcome.id, results.result_text(block), record)]
-        return [outcome]
 
     def _attachment(self, record: Record) -> Iterable[Event]:
         attachment = mapping(record.get("attachment"))

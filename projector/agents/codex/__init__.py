@@ -2,14 +2,10 @@
 
 import os
 
-from projector.agents.environment import Caller, Fields, HookEvent, shared_event
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from projector.agents.protocol import Client, Format, Places
+from projector.agents.base import Agent, Caller, Fields
 
 
-class Codex:
+class Codex(Agent):
     name = "codex"
     title = "Codex"
 
@@ -18,21 +14,3 @@ class Codex:
 
     def has_sent(self, fields: Fields) -> bool:
         return os.path.basename(fields.get("transcript_path", "")).startswith("rollout-")
-
-    def event(self, fields: Fields) -> HookEvent:
-        return shared_event(fields, self.caller())
-
-    def format(self) -> "Format":
-        from projector.agents.codex import format
-
-        return format
-
-    def places(self) -> "Places":
-        from projector.agents.codex import folders
-
-        return folders
-
-    def client(self) -> "Client":
-        from projector.agents.codex import client
-
-        return client

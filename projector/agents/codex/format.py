@@ -2,7 +2,7 @@
 
 import re
 
-from projector.agents.protocol import Reader, Transcript
+from projector.agents.protocol import Reader, Tell, Transcript
 from projector.errors import NeedsConverting
 from projector.jsonl.parse import Envelope
 
@@ -31,7 +31,7 @@ def recognises(head: bytes) -> bool:
     return any(b'"payload"' in line and re.search(_RECORD_TYPE, line) for line in lines)
 
 
-def reader(transcript: Transcript | None, with_passages: bool) -> Reader:
+def reader(transcript: Transcript | None, tell: Tell) -> Reader:
     from projector.agents.codex.reader import CodexReader
 
-    return CodexReader(transcript, with_passages)
+    return CodexReader(transcript, tell)

@@ -7,7 +7,7 @@ import json
 import re
 from collections.abc import Iterator
 
-from projector.agents.codex.items import text_of
+from projector.agents.codex.items import output_of, printed_in, text_of
 from projector.agents.codex.prompts import Words
 from projector.agents.events import Call, Event, Passage, Role, TaskCall
 from projector.bundle.tools import Kind
@@ -60,8 +60,12 @@ def intents(made: list[Event]) -> Iterator[Passage]:
             yield Passage(Kind.PLAN, Role.PLAN, each.plan, "")
 
 
-def result(printed: str, in_window: str = "") -> Iterator[Passage]:
-    yield Passage(Kind.RESULT, Role.RESULT, printed, in_window)
+def result(text: str) -> Iterator[Passage]:
+    yield Passage(Kind.RESULT, Role.RESULT, printed_in(text), text)
+
+
+def ended(event: Record) -> Iterator[Passage]:
+    yield Passage(Kind.RESULT, Role.RESULT, output_of(event), "")
 
 
 def summary(payload: Record) -> Iterator[Passage]:

@@ -7,9 +7,7 @@ from projector.agents.codex import calls, folders, passages, prompts
 from projector.agents.codex.items import (
     cwd_in,
     is_subagents,
-    output_of,
     payload_of,
-    printed_in,
     text_of,
 )
 from projector.agents.codex.ledger import Ledger
@@ -22,7 +20,6 @@ from projector.agents.events import (
     Exposed,
     Opened,
     Outcome,
-    Passage,
     Rewound,
     Session,
     Typed,
@@ -30,7 +27,7 @@ from projector.agents.events import (
 from projector.agents.files import stem
 from projector.agents.injected import injected_sessions, is_load
 from projector.agents.intents import secrets_typed
-from projector.agents.protocol import Transcript
+from projector.agents.protocol import Tell, Transcript
 from projector.agents.stream import secrets_of
 from projector.bundle.tools import Kind
 from projector.errors import SUBAGENT, UNREAD, NotASession, ProjectorError
@@ -56,10 +53,9 @@ _PASSED_OVER = frozenset({
 
 
 class CodexReader:
-    def __init__(self, transcript: Transcript | None, with_passages: bool) -> None:
+    def __init__(self, transcript: Transcript | None, tell: Tell) -> None:
         self._transcript = transcript
-        self._with_passages = with_passages
-        self._passages: list[Passage] = []  # of the record at hand
+        self._tell = tell
         self._session = Session()
         self._ledger = Ledger()
         self._is_bare = False
@@ -112,15 +108,6 @@ class CodexReader:
     def read(self, line: int, record: Record) -> Iterable[Event]:
         self._line, self._ordinal = line, whole(record.get("ordinal"))
         self._place += 1
-        self._passages = []
-        return [*self._events(record), *self._passages]
-
-    def _tell(self, found: Iterable[Passage]) -> None:
-        """`found` is a generator, so it costs nothing unless passages were asked for."""
-        if self._with_passages:
-            self._passages += found
-
-    def _events(self, record: Record) -> Iterable[Event]:
         session, payload = self._session, payload_of(record)
         if time := timestamp(record.get("timestamp")):
             self._time, self._ledger.ts = time, to_seconds(time)
@@ -244,8 +231,7 @@ class CodexReader:
         if any(call.kind is Kind.COMMAND and is_load(call.intent) for call in made):
             self._note_loaded(text.replace("\\n", "\n").replace('"output":"', "\n"))
         events = self._ledger.output(call_id, text)
-        if self._with_passages:
-            self._tell(passages.result(printed_in(text), text))
+        self._tell(passages.result(text))
         if call_id in self._questions:
             events += self._typed(prompts.answers_in(text, self._questions.pop(call_id)))
         return events
@@ -253,7 +239,7 @@ class CodexReader:
     def _ended(self, event: Record) -> list[Event]:
         events = [] if event.get("source") == "user_shell" else self._ledger.event(event)
         self._tell(passages.intents(events))
-        self._tell(passages.result(output_of(event)))
+        self._tell(passages.ended(event))
         return events
 
     def _web_search(self, item: Record) -> list[Event]:
