@@ -13,7 +13,7 @@ RULES = (*context.RULES, *programs.RULES, *prose.RULES, *providers.RULES)
 # A mask can bring the next value within a rule's reach. The bound is for a user's pattern that
 # matches the mask itself.
 MOST_PASSES = 32
-_WORTH_REMEMBERING = 200  # characters: paths, branches and commands come again and again
+_WORTH_REMEMBERING = 3000  # characters: a command passes for the bundle, and again for the notes
 
 Patterns = tuple[re.Pattern[str], ...]
 
@@ -61,7 +61,7 @@ def _mask_until_settled(text: str, patterns: Patterns) -> Masked:
     return Masked(text, tuple(secrets))
 
 
-_remembered = lru_cache(4096)(_mask_until_settled)
+_remembered = lru_cache(2048)(_mask_until_settled)
 
 
 def _mask_once(text: str, patterns: Patterns) -> Masked:
