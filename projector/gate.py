@@ -27,6 +27,10 @@ class Gate(NamedTuple):
         if self.known is not None:
             self.known.learn(secrets)
 
+    def secrets_in(self, text: str) -> tuple[str, ...]:
+        """Without learning them."""
+        return mask(text, self.patterns).secrets
+
     def hide_known(self, text: str) -> str:
         """For a text that passed before all of the session's secrets were known."""
         return self.known.hide_with_remnants(text) if self.known else text

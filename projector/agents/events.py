@@ -8,6 +8,7 @@ from projector.bundle.tools import Kind, kind_of
 from projector.masking.values import MASK
 
 _MOST_LOADED = 20
+SHELL_INPUT = "!"  # the id of an outcome of the command that the person last typed
 
 
 class Opened(NamedTuple):
@@ -57,7 +58,9 @@ class Call(NamedTuple):
     path: str = ""  # where a search looks or a command runs, or the file of a plan
     is_housekeeping: bool = False
     ts: str = ""
-    plan: str = ""  # the whole text of one that it proposes
+    text: str = ""  # whole, of a plan that it proposes or a subagent's brief
+    removed: str = ""  # by an edit
+    added: str = ""
 
     @property
     def kind(self) -> Kind:
@@ -91,6 +94,7 @@ class Outcome(NamedTuple):
     job: str = ""
     output: str = ""  # what it printed or reported
     plan: str = ""  # as it was approved
+    has_run: bool = True  # a client also reports as failed a call that it refused to make
 
 
 def is_open(status: str) -> bool:
@@ -122,7 +126,6 @@ class Role(StrEnum):
     CONTENT = "content"
     RESULT = "tool result"
     SUMMARY = "compaction summary"
-    PLAN = "plan"
     RECAP = "the client's recap"
     REPORT = "subagent's report"
     SUBAGENT = "inside a subagent"
@@ -155,9 +158,11 @@ class Session:
         self.cwd = ""  # the last one
         self.is_scripted = False  # started by a program, with no sign of a person
         self.branch = ""
+        self.has_only_first_branch = False  # so git's own words know better
         self.permission_mode = ""
         self.title = ""
         self.pull_request = ""
+        self.pull_request_branch = ""
         self.window = 0
         self.loaded: list[str] = []
         self.remounted: set[str] = set()  # those of them that nobody asked for

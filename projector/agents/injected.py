@@ -4,7 +4,7 @@ import re
 
 _RECORD_OF = "# Record of "
 VIEW_CLOSING = "End of record."
-ASKED_FOR = "The person asked for: "  # in the skill, after the view that it always inlines
+_ASKED_FOR = "The person asked for: "  # after the view that the skill of 0.2 always inlines
 
 # How each block of a view starts, after its blank line, in this release and in earlier ones. This
 # is what tells a view that was pasted in part from the person's own list or heading after it.
@@ -12,9 +12,10 @@ _BLOCK_STARTS = (
     "- Objective:", "- Original objective:", "- Title:", "- Folder:", "- Branch:", "- Dates:",
     "## Where it stopped", "## Open tasks", "## Since the session", "## Files changed",
     "## Files worth", "## Edits that did", "## Last commands", "## Commands ", "## Subagents and",
-    "## Earlier sessions", "## What the person said", "## Checks (", "## Other uncommitted",
+    "## Earlier sessions", "## What the person said", "## Checks", "## Other uncommitted",
     "## The plan's text", "## The story, in order", "> About this record:",
     "> Files changed by", "> Left out:", "> Shortened:", "> `project-transcript show",
+    "## Perhaps left", "## How things were", "## Other commands", "## Looked up",
 )  # fmt: skip
 _VIEW = rf"(?m)^{_RECORD_OF}\w+(?: \w+)? session ([\w-]{{1,128}})\r?$"
 _MARKED_LINES = r"(?:\n[ ]*(?:\#+|-|>)[ ].*)*+"
@@ -37,7 +38,7 @@ def injected_sessions(text: str) -> list[str]:
     sessions: list[str] = []
     if _RECORD_OF in text:
         sessions += re.findall(_VIEW, text)
-    if sessions and re.search(rf'\n{ASKED_FOR}"(?!"\r?\n)', text):
+    if sessions and re.search(rf'\n{_ASKED_FOR}"(?!"\r?\n)', text):
         return []  # it was set aside for the session that they named
     if _BUNDLE_OPENING in text:
         sessions += re.findall(_BUNDLE, text)
@@ -57,7 +58,7 @@ def is_load(command: str) -> bool:
     """Whether a shell command runs `load`. Any other only shows a view, as `cat` may."""
     if "load" not in command or "project-transcript" not in command:
         return False
-    from projector.shell.effects import parts_of
+    from projector.shell.parts import parts_of
 
     runs = (part.words for part in parts_of(command))
     return any(words[0] == "project-transcript" and "load" in words[1:4] for words in runs)

@@ -27,9 +27,10 @@ KEYS = {
 }
 _ALWAYS_WRITTEN = ("target", "prompt", "objective")
 # Ours or checked, so they hold no secret, and a pattern that matched one would break the bundle.
-_STRUCTURAL = frozenset(
-    {"type", "session", "loaded", "remounted", "ts", "end", "via", "source", "encoding", "commit"}
-)
+_STRUCTURAL = frozenset({
+    "type", "session", "loaded", "remounted", "ts", "tasks_ts", "end", "via", "source", "encoding",
+    "commit", "commits", "verdict",
+})  # fmt: skip
 
 Part = TypeVar("Part", bound=Header | Entry | Task)
 Mask = Callable[[str], str]

@@ -34,6 +34,8 @@ class Header:
     plan: str = ""
     plan_file: str = ""
     pr: str = ""
+    pr_branch: str = ""  # where the session was when it was linked, if it has left that branch
+    tasks_ts: str = ""  # of the prompt in whose turn the task list last changed
     loaded: tuple[str, ...] = ()
     remounted: tuple[str, ...] = ()
     transcript: str = ""
@@ -48,6 +50,9 @@ class Prompt:
     line: int = 0
     via: str = ""
     prompt: str = ""
+    verdict: str = ""  # these three are only of `!` input, and as an action has them
+    commit: str = ""
+    commits: tuple[str, ...] = ()
     rewound: bool = False
 
 
@@ -57,7 +62,10 @@ class Action:
     target: str = ""
     count: int = 1
     status: str = ""
-    commit: str = ""
+    verdict: str = ""
+    commit: str = ""  # the last
+    commits: tuple[str, ...] = ()  # all of them, if there are several
+    folder: str = ""  # where it committed, if not in the session's own folder
     rewound: bool = False
 
 
@@ -73,8 +81,14 @@ class Task:
     status: str = ""
 
 
+def commits_of(entry: Action | Prompt) -> tuple[str, ...]:
+    return entry.commits or ((entry.commit,) if entry.commit else ())
+
+
 Entry = Prompt | Action | Compaction
 
+# Verdicts. A command's status is only that of its last program.
+PASSED, FAILED, UNTOLD, CLEAN = "passed", "failed", "untold", "clean"
 DONE_ELSEWHERE = "completed elsewhere"  # a task of this session's that it did not close itself
 ANSWER_SIGN = " → "  # between a question and its answer
 

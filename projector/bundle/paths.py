@@ -1,8 +1,10 @@
 """Paths as the session's machine wrote them, which may not be how this one does."""
 
+import posixpath
 import re
 
 _WINDOWS = re.compile(r"[A-Za-z]:[\\/]|\\\\")
+_HOME = r"(?:/home/[^/]+|/Users/[^/]+|/root)"
 
 
 def is_windows(path: str) -> bool:
@@ -35,5 +37,19 @@ def spellings(cwd: str) -> list[str]:
         return [root, forward, f"/{forward[0].lower()}{forward[2:]}"]
     if not root:
         return []
-    in_home = re.match(r"(?:/home/[^/]+|/Users/[^/]+|/root)(/.+)", root)
+    in_home = re.match(rf"{_HOME}(/.+)", root)
     return [root, f"~{in_home[1]}"] if in_home else [root]
+
+
+def resolved(folder: str, start: str) -> str:
+    """Where a `cd` from `start` leads. One that a variable names stays as it is written."""
+    if not folder or folder.startswith("$") or folder.endswith(":"):
+        return folder or start
+    home = re.match(_HOME, start)
+    if home and (folder == "~" or folder.startswith("~/")):
+        folder = home[0] + folder[1:]
+    return posixpath.normpath(absolute(folder, start).replace("\\", "/"))
+
+
+def is_inside(path: str, folder: str) -> bool:
+    return relative(path, folder) != path.removeprefix("./")

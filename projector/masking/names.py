@@ -93,6 +93,8 @@ def assigned(lead: re.Match[str], value: Value) -> bool:
         return False  # as in "all checks pass: lint"
     if ":" in sign and not value.quoted and lead["name"].isalpha() and _is_talk(lead, value):
         return False
+    if ":" in sign and not password and not value.quoted and is_jargon(value.text):
+        return False
     if value.quoted:
         return password or " " not in value.text or is_odd(value.text.split()[-1])
     if sign == "=":

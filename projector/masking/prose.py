@@ -96,7 +96,7 @@ def _changed(lead: re.Match[str], value: Value) -> bool:
 def _after_pass(lead: re.Match[str], value: Value) -> bool:
     """As a verb, "pass" takes identifiers and hashes."""
     is_hash = re.fullmatch(r"[\da-f]{7,40}", value.text)
-    is_identifier = re.fullmatch(r"[a-z][A-Za-z]*\d{0,2}|[A-Z\d_]+", value.text)
+    is_identifier = re.fullmatch(r"!?[a-z][A-Za-z]*\d{0,2}|[A-Z\d_]+", value.text)
     before = lead.string[max(0, lead.start() - 80) : lead.start()]
     after_a_user = re.search(r"(?i)\b(?:user(?:name)?|login|email|ssh|admin|db|wifi)\b", before)
     if is_hash or (is_identifier and not after_a_user):

@@ -1,20 +1,22 @@
 """Take notes during a reading. They are raw until it is over, and leave only masked."""
 
+import re
 from collections import deque
 
 from projector.agents.events import Call, Outcome, Passage, Role, Typed
-from projector.bundle.model import Action, Bundle
+from projector.bundle.model import Action, Bundle, commits_of
 from projector.bundle.paths import relative
 from projector.bundle.tools import Kind, kind_of
 from projector.gate import Gate
-from projector.masking.mask import secrets_in
 from projector.notes.masking import LONGEST_TEXT, mask_notes, secrets_behind_masks
 from projector.notes.model import Message, Notes, Speaker, Step
+from projector.notes.names import is_prose, names_in
 from projector.notes.output import note_output
 from projector.text import ELLIPSIS
 
 MOST_CHARS = 2_000_000  # past which the earliest notes go
 _RECORD_CHARS = 200  # what a note counts for beside its text
+_NAMES_A_SECRET = r"(?i)password|secret|token|api.?key|private key"
 _SPEAKERS = {
     Role.AGENT: Speaker.AGENT,
     Role.REPORT: Speaker.SUBAGENT,
@@ -63,23 +65,35 @@ class Draft:
         self._last_reply = None
         if not self._is_past_the_end:
             self._notes.last_call = f"{action.tool} {action.target}"
-            self._notes.late_calls += 1
         if call.kind in (Kind.CHANGE, Kind.COMMAND):
-            self._add(Step(self.line, call.tool, call.intent, call.ts, folder=call.path), action)
+            step = Step(self.line, call.tool, call.intent, call.ts, folder=call.path)
+            if call.kind is Kind.CHANGE and not is_prose(call.intent):
+                step.new_names = names_in(call.added, but_not=call.removed)
+                step.lost_names = names_in(call.removed, but_not=call.added)
+            self._add(step, action)
         elif call.kind is Kind.PLAN:
-            self._add(Message(self.line, Speaker.PLAN, call.plan), action)
+            self._add(Message(self.line, Speaker.PLAN, call.text), action)
+        elif call.kind is Kind.AGENT and call.text:
+            self._add(Message(self.line, Speaker.BRIEF, call.text))
 
-    def add_outcome(self, outcome: Outcome, action: Action) -> None:
+    def add_shell_input(self, call: Call, action: Action, line: int) -> None:
+        self._add(Step(line or self.line, call.tool, call.intent, call.ts, is_typed=True), action)
+
+    def add_outcome(self, outcome: Outcome, action: Action, verdict: str) -> None:
         """`action` has taken the outcome already."""
         note, output = self._by_action.get(id(action)), outcome.output.strip()
         if isinstance(note, Message) and outcome.plan:
             note.text = self._ends(outcome.plan)
-        if not output:
-            return
-        if kind_of(action.tool) is Kind.AGENT and not outcome.status:
+        kind = kind_of(action.tool)
+        if kind is Kind.AGENT and output and not outcome.status:
             self._add(Message(self.line, Speaker.SUBAGENT, output))
-        elif kind_of(action.tool) is Kind.COMMAND and isinstance(note, Step):
-            self._secrets.update(note_output(note, action, output))
+        elif kind is Kind.COMMAND and isinstance(note, Step):
+            note.verdict = verdict
+            if output and action.status not in ("unfinished", "rejected"):
+                note_output(note, action.status, output)
+            # A line that was left out may label a secret in one that was kept.
+            if note.output and (self._gate.patterns or re.search(_NAMES_A_SECRET, output)):
+                self._secrets.update(self._gate.secrets_in(output[-2 * LONGEST_TEXT :]))
 
     def add_passage(self, passage: Passage) -> None:
         text = passage.text.strip()
@@ -91,7 +105,7 @@ class Draft:
         self._add(message)
         if passage.role is Role.AGENT and not self._is_past_the_end:
             message.ends_turn, self._last_reply = True, message
-            self._notes.late_calls = 0
+            self._notes.last_call = ""
 
     def shares_a_prompt_with(self, bundle: Bundle) -> bool:
         times = {prompt.ts for prompt in bundle.prompts if prompt.line}
@@ -111,13 +125,14 @@ class Draft:
         notes.cwd = self.cwd
         for note, _, action in self._kept:
             if action:
-                note.status = note.status or action.status
+                note.status = action.status
             if isinstance(note, Message):
                 notes.messages.append(note)
                 continue
             if action and kind_of(action.tool) is Kind.CHANGE:
                 note.target = relative(note.target, home)
-            note.commit = action.commit if action else ""
+            if action:
+                note.commit, note.committed_in = " ".join(commits_of(action)), action.folder
             note.cwd = home if note.folder in ("", home) else ""
             note.folder = note.folder or home
             notes.steps.append(note)
@@ -128,7 +143,7 @@ class Draft:
 
     def _add(self, note: Note, action: Action | None = None) -> None:
         if self._is_past_the_end:
-            self._secrets.update(secrets_in(_text_of(note)))
+            self._secrets.update(self._gate.secrets_in(_text_of(note)))
             return
         if isinstance(note, Message):
             note.text = self._ends(note.text)
@@ -148,13 +163,13 @@ class Draft:
         self._by_action.pop(id(action), None)
         self._notes.first_line = max(2, note.line + 1)
         if not action:  # a call has passed the gate on its way into the bundle
-            self._secrets.update(secrets_in(_text_of(note)))
+            self._secrets.update(self._gate.secrets_in(_text_of(note)))
 
     def _ends(self, text: str) -> str:
         """Twice what can be kept, so that this cut falls far from any text that is."""
         if len(text) <= 2 * LONGEST_TEXT:
             return text
-        self._secrets.update(secrets_in(text))
+        self._secrets.update(self._gate.secrets_in(text))
         return f"{text[:LONGEST_TEXT]} {ELLIPSIS} {text[-LONGEST_TEXT:]}"
 
 

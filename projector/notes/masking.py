@@ -12,7 +12,7 @@ from projector.text import ELLIPSIS, keep_ends, one_line
 
 LONGEST_TEXT = 16_000
 # Ours or checked, so they hold no secret. Any other field is masked, also one that is added later.
-_STRUCTURAL = frozenset({"speaker", "ts", "status", "commit"})
+_STRUCTURAL = frozenset({"speaker", "ts", "status", "verdict", "commit"})
 _MOST_COMPARED = 50
 
 

@@ -8,6 +8,7 @@ class Speaker(StrEnum):
     PERSON = "person"  # whole, where the bundle may have cut it
     AGENT = "agent"
     PLAN = "plan"
+    BRIEF = "brief"  # that the agent gave a subagent
     SUBAGENT = "subagent"  # its report
     SUMMARY = "summary"  # the client's, at a compaction
     RECAP = "recap"  # the client's too
@@ -34,12 +35,17 @@ class Step:
     target: str
     ts: str = ""  # it happened no earlier
     status: str = ""
-    commit: str = ""
-    commit_line: str = ""  # as git printed it
+    verdict: str = ""
+    commit: str = ""  # the ids of those that it made, between spaces
+    committed_in: str = ""  # the folder, if not the session's own
+    commit_lines: str = ""  # as git printed them
+    push_line: str = ""  # and this
     output: str = ""  # only the lines that tell how it ended
-    has_output: bool = False
     pull_request: str = ""  # the address of one that it opened
-    reports_failure: bool = False  # its output does, whatever its status
+    shown_files: str = ""  # by a `git status`, one to a line
+    new_names: str = ""  # that an edit defines, between spaces
+    lost_names: str = ""
+    is_typed: bool = False  # by the person
     rewound: bool = False
     folder: str = ""  # where the command started, if that is known
     cwd: str = ""  # the session's, if the command ran there and may still name it
@@ -49,8 +55,7 @@ class Step:
 class Notes:
     messages: list[Message] = field(default_factory=list)
     steps: list[Step] = field(default_factory=list)
-    last_call: str = ""
-    late_calls: int = 0  # how many came after the agent's last message
+    last_call: str = ""  # if any came after the agent's last message
     first_line: int = 1  # of a very long session, only the end is noted
     cwd: str = ""  # the last one
 

@@ -1,122 +1,97 @@
-"""The lines of a command's output that tell how it ended."""
+"""What the notes take from a command's output: the few lines that tell how it ended."""
 
 import re
-from collections.abc import Sequence
 
-from projector.bundle.model import Action
-from projector.masking.mask import secrets_in
+from projector.bundle.model import FAILED, UNTOLD
 from projector.notes.model import Step
-from projector.shell.effects import Effect, effects_in
-from projector.shell.shorten import ends_in_trimming
-from projector.text import one_line
+from projector.shell import git_output, programs, totals
+from projector.shell.effects import Effect
+from projector.shell.parts import Part, parts_of
+from projector.shell.verdicts import is_whole_status
+from projector.text import inert, one_line
 
 _LONGEST_OUTPUT = 64_000
-_NAMES_A_SECRET = r"(?i)password|secret|token|api.?key|private key"
-_ENDS_IN_A_SEARCH = r"\|\s*(?:e?grep|rg)\b(?:[^|;&'\"]|'[^']*'|\"[^\"]*\")*+$"
-# A verdict that no run which passed would print, as in "2 failed" and "--- FAIL: TestTotal".
-_FAILED = re.compile(
-    r"""(?mx)
-    (?: (?<!\w\ ) | (?<=with\ ) ) \b[1-9]\d*\ (?:fail(?:ed|ing|ures?)?|errors?\ in\ \d)\b
-  | \bFound\ [1-9]\d*\ errors?\b (?!.*\b0\ remaining) | problems?\ \([1-9]\d*\ error
-  | \b(?:Failed|Failures):\ +[1-9] | ^[\#ℹ]\ fail\ [1-9] | \.{3}Failed$
-  | ^\W{0,6}(?:FAIL|FAILED|Failed\ to\ compile)\b | \b(?i:build)\ FAIL(?:ED|URE)\b
-  | ^error(?:\[E\d+\])?: | \berror\ (?:TS|CS)\d+ | ^\S+\.go:\d+:\d+:[ ]
-  | \*\*\*\ .*Error | ^\ !\ \[(?:remote\ )?rejected\]
-    """
-)
-# Tests that pass may print these too, so they count only for other commands.
-_REFUSED = (
-    r"(?m)^(?:fatal:|Traceback |nothing to commit|no changes added|husky - .* (?:failed|exited))"
-)
-_ERROR = re.compile(
-    r"""(?x)
-    ^E\s | ^CONFLICT
-  | \w(?:Error|Exception)\b | \b(?i:error|fatal|panic|denied|not\ found|expected|undefined)\b
-  | ^\s*\S+\.\w+:\d+(?::\d+)?:\ | [✗✕×●]
-    """
-)
-_ANNOUNCED = re.compile(
-    r"\s*(?:E\s|CONFLICT|(?i:error|fatal|panic)|\S*(?:Error|Exception|\.\w+:\d+))"
-)
-_TOTAL = re.compile(
-    r"""(?ix)
-    \b\d+\ (?:passed|passing|failed|tests?|examples?|issues?|errors?|problems?)\b
-  | all\ (?:checks|tests)\ passed | ^success | ^ok\b | ^pass\b | build\ succe | compiled\ succe
-    """
-)
-_SOME_FAILED = r"[1-9]\d* (?:fail|err|iss|prob)"
-_NOISE = re.compile(r"Exit code:? \d+$|\W*$|\(\w+ completed with no output\)")
+_LONGEST_LINE = 1000  # a longer one is data
+_RECORD_CHARS = 3000
+_MOST_FILES = 30
+_FAILED_TEST = r"(?:\[\S+\] )?(?:--- FAIL|FAIL(?:ED)? \S|\(fail\)|[✗✕×●] |\d+\) test )"
+_ERROR = r"""(?x)
+    (?: \[\S+\]\ )? (?: E\s | CONFLICT | (?i: \W*(?:error|fatal|panic)\b )
+      | \S*(?:Error|Exception)\b | \S+\.\w+[:(]\d+\S*\ \S | \*\*\ \( )
+  | .* (?i: command\ not\ found | permission\ denied | not\ permitted | no\ such\ file )
+"""
 
 
-def note_output(step: Step, action: Action, output: str) -> Sequence[str]:
-    """Returns the secrets that only the lines which were left out may label."""
+def note_output(step: Step, status: str, output: str) -> None:
     if len(output) > _LONGEST_OUTPUT:
         output = output[-_LONGEST_OUTPUT:].partition("\n")[2]
-    effects = effects_in(step.tool, step.target)
-    _judge(step, action, effects, output)
-    has_failed = action.status == "failed" or step.reports_failure
-    if action.commit:
-        lines = re.findall(rf"(?m)^(?:.* {action.commit}\]|{action.commit}) .*", output)
-        step.commit_line = "".join(lines[:1])
-    if re.search(r"\b(?:pr|mr) create\b", step.target):
-        step.pull_request = pull_request_in(output)
-    if Effect.CHECKS not in effects and not has_failed:
-        return ()
-    step.output, step.has_output = telling_lines(output, has_failed), True
-    return secrets_in(output) if step.output and re.search(_NAMES_A_SECRET, output) else ()
+    parts = parts_of(step.target)
+    effects = {part.effect for part in parts} - {Effect.LOOKS}
+    is_a_status = any(map(is_whole_status, parts))
+    if not status and Effect.CHECKS not in effects and _is_a_record(parts, output):
+        lines = [*map(one_line, inert(f"{output}\n"[:_RECORD_CHARS]).split("\n")[:-1])]
+        step.output = "\n".join(line for line in lines if " " in line and len(line) < _LONGEST_LINE)
+    if not effects and not is_a_status and status != "failed":
+        return
+    output = inert(output)
+    if is_a_status:
+        step.shown_files = "\n".join(git_output.files_in_status(output)[:_MOST_FILES])
+    if Effect.COMMITS in effects:
+        commits = git_output.commits_in(output, step.target)
+        step.commit_lines = "\n".join(commit[0] for commit in commits)
+    if Effect.PUSHES in effects:
+        step.push_line = one_line(git_output.push_line(output)[0])
+    if re.search(r"\b(?:pr|mr) create\b", step.target) and "already exists" not in output:
+        step.pull_request = git_output.pull_request_in(output)
+    has_trouble = status == "failed" or step.verdict in (FAILED, UNTOLD)
+    if Effect.CHECKS in effects or (has_trouble and not step.output):
+        ends_aside = bool(effects) and status != "failed" and _ends_by_looking(parts)
+        lines = _telling_lines(output, Effect.CHECKS in effects, has_trouble)
+        step.output = "\n".join(lines if lines or ends_aside else _last_line(output))
 
 
-def _judge(step: Step, action: Action, effects: set[Effect], output: str) -> None:
-    """After a pipe the status is the last program's, so the output has a say."""
-    by_git = Effect.PUSHES in effects or (Effect.COMMITS in effects and not action.commit)
-    only_changes = effects - {Effect.LOOKS} == {Effect.CHANGES}
-    if by_git or (only_changes and ends_in_trimming(step.target)):
-        step.reports_failure = reports_failure(output) or reports_refusal(output)
-    elif Effect.CHECKS in effects:
-        step.reports_failure = reports_failure(output)
-    found_nothing = action.status == "failed" and is_silent(output)
-    if Effect.CHECKS in effects and found_nothing and re.search(_ENDS_IN_A_SEARCH, step.target):
-        step.status = "unknown"
+def _ends_by_looking(parts: tuple[Part, ...]) -> bool:
+    """Then the last line is that of a file or a diff. A part's text has its whole pipe."""
+    doing = [part for part in parts if part.effect is not Effect.LOOKS and part.text]
+    last = next((part.text for part in reversed(parts) if part.text), "")
+    return not re.search(r"\$\?|PIPESTATUS", last) and not any(p.text in last for p in doing)
 
 
-def reports_failure(output: str) -> bool:
-    lowered = output.lower()  # far faster than the pattern, and most outputs have none of these
-    may_have_failed = any(word in lowered for word in ("fail", "error", "rejected", ".go:"))
-    return may_have_failed and _FAILED.search(output) is not None
+def _is_a_record(parts: tuple[Part, ...], output: str) -> bool:
+    return any(map(opens_a_record, parts[:1])) and bool(totals.lines_of(output))
 
 
-def reports_refusal(output: str) -> bool:
-    return re.search(_REFUSED, output) is not None
+def opens_a_record(part: Part) -> bool:
+    """As in `gh issue view 12` and `bd show shop-7`, which say what is asked for."""
+    is_a_tracker = part.words[0] not in programs.WELL_KNOWN or part.words[:2] == ("gh", "issue")
+    names_one = {"show", "view"}.intersection(part.words[1:3]) and len(part.words) > 2
+    return is_a_tracker and bool(names_one)
 
 
-def pull_request_in(output: str) -> str:
-    found = re.search(r"(?m)^https://\S+/(?:pull|merge_requests)/\d+$", output)
-    return found[0] if found else ""
-
-
-def is_silent(output: str) -> bool:
-    return all(_NOISE.match(line) for line in output.split("\n"))
-
-
-def names_an_error(output: str) -> bool:
+def names_an_error(text: str) -> bool:
     """A search that finds nothing fails too, but says nothing."""
-    return _ERROR.search(output[:200]) is not None
+    return re.match(_ERROR, text) is not None
 
 
-def telling_lines(output: str, failed: bool) -> str:
-    """Of a failure: what failed, its error and the total. Otherwise only the total."""
-    lines = [line for line in output.split("\n") if not _NOISE.match(line)]
-    totals = [number for number, line in enumerate(lines) if _TOTAL.search(line)]
-    counting = [
-        number for number in totals if not re.search(r"\b0 (?:passed|tests)", lines[number])
-    ]
-    chosen = (counting or totals)[-1:]
-    if failed:
-        verdicts = [number for number, line in enumerate(lines) if _FAILED.search(line)]
-        errors = [number for number, line in enumerate(lines) if _ERROR.search(line)]
-        errors = [number for number in errors if number not in verdicts]
-        errors.sort(key=lambda number: not _ANNOUNCED.match(lines[number]))
-        counts = [number for number in chosen if re.search(_SOME_FAILED, lines[number])]
-        chosen = verdicts[:2] + errors[:2] + counts or list(range(len(lines)))[-2:]
-    texts = [one_line(lines[number].strip("=_ ")) for number in sorted(set(chosen))]
-    return "\n".join(dict.fromkeys(texts))
+def _telling_lines(output: str, is_a_check: bool, has_trouble: bool) -> list[str]:
+    """What failed, its error and the total. Of a pass, only the total."""
+    lines = [line for line in totals.lines_of(output) if len(line) < _LONGEST_LINE]
+    total = totals.closing_total(lines) if is_a_check else None
+    chosen: list[str] = []
+    if has_trouble and (total is None or total.has_failed):
+        chosen += [line for line in lines if re.match(_FAILED_TEST, line)][:1]
+        chosen += [line for line in lines if names_an_error(line)][:2]
+    elif has_trouble and total:  # of several checks, an earlier one may have failed
+        chosen += [totals.bare(line) for line in lines if totals.is_failing_total(line)][-1:]
+    if total:
+        chosen += (
+            total.lines + [line for line in total.after if has_trouble and names_an_error(line)][:1]
+        )
+    return list(dict.fromkeys(map(one_line, chosen)))
+
+
+def _last_line(output: str) -> list[str]:
+    """A word alone on its line may be a secret, whose label stands on the line before."""
+    last = [line for line in totals.lines_of(output) if len(line) < _LONGEST_LINE][-2:]
+    safe = [line for line in last if " " in line or re.fullmatch(r"[A-Za-z_]{2,6}\W?\d?", line)]
+    return [*map(one_line, safe[-1:])]

@@ -9,7 +9,8 @@ from typing import NamedTuple
 from projector.bundle.model import Action, Bundle, Prompt
 from projector.bundle.tools import Kind, kind_of
 from projector.notes.model import Notes, Speaker
-from projector.shell.effects import Effect, effects_of
+from projector.shell.effects import Effect
+from projector.shell.parts import effects_of
 from projector.text import ELLIPSIS, keep_ends, one_line
 
 _LONGEST_TEXT = 8000

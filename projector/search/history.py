@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from projector.bundle.paths import absolute
 from projector.search.documents import Line, Source, lines_in
 from projector.sessions.labels import is_telling
-from projector.shell.effects import parts_of
+from projector.shell.parts import parts_of
 from projector.text import ELLIPSIS
 
 _COMMIT_ID = r"\^?([0-9a-f]{7,64})"  # `git blame` marks a first commit with ^

@@ -7,12 +7,14 @@ from typing import NamedTuple
 
 from projector.bundle.model import Bundle
 from projector.errors import ProjectorError
+from projector.sessions.catalog import headers
 from projector.sessions.reading import Reading
 from projector.sessions.worktree import look
 from projector.store.store import Store
 from projector.text import utf16_length
 from projector.tokens.count import TokenCounter
 from projector.view.facts import Facts, Style
+from projector.view.plans import ending_on_a_plan
 from projector.view.render import render
 from projector.view.steps import with_earlier_lines
 
@@ -64,8 +66,24 @@ def view_of(
         style = style._replace(home=str(Path.home()))
     else:
         worktree = look(bundle, notes, store.project, store.gate)
-    facts = Facts(bundle, _ancestry(bundle, store), notes, worktree, remarks)
+    facts = Facts(
+        bundle, _ancestry(bundle, store), notes, worktree, remarks, _taken_up_by(bundle, store)
+    )
     return render(facts, style, lambda text: room.holds(text, counter))
+
+
+def _taken_up_by(bundle: Bundle, store: Store) -> str:
+    """The first later session whose first words are the plan that this one ends on."""
+    plan = ending_on_a_plan(bundle)
+    if plan is None or not plan.target:
+        return ""
+    last_asked = max((prompt.ts for prompt in bundle.prompts), default=bundle.header.ts)
+    takers = [
+        (header.ts, header.session)
+        for header in headers(store)
+        if header.objective == plan.target and header.ts > last_asked
+    ]
+    return min(takers)[1] if takers else ""
 
 
 def _ancestry(bundle: Bundle, store: Store) -> list[Bundle]:

@@ -13,20 +13,21 @@ from projector.store.location import was_a_project
 from projector.system import git
 from projector.system.checkouts import outside_a_removed_worktree
 from projector.view.facts import Fate, Worktree
-from projector.view.files import changed_files, commits_here, files_in_play, is_edit, takes_back
+from projector.view.fates import fates_on_record, is_edit, is_outside
+from projector.view.files import changed_files, files_in_play
 from projector.view.steps import steps_of
 
 _WRITE_SECONDS = 5  # a write lands a little after the record that asked for it
 _SKEW_SECONDS = 120  # allowed between git's clock and the transcript's, if a commit is on record
 _MOST_REPOSITORIES = 8
+_NEVER = float("-inf")
 
 
 class _Edit(NamedTuple):
     """The last one of a file."""
 
     time: float
-    precedes_a_commit: bool = False
-    was_taken_back: bool = False  # by the session, before any commit
+    on_record: Fate = Fate.UNCOMMITTED
 
 
 def look(bundle: Bundle, notes: Notes | None, project: Path | None, gate: Gate) -> Worktree:
@@ -36,14 +37,16 @@ def look(bundle: Bundle, notes: Notes | None, project: Path | None, gate: Gate) 
         return Worktree()
     files = {path: _file_at(folder / path) for path in files_in_play(bundle)}
     ended = _moment(header.end, float("inf")) + _WRITE_SECONDS
+    is_its_own = folder == Path(header.cwd)  # in a fresh clone, every file is newer
+    judged = {path: file for path, file in files.items() if is_its_own or not is_outside(path)}
     worktree = Worktree(
         exists=True,
-        moved_to="" if folder == Path(header.cwd) else gate.mask(str(folder)),
-        gone=frozenset(path for path, file in files.items() if not os.path.exists(file)),
+        moved_to="" if is_its_own else gate.mask(str(folder)),
+        gone=frozenset(path for path, file in judged.items() if not os.path.exists(file)),
         modified=frozenset(
             path
             for path, file in files.items()
-            if os.path.isfile(file) and file.stat().st_mtime > ended
+            if is_its_own and os.path.isfile(file) and file.stat().st_mtime > ended
         ),
     )
     changed = {path: files[path] for path in changed_files(bundle)}
@@ -59,7 +62,7 @@ def look(bundle: Bundle, notes: Notes | None, project: Path | None, gate: Gate) 
     if not statuses:
         return worktree
 
-    edits = _last_edits(steps_of(bundle, notes))
+    edits = _last_edits(steps_of(bundle, notes), list(changed), header.cwd)
     fates = dict.fromkeys(changed, Fate.UNKNOWN)
     for path, file in changed.items():
         if not roots[path] and os.path.isdir(file.parent):  # one that is gone may have been in git
@@ -67,6 +70,8 @@ def look(bundle: Bundle, notes: Notes | None, project: Path | None, gate: Gate) 
     for root, status in statuses.items():
         inside = {path: file for path, file in changed.items() if roots[path] == root}
         fates |= _fates(root, status, inside, edits)
+    if not is_its_own:  # another clone may lack the session's commits, and have later ones
+        fates |= {path: Fate.PERHAPS_COMMITTED for path in fates if fates[path] is Fate.COMMITTED}
     on_branch = [root for root, status in statuses.items() if status.branch == header.branch]
     root = (on_branch or list(statuses))[0]
     others = []
@@ -94,19 +99,10 @@ def _folder(bundle: Bundle, project: Path | None) -> Path | None:
     return None
 
 
-def _last_edits(steps: list[Step]) -> dict[str, _Edit]:
-    edits: dict[str, _Edit] = {}
-    precedes_a_commit = False
-    until_the_commit: list[Step] = []
-    for step in reversed(steps):
-        if commits_here(step):
-            precedes_a_commit, until_the_commit = True, []
-        elif not is_edit(step):
-            until_the_commit.append(step)
-        elif step.target not in edits:
-            was_taken_back = any(takes_back(later, step.target) for later in until_the_commit)
-            edits[step.target] = _Edit(_moment(step.ts, 0), precedes_a_commit, was_taken_back)
-    return edits
+def _last_edits(steps: list[Step], changed: list[str], home: str) -> dict[str, _Edit]:
+    times = {step.target: step.ts for step in steps if is_edit(step)}
+    fates = fates_on_record(steps, changed, home)
+    return {path: _Edit(_moment(times.get(path, ""), 0), fate) for path, fate in fates.items()}
 
 
 def _fates(
@@ -132,22 +128,26 @@ def _fates(
         if committed is None:
             fates[path] = Fate.UNKNOWN
         else:
-            fates[path] = _fate_of(file, edit, committed.get(file, -1), stashed.get(file, -1))
+            fates[path] = _fate_of(
+                file, edit, committed.get(file, _NEVER), stashed.get(file, _NEVER)
+            )
     return fates
 
 
-def _fate_of(file: Path, edit: _Edit, committed: int, stashed: int) -> Fate:
+def _fate_of(file: Path, edit: _Edit, committed: float, stashed: float) -> Fate:
     """Of a file that git shows no change in, by when it was last in a commit and in a stash."""
     is_stashed = stashed >= edit.time - _SKEW_SECONDS
-    if edit.precedes_a_commit and not is_stashed:
-        is_committed = committed >= edit.time - _SKEW_SECONDS
-    else:
-        is_committed = committed >= edit.time
-    # Unless the session made it, a later commit of the file may be of something else.
-    if is_stashed and not (is_committed and edit.precedes_a_commit):
+    precedes_a_commit = edit.on_record is Fate.BEFORE_A_COMMIT
+    skew = _SKEW_SECONDS if precedes_a_commit and not is_stashed else 0
+    is_committed = committed >= edit.time - skew
+    # `stash apply` leaves its entry behind, so a commit after the stash counts.
+    if is_stashed and not (is_committed and (precedes_a_commit or committed > stashed)):
         return Fate.STASHED
-    if is_committed and not edit.was_taken_back:
-        return Fate.COMMITTED
+    if is_committed and edit.on_record not in (Fate.UNDONE, Fate.REMOVED):
+        # Unless the session made it, a later commit of the file may be of something else.
+        return Fate.COMMITTED if precedes_a_commit else Fate.PERHAPS_COMMITTED
+    if precedes_a_commit:  # perhaps on a branch that this clone lacks
+        return Fate.BEFORE_A_COMMIT
     return Fate.UNDONE if os.path.lexists(file) else Fate.REMOVED
 
 

@@ -1,14 +1,9 @@
-"""What each part of a command does."""
+"""What a program does, by its name and its arguments."""
 
 import re
-from collections.abc import Iterator
 from enum import Enum, auto
-from functools import lru_cache
-from typing import NamedTuple
 
 from projector.shell import programs
-from projector.shell.syntax import Node, first_heredoc, parse, text_of, unquoted, walk, words_of
-from projector.text import ELLIPSIS
 
 
 class Effect(Enum):
@@ -19,92 +14,31 @@ class Effect(Enum):
     PUSHES = auto()
 
 
-class Part(NamedTuple):
-    effect: Effect
-    words: tuple[str, ...]  # the program and its arguments, without wrappers
-    folder: str = ""  # where it runs, if the command has gone elsewhere
-
-
-@lru_cache(1024)
-def parts_of(command: str) -> tuple[Part, ...]:
-    """Of a command that was cut or does not parse, only what stands before its quotes is read."""
-    root = parse(command.encode())
-    if root and ELLIPSIS not in command:
-        return tuple(_parts(root))
-    if not root and (heredoc := first_heredoc(command)):
-        return parts_of(f"{heredoc.before}{heredoc.after}\n{heredoc.rest}")
-    parts: list[Part] = []
-    for piece in command.split(ELLIPSIS):
-        piece = piece.lstrip(" ;&|)\"'")
-        opening = re.split(r"[\"'`(]|<<|\$\(", piece, maxsplit=1)[0].rstrip(" ;&|$")
-        root = parse(piece.encode()) or parse(opening.encode())
-        if root:
-            parts += _parts(root)
-    return tuple(parts)
-
-
-def effects_of(command: str) -> set[Effect]:
-    return {part.effect for part in parts_of(command)}
-
-
-def effects_in(tool: str, command: str) -> set[Effect]:
-    """PowerShell runs `pytest` and `git` as bash does, but its own commands may do anything."""
-    found = effects_of(command)
-    return (found - {Effect.LOOKS} or {Effect.CHANGES}) if tool == "PowerShell" else found
-
-
-def parts_with(effect: Effect, command: str) -> list[Part]:
-    return [part for part in parts_of(command) if part.effect is effect]
-
-
-def _parts(root: Node) -> Iterator[Part]:
-    folder = ""
-    for node, children, _ in walk(root):
-        if node.type == "file_redirect" and _writes_a_file(children):
-            yield Part(Effect.CHANGES, (">", unquoted(children[-1])), folder)
-        if node.type != "command":
-            continue
-        written = [unquoted(word) for word in words_of(children)]
-        container, written = _in_container(written)
-        words = _unwrapped(written)
-        if not words:
-            continue
-        if words[0] in ("bash", "sh", "zsh") and words[2:] and re.fullmatch(r"-l?c", words[1]):
-            yield from parts_of(words[2])
-            continue
-        if words[0] in ("cd", "pushd"):
-            folder = words[-1] if words[1:] else "~"
-        elsewhere = words[2] if words[:2] == ["git", "-C"] and words[2:] else folder
-        effect = _effect(words[0], words[1:])
-        if words[0] == "test" and "/" in written[0].removeprefix("/usr/bin/"):
-            effect = Effect.CHECKS  # a script, as in `bin/test`
-        yield Part(effect, tuple(words), f"{container}:" if container else elsewhere)
-
-
-def _in_container(words: list[str]) -> tuple[str, list[str]]:
+def in_container(words: list[str]) -> tuple[str, list[str]]:
     """The container, if a check runs in one, and the words of what runs."""
     opening = re.match(programs.IN_A_CONTAINER, " ".join(words[:8]))
     rest = words[len(opening[0].split()) :] if opening else []
     for container in _operands(rest, programs.CONTAINER_OPTIONS)[:1]:
-        inner = _unwrapped(rest[rest.index(container) + 1 :])
+        inner = unwrapped(rest[rest.index(container) + 1 :])
         if inner and _is_check(inner[0], inner[1:]):
             return container, inner
     return "", words
 
 
-def _writes_a_file(redirect: list[Node]) -> bool:
-    writes = any(child.type in (">", ">>", "&>", "&>>") for child in redirect)
-    return writes and not text_of(redirect[-1]).startswith(("/dev/", "/tmp/"))
-
-
-def _unwrapped(words: list[str]) -> list[str]:
+def unwrapped(words: list[str]) -> list[str]:
     while words:
         path = words[0].removeprefix("@").removesuffix("/test") if words[0][:1] == "@" else words[0]
         program = re.sub(r"^python[\d.]+$", "python", path.rpartition("/")[2])
         words = [program.removesuffix(".exe"), *words[1:]]
         wrapper = " ".join(words[:2]) if " ".join(words[:2]) in programs.WRAPPERS else words[0]
-        if wrapper not in programs.WRAPPERS or words[:2] == ["command", "-v"]:
+        if words[:2] == ["command", "-v"]:
             break
+        if wrapper not in programs.WRAPPERS:
+            inner = _run_by(words)
+            if not inner:
+                break
+            words = inner
+            continue
         valued = programs.WRAPPERS[wrapper].split()
         words = words[len(wrapper.split()) :]
         # An option, a variable, a duration, or a tool with its version.
@@ -116,6 +50,15 @@ def _unwrapped(words: list[str]) -> list[str]:
     return words
 
 
+def _run_by(words: list[str]) -> list[str]:
+    """As in `pnpm --filter api exec jest`, and any program that only stands before git."""
+    if words[0] in programs.RUNNERS - {"docker"}:
+        executes = _operands(words[1:9], programs.RUNNER_OPTIONS)[:1] == ["exec"]
+        return words[words.index("exec") + 1 :] if executes else []
+    is_known = words[0] in programs.WELL_KNOWN or words[0] in programs.TAKE_NAMES
+    return words[words.index("git", 1) :] if "git" in words[1:6] and not is_known else []
+
+
 def _operands(arguments: list[str], valued: frozenset[str]) -> list[str]:
     return [
         word
@@ -124,17 +67,19 @@ def _operands(arguments: list[str], valued: frozenset[str]) -> list[str]:
     ]
 
 
-def _effect(program: str, arguments: list[str]) -> Effect:
+def effect_of(program: str, arguments: list[str]) -> Effect:
     if "--help" in arguments or "--collect-only" in arguments or arguments[-1:] == ["--version"]:
         return Effect.LOOKS
     if program in ("git", "jj", "gt"):
         return _git_effect(arguments)
+    if (program, *arguments[:2]) == ("gh", "api", "graphql"):
+        return Effect.CHANGES if any("mutation" in word for word in arguments) else Effect.LOOKS
     flags = programs.WRITING_FLAGS.get(program)
     if flags and any(re.match(flags, word) for word in arguments):
         return Effect.CHANGES
     if program == "find" and "-exec" in arguments[:-1]:
         inner, *its_arguments = arguments[arguments.index("-exec") + 1 :]
-        return _effect(inner, its_arguments)
+        return effect_of(inner, its_arguments)
     if program in programs.LOOKERS or program == "curl":
         return Effect.LOOKS
     if _is_check(program, arguments):
@@ -158,7 +103,7 @@ def _only_looks(program: str, verbs: list[str]) -> bool:
 def _is_check(program: str, arguments: list[str]) -> bool:
     operands = _operands(arguments, programs.RUNNER_OPTIONS)
     if program in programs.CHECKERS:
-        return operands[:1] not in (["install"], ["init"])
+        return operands[:1] not in (["install"], ["init"], ["version"], ["cache"])
     if program in programs.FORMATTERS:
         return bool({"check", "--check", "-l"}.intersection(arguments))
     if program in ("python", "node", "bash", "sh"):
@@ -168,7 +113,7 @@ def _is_check(program: str, arguments: list[str]) -> bool:
             return False
         return _is_check(operands[0].rpartition("/")[2], operands[1:])
     if program not in programs.RUNNERS:
-        return "." in program and re.search(programs.CHECK_NAME, program) is not None
+        return re.fullmatch(programs.CHECK_SCRIPT, program) is not None
     if program in ("make", "mvn", "mvnw", "gradle", "gradlew"):  # these take several goals
         builds = program.startswith("mvn") and not {"install", "package"}.isdisjoint(operands)
         return (
@@ -197,8 +142,7 @@ def _git_effect(arguments: list[str]) -> Effect:
         return Effect.COMMITS
     if verb in ("push", "submit") or (verb, *rest[:1]) == ("git", "push"):
         return Effect.PUSHES
-    if verb in programs.LISTING_VERBS and (
-        not rest or {"--list", "--get", "-l"}.intersection(arguments)
-    ):
+    changes_a_name = rest and not programs.LISTING_FLAGS.intersection(arguments)
+    if verb in programs.LISTING_VERBS and not changes_a_name:
         return Effect.LOOKS
     return Effect.LOOKS if rest[:1] in (["list"], ["show"], ["get-url"]) else Effect.CHANGES

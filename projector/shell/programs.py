@@ -8,7 +8,7 @@ def _names(text: str) -> frozenset[str]:
 # Programs that run the rest of their line, each with its options that take a value.
 WRAPPERS = {
     **dict.fromkeys(_names("time nohup exec command builtin bunx pnpx caffeinate stdbuf"), ""),
-    **dict.fromkeys(_names("cross-env xvfb-run php"), ""),
+    **dict.fromkeys(_names("cross-env xvfb-run php rtk"), ""),
     "dotenv": "-e",
     **dict.fromkeys(("conda run", "micromamba run"), "-n --name -p --prefix"),
     "env": "-u -C",
@@ -53,6 +53,8 @@ CHECK_NAME = rf"""(?x)
     ^(?:run[-_])? {_CHECK_WORD} (?:$|[-_:.A-Z]) | [-_:.] {_CHECK_WORD} (?:\.\w+)?$
   | (?:^|:) (?: assemble | (?:test|lint)[A-Z] ) | [a-z](?:Test|Check)$
 """
+# As in "run_tests.sh" and "test_cart.py", but not "check-setup.sh".
+CHECK_SCRIPT = rf"(?x) (?:.*[-_.])? {_CHECK_WORD} \.\w+ | test_\w+\.py"
 LOOKING_VERBS = _names("""
     blame cat-file check-ignore checks count-objects describe diff diff-tree doc env fetch
     for-each-ref get grep help images info inspect list log logs ls ls-files ls-remote ls-tree
@@ -65,11 +67,19 @@ CHANGING_WORDS = _names("""
     rm rmdir run sh tar tee touch uninstall up upgrade
 """)
 LISTING_VERBS = _names("branch config remote tag")  # git's, which only look unless given a name
+LISTING_FLAGS = _names("--list --get -l --contains --merged --no-merged --points-at --get-regexp")
 WRITING_FLAGS = {
     "sed": r"-[Enrsz]*i|--in-place",
     "find": r"-delete",
     "curl": r"-[sSLfik]*[XdFToO]|--(?:data|json|request|form|upload|output)",
     "gh": r"-[XfF]|--method",
 }
+# To these, "git" is a name, or a program on another machine.
+TAKE_NAMES = CHANGING_WORDS | _names("apt apt-get brew dnf kubectl pkill podman ssh")
+# These only move files or processes about, so they say nothing of how a project is run.
+CHORES = _names("""
+    > chmod chown cp gh git gt jj kill killall ln mkdir mktemp mv open perl pkill rm rmdir sed tar
+    tee touch trap unset unzip find
+""")
 _OTHERS = _names("curl gh git node python python3 uv")
 WELL_KNOWN = LOOKERS | CHECKERS | RUNNERS | frozenset(WRAPPERS) | _OTHERS

@@ -244,7 +244,8 @@ def _most_telling(segments: list[str]) -> list[str]:
     said = [each for each in segments if not re.match(r"\W+(?:echo|done|fi)\b|\W*$", each)]
     if len(said) <= _MOST_LAST_COMMANDS:
         return said
-    from projector.shell.effects import Effect, effects_of
+    from projector.shell.effects import Effect
+    from projector.shell.parts import effects_of
 
     def weight(position: int) -> tuple[bool, bool, int]:
         effects = effects_of(re.sub(r"^[&|; ]+(?:(?:do|then|else) )?", "", said[position]))

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 if TYPE_CHECKING:
@@ -39,6 +39,7 @@ def _parser() -> "tree_sitter.Parser":
     return tree_sitter.Parser(tree_sitter.Language(tree_sitter_bash.language()))
 
 
+@lru_cache(1)  # a command is shortened, and then its parts are read
 def parse(source: bytes) -> "Node | None":
     """None unless the whole command parses."""
     is_huge = len(source) > _MOST_BYTES or source.count(b"|") > _MOST_PIPES

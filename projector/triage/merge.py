@@ -240,7 +240,8 @@ def _respell(old: Body, new: Body) -> None:
             twin = unpaired[entry.tool].pop()
             if twin.target.count(MASK) > entry.target.count(MASK):
                 entry.target = twin.target
-            twin.target, twin.status, twin.commit = entry.target, entry.status, entry.commit
+            twin.target = entry.target
+            _take_outcome(twin, entry)
 
 
 def _union(old: Body, new: Body, is_later: bool) -> Body:
@@ -252,14 +253,18 @@ def _union(old: Body, new: Body, is_later: bool) -> Body:
         if isinstance(entry, Action):
             twin = twin or known.get(identity(replace(entry, status="unfinished", commit="")))
             if is_later and isinstance(twin, Action):
-                twin.status = entry.status
-                twin.commit = entry.commit
+                _take_outcome(twin, entry)
                 twin.count = max(twin.count, entry.count)
             elif entry.status == "unfinished" and not is_later:
                 continue
         if twin is None:
             body.append(entry)
     return body
+
+
+def _take_outcome(old: Action, new: Action) -> None:
+    old.status, old.verdict, old.folder = new.status, new.verdict, new.folder
+    old.commit, old.commits = new.commit, new.commits
 
 
 def _key(entry: Action | Compaction) -> Identity:
@@ -313,7 +318,8 @@ def _tasks(stored: Bundle, projection: Projection, turns: _Pairing, is_later: bo
 
 def _header(old: Header, new: Header, turns: _Pairing) -> Header:
     """The start is told by whichever has the first turn, and the rest by the transcript."""
-    new = replace(new, title=new.title or old.title, pr=new.pr or old.pr)
+    linking = new if new.pr else old
+    new = replace(new, title=new.title or old.title, pr=linking.pr, pr_branch=linking.pr_branch)
     if not turns.gone:
         return new
     first = old if turns.lost_its_start else new
@@ -328,6 +334,7 @@ def _header(old: Header, new: Header, turns: _Pairing) -> Header:
         permission_mode=new.permission_mode or old.permission_mode,
         end=max(old.end, new.end),
         window=max(old.window, new.window),
+        tasks_ts=max(old.tasks_ts, new.tasks_ts),
         plan=planned.plan,
         plan_file=planned.plan_file,
         loaded=tuple(dict.fromkeys((*old.loaded, *new.loaded))),

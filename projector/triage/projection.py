@@ -122,12 +122,16 @@ def _header(
         )
     loaded = [each for each in session.loaded if each != session.id and is_safe_id(each)]
     plan, plan_file = timeline.plan()
+    branch = session.branch
+    if session.has_only_first_branch:
+        branch = timeline.results.branch or branch
+    linked_on = "" if session.pull_request_branch == branch else session.pull_request_branch
     return Header(
         ts=to_seconds(min(session.start or session.end, session.end)),
         session=session.id,
         source=session.source,
         cwd=gate.text(timeline.cwd, PATH_CHARS),
-        branch=gate.line(session.branch, NAME_CHARS),
+        branch=gate.line(branch, NAME_CHARS),
         permission_mode=gate.line(session.permission_mode, NAME_CHARS),
         scripted=session.is_scripted,
         objective=objective_of(bundle.prompts, gate),
@@ -136,7 +140,9 @@ def _header(
         window=session.window,
         plan=plan,
         plan_file=plan_file,
-        pr=gate.line(session.pull_request, PATH_CHARS),
+        pr=gate.line(session.pull_request or timeline.results.pull_request, PATH_CHARS),
+        pr_branch=gate.line(linked_on, NAME_CHARS),
+        tasks_ts=timeline.tasks_ts if bundle.tasks else "",
         loaded=tuple(loaded),
         remounted=tuple(each for each in loaded if each in session.remounted),
         transcript=gate.text(os.path.abspath(transcript.place), PATH_CHARS) if transcript else "",

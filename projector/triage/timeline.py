@@ -9,6 +9,7 @@ from collections.abc import Set
 from typing import TYPE_CHECKING
 
 from projector.agents.events import (
+    SHELL_INPUT,
     Call,
     Compacted,
     Event,
@@ -26,6 +27,7 @@ from projector.agents.events import (
 from projector.bundle.codec import change_texts
 from projector.bundle.model import (
     ANSWER_SIGN,
+    FAILED,
     Action,
     Bundle,
     Compaction,
@@ -35,13 +37,13 @@ from projector.bundle.model import (
     Task,
 )
 from projector.bundle.paths import relative
-from projector.bundle.tools import Kind
+from projector.bundle.tools import Kind, kind_of
 from projector.gate import Gate
-from projector.shell.commits import commit_in
 from projector.shell.shorten import Shortener, ends_in_trimming
 from projector.text import split_preamble, title_of
 from projector.triage.folding import TaskEdit, fold, fold_tasks
 from projector.triage.grid import NAME_CHARS, PATH_CHARS, Grid
+from projector.triage.results import Results
 
 if TYPE_CHECKING:
     from projector.notes.draft import Draft
@@ -49,7 +51,6 @@ if TYPE_CHECKING:
 _MOST_EARLY_OUTCOMES = 1000
 _EARLY_OUTPUT_CHARS = 16_000
 _PREAMBLE_CHARS = 30
-_MAY_COMMIT = r"commit|cherry-pick|revert|--continue|gt "
 
 
 class Timeline:
@@ -59,10 +60,14 @@ class Timeline:
         self.cwd = cwd
         self.withdrawn: set[tuple[int, str]] = set()  # each prompt's line and time
         self.restates_tasks = False
+        self.tasks_ts = ""
+        self.results = Results()
         self._gate = gate
         self._grid = grid
         self._shortener = Shortener(cwd)
-        self._commands: dict[str, str] = {}  # those that may commit, whole and by id
+        self._awaited: dict[int, Call] = {}  # whose output may still tell, by their action's id
+        self._last_prompt = Prompt()
+        self._shell_input = ""  # whole, if that is what the last prompt was
         self._items: list[Entry | TaskEdit] = []
         self._prompts: dict[int, list[int]] = {}  # a record's prompts, as positions in `_items`
         self._dropped: set[int] = set()
@@ -73,6 +78,8 @@ class Timeline:
 
     def add(self, event: Event) -> None:
         match event:
+            case Outcome() if event.id == SHELL_INPUT:
+                self._settle_shell_input(event)
             case Outcome():
                 self._settle(event)
             case Call():
@@ -145,6 +152,8 @@ class Timeline:
             self._dropped.add(len(self._items))
         self._items.append(prompt)
         self._unpiped.clear()
+        self._last_prompt = prompt
+        self._shell_input = typed.text[1:] if typed.via == "shell" else ""
         if typed.via == "plan":
             self._plans.append((prompt, gate.line(title_of(prompt.prompt), NAME_CHARS), ""))
 
@@ -169,8 +178,8 @@ class Timeline:
         action = Action(tool=sys.intern(tool), target=sys.intern(target), status="unfinished")
         if call.kind is Kind.COMMAND:
             self._guard_failure(call, action)
-            if re.search(_MAY_COMMIT, call.intent):
-                self._commands[call.id] = call.intent
+        if self.results.is_awaited(call):
+            self._awaited[id(action)] = call
         self._items.append(action)
         if self._draft:
             self._draft.add_call(call, action)
@@ -223,6 +232,7 @@ class Timeline:
             )
         edit = TaskEdit(call._replace(changes=tuple(changes)))
         self.restates_tasks |= call.replaces
+        self.tasks_ts = self._last_prompt.ts
         earlier = self._calls.get(hash(call.id))
         if not isinstance(earlier, TaskEdit) or earlier.call != edit.call:
             self._items.append(edit)
@@ -243,23 +253,39 @@ class Timeline:
             if len(self._early) > _MOST_EARLY_OUTCOMES:
                 del self._early[next(iter(self._early))]
             return
-        command = self._commands.get(outcome.id)
-        if isinstance(item, Action) and command and not item.commit:
-            commit = commit_in(outcome.output, command)
-            item.commit = commit if commit and _commits(command) else ""
         is_news = is_open(item.status)
         if is_news:
             item.status = outcome.status
-            if isinstance(item, TaskEdit):
-                item.new_key = outcome.task_key
-        if self._draft and isinstance(item, Action):
-            self._draft.add_outcome(outcome, item)
+        if isinstance(item, Action):
+            self._take_result(item, outcome)
+        elif is_news:
+            item.new_key = outcome.task_key
         if is_news:
             self._await_outcome(outcome.job, item)
 
+    def _take_result(self, action: Action, outcome: Outcome) -> None:
+        verdict = ""
+        if call := self._awaited.get(id(action)):
+            verdict = self.results.take(call, action, outcome, self.cwd)
+            action.folder = action.folder and self._gate.line(action.folder, NAME_CHARS)
+            # One that ended in the background may have its output looked at later.
+            if not is_open(action.status) and (outcome.output or outcome.id == call.id):
+                del self._awaited[id(action)]
+        if self._draft and (call or kind_of(action.tool) is not Kind.COMMAND):
+            self._draft.add_outcome(outcome, action, verdict)
 
-def _commits(command: str) -> bool:
-    """Output that looks like a commit's may also come from `cat` or `git log`."""
-    from projector.shell.effects import Effect, effects_of
-
-    return Effect.COMMITS in effects_of(command)
+    def _settle_shell_input(self, outcome: Outcome) -> None:
+        """The prompt takes what an action would."""
+        prompt, command, self._shell_input = self._last_prompt, self._shell_input, ""
+        if not command:
+            return
+        call = Call(SHELL_INPUT, "Bash", command, ts=prompt.ts)
+        action = Action(tool="Bash", status=outcome.status)
+        self._awaited[id(action)] = call
+        if self._draft:
+            self._draft.add_shell_input(call, action, prompt.line)
+        self._take_result(action, outcome)
+        self._awaited.pop(id(action), None)
+        prompt.verdict = action.verdict or (FAILED if action.status == "failed" else "")
+        if not action.folder:
+            prompt.commit, prompt.commits = action.commit, action.commits

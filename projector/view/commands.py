@@ -1,139 +1,111 @@
-"""The commands that matter: checks, failures, and the last that changed things."""
+"""How a view tells of one command, and the last commands that are told nowhere else."""
 
-import re
-
-from projector.bundle.model import Action, Bundle
+from projector.bundle.model import FAILED, PASSED, UNTOLD, Action, Bundle
 from projector.bundle.tools import LOOKUPS, Kind, kind_of
-from projector.notes.model import Step
+from projector.notes.model import Notes, Speaker, Step
 from projector.notes.output import names_an_error
-from projector.shell.effects import Effect, effects_in, parts_of, parts_with
-from projector.shell.shorten import Shortener, ends_in_trimming
-from projector.text import joined, keep_start
-from projector.view.coverage import Check, checks_of, covers
+from projector.shell.effects import Effect
+from projector.shell.parts import effects_of, parts_of
+from projector.shell.shorten import Shortener
+from projector.shell.verdicts import DECISIVE
+from projector.text import ELLIPSIS, joined, keep_ends, keep_start
 from projector.view.facts import Style
-from projector.view.fit import WHOLE, Item, Rank, Section
+from projector.view.fit import WHOLE, Item, Rank, Section, labelled
 from projector.words import terms_of
 
-_MOST_FAILURES = 3
-_MOST_CHECKS_READ = 300
-_RECENT_COMMANDS = 30
-_LAST_CHANGES = 5
+MOST_READ = 300  # of the latest commands
+_RECENT_COMMANDS = 20
+_LAST_CHANGES = 4
 _COMMAND_CHARS = 200
+_LINE_CHARS = 160
+_MARKS = {"rejected": "rejected", "interrupted": "interrupted", "unfinished": "no end on record"}
 
 
 def commands_in(steps: list[Step]) -> list[Step]:
     return [step for step in steps if kind_of(step.tool) is Kind.COMMAND]
 
 
+def commands_run(steps: list[Step]) -> list[Step]:
+    ran = [step for step in commands_in(steps) if not step.rewound and step.status != "rejected"]
+    return ran[-MOST_READ:]
+
+
 def effects(step: Step) -> set[Effect]:
-    return effects_in(step.tool, step.target)
+    """Beyond looking."""
+    return effects_of(step.target) - {Effect.LOOKS}
 
 
 def has_failed(step: Step) -> bool:
-    return step.status == "failed" or step.reports_failure
+    return step.verdict == FAILED or (step.status == "failed" and step.verdict != UNTOLD)
 
 
-def checks_run(steps: list[Step]) -> list[Step]:
-    ran = [step for step in commands_in(steps) if not step.rewound and step.status != "rejected"]
-    return [step for step in ran[-_MOST_CHECKS_READ:] if Effect.CHECKS in effects(step)]
+def mark(step: Step) -> str:
+    """Empty where nothing tells how it ended."""
+    if step.status in _MARKS:
+        return f"[{_MARKS[step.status]}]"
+    if has_failed(step):
+        return "[failed]"
+    return "[ok]" if step.verdict == PASSED else ""
 
 
-def standing_failures(checks: list[Step]) -> list[Step]:
-    """A failure stays until that check passes, or is run again and fails anew."""
-    standing = []
-    settled: set[Check] = set()
-    for step in reversed(checks):
-        own = checks_of(step)
-        is_settled = all(any(covers(later, check) for later in settled) for check in own)
-        if has_failed(step) and not is_settled:
-            standing.append(step)
-        if step.status in ("", "failed", "unknown"):
-            settled.update(own)
-    return standing[::-1]
+def row(step: Step, style: Style, rank: Rank, *details: str, age: int = 0) -> Item:
+    quoted = " ⏎ ".join(keep_start(line, _LINE_CHARS) for line in step.output.split("\n"))
+    pointer = style.pointer(step.line) if step.output else ""
+    about = joined(", ", *details, "typed by the person" if step.is_typed else "", pointer)
+    label = joined(" ", f"{about}:" if about else "", mark(step))
+    text = joined(" → ", brief(step, _LINE_CHARS if quoted else _COMMAND_CHARS), quoted)
+    return Item(text, {rank: 420 if quoted else 140, Rank.DETAIL: WHOLE}, label, age=age)
 
 
-def check_items(steps: list[Step], style: Style) -> list[Item]:
-    checks = checks_run(steps)
-    earlier = [step for step in standing_failures(checks) if step is not checks[-1]]
-    items: list[Item] = []
-    for age, step in enumerate(reversed(earlier[-_MOST_FAILURES:])):
-        item = _item(
-            step, style, Rank.DETAIL if age else Rank.WORK, "Earlier, and not repeated as written"
-        )
-        items.insert(0, item)
-    tests = [step for step in checks if runs_tests(step)]
-    if tests and tests[-1] is not checks[-1] and tests[-1] not in earlier:
-        items.append(_item(tests[-1], style, Rank.CONTEXT, "The last tests"))
-    return items + [_item(step, style, Rank.WORK, "The last") for step in checks[-1:]]
-
-
-def runs_tests(step: Step) -> bool:
-    checks = parts_with(Effect.CHECKS, step.target)
-    checks = [part for part in checks if not any(word.startswith("-bench") for word in part.words)]
-    return any(re.search(r"test|spec|jest|\bci\b", " ".join(part.words[:3])) for part in checks)
-
-
-def _item(step: Step, style: Style, rank: Rank, note: str = "", age: int = 0) -> Item:
-    outcome = step.status or "ok"
-    if step.reports_failure and step.status in ("", "unknown"):
-        outcome = "its output reports a failure"
-    pointer = style.pointer(step.line) if step.has_output else ""
-    about = f"{note} ({pointer})" if note and pointer else note or pointer
-    lines = " ⏎ ".join(keep_start(line, _COMMAND_CHARS) for line in step.output.split("\n"))
-    if outcome == "ok" and step.has_output and not lines and ends_in_trimming(step.target):
-        outcome = "piped, so unknown"
-    text = joined(" → ", _brief(step, 120 if lines else _COMMAND_CHARS), lines)
-    label = f"{about}: [{outcome}]" if about else f"[{outcome}]"
-    return Item(text, {rank: 400 if lines else 120, Rank.DETAIL: WHOLE}, label, age=age)
-
-
-def _brief(step: Step, width: int) -> str:
-    """The command, or if it is long, only the parts that do more than look."""
-    short = step.target
-    if step.tool != "PowerShell":
-        short = Shortener(step.cwd).shorten(step.target, WHOLE)
-    if len(short) <= width or step.tool == "PowerShell":
+def brief(step: Step, width: int) -> str:
+    """The command or, if it is long, only the parts that its mark is about."""
+    if step.tool == "PowerShell":
+        return keep_start(step.target, width)
+    short = Shortener(step.cwd).shorten(step.target, WHOLE, keep_pipes=step.verdict == UNTOLD)
+    if len(short) <= width:
+        return short
+    doing = [part for part in parts_of(step.target) if part.effect is not Effect.LOOKS]
+    is_blamed = step.status == "failed"
+    named = [p for p in doing if p.effect in DECISIVE or (is_blamed and p.is_suspect)] or doing
+    if is_blamed and "set -e" in step.target:  # then any part may have ended it
+        named = doing
+    texts = [_shortened(part.text or " ".join(part.words), step) for part in named]
+    if len(parts_of(step.target)) == 1 or not texts:
         return keep_start(short, width)
-    parts = [part for part in parts_of(step.target) if part.effect is not Effect.LOOKS]
-    checks = parts_with(Effect.CHECKS, step.target)
-    texts = [keep_start(" ".join(part.words), width // 2 + 20) for part in checks or parts]
-    return keep_start(" … ".join(dict.fromkeys(texts)) or short, width)
+    share = max(40, width // len(texts))
+    return f" {ELLIPSIS} ".join(keep_start(text, share) for text in dict.fromkeys(texts))
+
+
+def _shortened(command: str, step: Step) -> str:
+    return Shortener(step.cwd).shorten(command, WHOLE)
 
 
 def recent_commands(steps: list[Step], style: Style) -> Section:
     ran = _last_of_each([step for step in commands_in(steps) if not step.rewound])
     focus = terms_of(style.focus)
     items: list[Item] = []
-    worked_since: set[tuple[str, ...]] = set()
-    for age, step in enumerate(reversed(ran[-_MOST_CHECKS_READ:])):
-        is_focused = bool(focus) and not focus.isdisjoint(terms_of(step.target))
-        if age >= _RECENT_COMMANDS and not is_focused:
+    run_since: set[tuple[str, ...]] = set()
+    for age, step in enumerate(reversed(ran[-MOST_READ:])):
+        if focus and not focus.isdisjoint(terms_of(step.target)) and effects(step):
+            items.append(row(step, style, Rank.FOCUS, age=age))
             continue
-        does = effects(step) - {Effect.LOOKS}
-        is_told_elsewhere = Effect.CHECKS in does or is_milestone(step)
+        if age >= _RECENT_COMMANDS or step.is_typed:
+            continue
+        does = effects(step)
         programs = {part.words[:2] for part in parts_of(step.target) if part.effect in does}
-        is_overcome = step.status == "failed" and programs <= worked_since
-        if not step.status:
-            worked_since |= programs
-        if not does and step.status == "failed" and names_an_error(step.output):
-            items.append(_item(step, style, Rank.BACKGROUND, age=age))  # a dead end
-        if not does or ((is_told_elsewhere or is_overcome) and not is_focused):
+        if programs == {("git", "add")}:
             continue
-        is_trouble = step.status not in ("", "unknown") or step.reports_failure
-        if is_focused:
-            items.append(_item(step, style, Rank.FOCUS, age=age))
-        elif len(items) < _LAST_CHANGES or is_trouble:
-            is_news = age < _LAST_CHANGES and (is_trouble or len(items) < 2)
-            items.append(_item(step, style, Rank.CONTEXT if is_news else Rank.DETAIL, age=age))
-    return Section("Commands that changed something or failed, the latest last", items[::-1])
-
-
-def is_milestone(step: Step) -> bool:
-    if step.commit or step.pull_request:
-        return True
-    if step.status == "unknown":
-        return Effect.PUSHES in effects(step)
-    return not step.status and bool(effects(step) & {Effect.COMMITS, Effect.PUSHES})
+        is_overcome = has_failed(step) and programs <= run_since
+        if not step.status:
+            run_since |= programs
+        if not does and has_failed(step) and names_an_error(step.output):
+            items.append(row(step, style, Rank.BACKGROUND, age=age))  # a dead end
+        elif does and not is_overcome and (does == {Effect.CHANGES} or step.status == "rejected"):
+            is_trouble = has_failed(step) or step.status in _MARKS
+            if len(items) < _LAST_CHANGES or is_trouble:
+                is_news = age < _LAST_CHANGES and (is_trouble or len(items) < 2)
+                items.append(row(step, style, Rank.CONTEXT if is_news else Rank.DETAIL, age=age))
+    return Section("Other commands, the latest last", items[::-1])
 
 
 def rewound_commands(steps: list[Step], style: Style) -> Section:
@@ -141,13 +113,13 @@ def rewound_commands(steps: list[Step], style: Style) -> Section:
     changing = [step for step in _last_of_each(ran) if Effect.CHANGES in effects(step)]
     items = []
     for age, step in enumerate(reversed(changing)):
-        item = _item(step, style, Rank.WORK if age < _LAST_CHANGES else Rank.DETAIL, age=age)
+        item = row(step, style, Rank.WORK if age < _LAST_CHANGES else Rank.DETAIL, age=age)
         item.noun = "rewound command"
         items.append(item)
     return Section("Commands in rewound turns, whose effects remain", items[::-1])
 
 
-def other_calls(bundle: Bundle) -> Section:
+def other_calls(bundle: Bundle, notes: Notes | None, style: Style) -> Section:
     """The last delegations and MCP calls, which may have changed things beyond this machine."""
     calls: dict[tuple[str, str], Action] = {}
     for action in bundle.actions:
@@ -157,9 +129,19 @@ def other_calls(bundle: Bundle) -> Section:
             calls[action.tool, action.target] = action
     items = []
     for age, action in enumerate(reversed(list(calls.values())[-_LAST_CHANGES:])):
-        label = f"{action.tool} [{action.status}]:" if action.status else f"{action.tool}:"
-        rank = Rank.CONTEXT if action.status == "unfinished" else Rank.DETAIL
+        label = (
+            f"{action.tool} [{_MARKS.get(action.status, action.status)}]:"
+            if action.status not in ("", "unknown")
+            else f"{action.tool}:"
+        )
+        rank = Rank.LONGER_WORDS if age < 2 else Rank.DETAIL
         items.append(Item(action.target, {rank: WHOLE}, label, age=age))
+    briefs = notes.of(Speaker.BRIEF) if notes else []
+    if briefs and notes and briefs[-1].line > max([0, *(m.line for m in notes.of(Speaker.PERSON))]):
+        label = labelled("This turn's last brief to a subagent", style.pointer(briefs[-1].line))
+        items.insert(
+            0, Item(briefs[-1].text, {Rank.WHOLE_WORDS: 300, Rank.DETAIL: 2000}, label, keep_ends)
+        )
     return Section("Subagents and other tools, the latest last", items[::-1])
 
 

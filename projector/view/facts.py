@@ -16,6 +16,9 @@ class Fate(Enum):
     UNDONE = auto()
     REMOVED = auto()
     UNKNOWN = auto()
+    CLEAN = auto()
+    BEFORE_A_COMMIT = auto()
+    PERHAPS_COMMITTED = auto()
     COMMITTED = auto()
     OUTSIDE_GIT = auto()
 
@@ -38,6 +41,7 @@ class Facts(NamedTuple):
     notes: Notes | None = None
     worktree: Worktree | None = None  # None if it was not looked at
     remarks: Sequence[str] = ()  # about how this view was made
+    taken_up_by: str = ""  # the session that began with the plan which this one ends on
 
 
 class Style(NamedTuple):

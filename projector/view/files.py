@@ -1,54 +1,56 @@
-"""The parts of a view about files: what was changed, what became of it, and what is unchecked."""
+"""The parts of a view about files: what was changed, and what became of it."""
 
 import re
 from collections import Counter
-from itertools import takewhile
+from collections.abc import Mapping
+from dataclasses import replace
+from types import MappingProxyType
 
 from projector.bundle.model import Action, Bundle
 from projector.bundle.paths import absolute, relative
 from projector.bundle.tools import Kind, kind_of
 from projector.notes.model import Step
-from projector.shell.effects import Effect, Part, parts_of, parts_with
-from projector.view.commands import checks_run, runs_tests
+from projector.notes.names import is_prose
+from projector.shell.effects import Effect
+from projector.shell.parts import effects_of
+from projector.text import ELLIPSIS
 from projector.view.facts import Fate, Worktree
+from projector.view.fates import fates_on_record, is_edit, went_through
 from projector.view.fit import WHOLE, Item, Rank, Section
 
-_FILES_TO_REOPEN = 8
+_FILES_FIRST = 3
+_MOST_DOCUMENTS = 5
 _MOST_NAMED = 10  # in a list that is not the session's own edits
 _MOST_OTHERS = 100
-_ELSEWHERE = r"[/~$]|\.\.|\w:"
-_THE_CLIENTS_NOTES = r"[/\\]\.claude[/\\](?:plans|projects)[/\\]"  # plans and memories
-_UNDOING = r"restore|checkout|--hard"
+_MOST_NAMES = 6
 _BY_GIT = {
-    Fate.UNCOMMITTED: "not yet committed",
-    Fate.STASHED: "then stashed",
-    Fate.UNDONE: "then reverted (git shows no change, and no commit has the edit)",
-    Fate.REMOVED: "then moved, deleted or reverted (they are gone, and no commit has them)",
+    Fate.UNCOMMITTED: "not yet committed (git shows changes in them now)",
+    Fate.STASHED: "then stashed (git shows no change in them, and a later stash has them)",
+    Fate.UNDONE: "but git shows no change in them now",
+    Fate.REMOVED: "but they are not there now",
     Fate.UNKNOWN: "and git can't tell what became of them",
-    Fate.COMMITTED: "and committed",
-    Fate.OUTSIDE_GIT: "outside git",
+    Fate.BEFORE_A_COMMIT: "then a commit (this clone has no later commit of them)",
+    Fate.PERHAPS_COMMITTED: "and perhaps committed (git shows no change, and a later commit)",
+    Fate.COMMITTED: "and committed (git shows no change in them, and a later commit)",
+    Fate.OUTSIDE_GIT: "outside git, or ignored by it",
 }
 _BY_THE_RECORD = {
-    Fate.UNCOMMITTED: "not yet committed (no commit by the session follows)",
-    Fate.COMMITTED: "then a commit (which may not hold them all)",
-    Fate.OUTSIDE_GIT: "outside the project",
+    Fate.UNCOMMITTED: "not yet committed by any call on record (git was not asked)",
+    Fate.REMOVED: "then named by an `rm` or `mv`",
+    Fate.UNDONE: "then git was told to restore or stash them",
+    Fate.CLEAN: "then `git status` showed a clean tree",
+    Fate.BEFORE_A_COMMIT: "then a commit (which may not hold them all)",
+    Fate.OUTSIDE_GIT: "outside the session's folder",
 }
+_MAY_STAND = set(Fate) - {Fate.REMOVED, Fate.UNDONE}
 
 
 def _done(bundle: Bundle, *kinds: Kind) -> list[Action]:
     return [
         action
         for action in bundle.actions
-        if kind_of(action.tool) in kinds and action.target and _went_through(action)
+        if kind_of(action.tool) in kinds and action.target and went_through(action)
     ]
-
-
-def _went_through(call: Action | Step) -> bool:
-    return not call.status and not call.rewound
-
-
-def is_edit(step: Step) -> bool:
-    return kind_of(step.tool) is Kind.CHANGE and bool(step.target) and _went_through(step)
 
 
 def changed_files(bundle: Bundle) -> list[str]:
@@ -66,74 +68,40 @@ def files_in_play(bundle: Bundle) -> list[str]:
     return [path for path, _ in scores.most_common()]
 
 
-def commits_here(step: Step) -> bool:
-    went_wrong = bool(step.status) or step.reports_failure
-    if kind_of(step.tool) is not Kind.COMMAND or (went_wrong and not step.commit):
-        return False
-    if not re.search(r"commit|\bgt ", step.target):
-        return False
-    commits = parts_with(Effect.COMMITS, step.target)
-    folders = [relative(part.folder, step.cwd) for part in commits]
-    return any(not re.match(_ELSEWHERE, folder) for folder in folders)
-
-
-def takes_back(step: Step, path: str) -> bool:
-    """Whether this command had git restore the file, or every file."""
-    has_run = kind_of(step.tool) is Kind.COMMAND and not step.status
-    if not has_run or not re.search(_UNDOING, step.target):
-        return False
-    for part in parts_of(step.target):
-        if part.words[:2] == ("git", "reset") and "--hard" in part.words:
-            return True
-        if part.words[:2] in (("git", "restore"), ("git", "checkout")):
-            named = {word.removeprefix("./") for word in part.words[2:]}
-            if "--staged" not in named and not named.isdisjoint((path, ".")):
-                return True
-    return False
-
-
 def file_sections(bundle: Bundle, steps: list[Step], worktree: Worktree | None) -> list[Section]:
     changed = changed_files(bundle)
     if worktree and worktree.fates is not None:
         fates, headings = worktree.fates, _BY_GIT
     else:
-        fates, headings = _fates_on_record(bundle, steps, changed), _BY_THE_RECORD
-    sections = []
+        fates, headings = fates_on_record(steps, changed, bundle.header.cwd), _BY_THE_RECORD
+    sections, names = [], _names_by_file(steps)
     for older, (fate, heading) in enumerate(headings.items()):
         paths = [path for path in changed if fates[path] is fate]
-        sections.append(Section(f"Files changed, {heading}", by_folder(paths, Rank.WORK, older)))
+        items = by_folder(paths, Rank.WORK, older, names=names if fate in _MAY_STAND else {})
+        sections.append(Section(f"Files changed, {heading}", items))
     others = list(worktree.others) if worktree else []
     items = by_folder(others[:_MOST_NAMED], Rank.CONTEXT, noun="other change")
     items += by_folder(others[_MOST_NAMED:_MOST_OTHERS], Rank.DETAIL, noun="other change")
-    heading = f"Other uncommitted changes in git ({len(others)}; by commands, subagents or people)"
+    heading = f"Other uncommitted changes in git ({len(others)}, in no edit call of this session)"
     return [*sections, Section(heading, items)]
 
 
-def _fates_on_record(bundle: Bundle, steps: list[Step], changed: list[str]) -> dict[str, Fate]:
-    typed_commits = [
-        Step(prompt.line, "Bash", prompt.prompt[1:])
-        for prompt in bundle.prompts
-        if prompt.via == "shell"
-    ]
-    waiting = set()
-    for step in sorted([*typed_commits, *steps], key=lambda step: step.line)[::-1]:
-        if commits_here(step):
-            break
-        if is_edit(step):
-            waiting.add(step.target)
-    else:
-        waiting = set(changed)
-    cwd, fates = bundle.header.cwd, {}
-    for path in changed:
-        if cwd and absolute(path, cwd) == path:
-            fates[path] = Fate.OUTSIDE_GIT
-        else:
-            fates[path] = Fate.UNCOMMITTED if path in waiting else Fate.COMMITTED
-    return fates
+def _names_by_file(steps: list[Step]) -> dict[str, list[str]]:
+    """Those that the edits wrote, and did not take out again."""
+    names: dict[str, list[str]] = {}
+    for step in filter(is_edit, steps):
+        standing = [] if step.tool == "Write" else names.get(step.target, [])
+        kept = [name for name in standing if name not in step.lost_names.split()]
+        names[step.target] = list(dict.fromkeys([*kept, *step.new_names.split()]))
+    return names
 
 
 def by_folder(
-    paths: list[str], rank: Rank, older: int = 0, noun: str = "changed file"
+    paths: list[str],
+    rank: Rank,
+    older: int = 0,
+    noun: str = "changed file",
+    names: Mapping[str, list[str]] = MappingProxyType({}),
 ) -> list[Item]:
     items = []
     for position, path in enumerate(paths):
@@ -141,91 +109,55 @@ def by_folder(
         group = f"{folder}/:" if slash else "./:"
         name = path[len(folder) + len(slash) :]
         age = len(paths) - position + 10 * older
-        items.append(Item(name, {rank: WHOLE}, noun=noun, group=group, age=age))
+        item = Item(name, {rank: WHOLE}, noun=noun, group=group, age=age)
+        items.append(_with_names(item, names[path], rank) if names.get(path) else item)
     return sorted(items, key=lambda item: (item.group, item.text))
 
 
-def unchecked(bundle: Bundle, steps: list[Step]) -> list[Item]:
-    checks = checks_run(steps)
-    ended = [step for step in checks if _gave_a_verdict(step)]
-    tests = [step for step in ended if runs_tests(step)]
-    paths = _edited_after(steps, ended[-1] if ended else None)
-    if ended:
-        group = "Edited since, so not checked:"
-    elif checks:
-        group = "Edited, and still not checked:"
-    elif _done(bundle, Kind.AGENT):
-        group = "No check is on record, so not checked, unless by a subagent:"
-    else:
-        group = "No check is on record, so not checked:"
-    untested = []
-    if tests:
-        untested = [path for path in _edited_after(steps, tests[-1]) if path not in paths]
-    items = _named(paths, group, Rank.WORK)
-    return items + _named(untested, "Edited after the tests:", Rank.CONTEXT)
-
-
-def _gave_a_verdict(check: Step) -> bool:
-    """A check that follows `git stash` is of the tree without the edits."""
-    before = takewhile(lambda part: part.effect is not Effect.CHECKS, parts_of(check.target))
-    stashes = [part.words for part in before if part.words[:2] == ("git", "stash")]
-    is_set_aside = bool(stashes) and {"pop", "apply", "list"}.isdisjoint(stashes[-1])
-    return check.status not in ("unfinished", "interrupted") and not is_set_aside
-
-
-def _edited_after(steps: list[Step], check: Step | None) -> list[str]:
-    paths = []
-    for step in takewhile(lambda step: step is not check, reversed(steps)):
-        if is_edit(step) and not re.search(_THE_CLIENTS_NOTES, step.target):
-            paths.append(step.target)
-        elif _went_through(step) and re.search(r"\b(?:sed|perl) -\w*i", step.target):
-            paths += [part.words[-1] for part in parts_of(step.target) if _edits_in_place(part)]
-    return list(dict.fromkeys(paths))
-
-
-def _edits_in_place(part: Part) -> bool:
-    names_a_file = re.fullmatch(r"[\w./-]+\.\w+", part.words[-1]) is not None
-    return part.words[0] in ("sed", "perl") and part.effect is Effect.CHANGES and names_a_file
-
-
-def _named(paths: list[str], group: str, rank: Rank) -> list[Item]:
-    names = [re.split(r"[/\\]", path)[-1] for path in paths]
-    counts = Counter(names)
-    shown = [name if counts[name] == 1 else path for name, path in zip(names, paths, strict=True)]
-    if len(shown) > _MOST_NAMED:
-        shown[_MOST_NAMED:] = [f"and {len(shown) - _MOST_NAMED} more"]
-    return [Item(name, {rank: WHOLE}, group=group) for name in shown]
+def _with_names(file: Item, names: list[str], rank: Rank) -> Item:
+    """As in "cart.py (+total +Fee)". A test's name is long and says little, so one is enough."""
+    most = 1 if re.search(r"(?i)test|spec", file.text) else _MOST_NAMES
+    shown = [f"+{name}" for name in names[:most]] + ([ELLIPSIS] if names[most:] else [])
+    name, wanted = file.text, Rank.DETAIL if most == 1 else Rank.FINDINGS
+    return replace(
+        file,
+        text=f"{name} ({' '.join(shown)})",
+        wants={rank: 1, wanted: WHOLE},
+        cut=lambda text, width: text if width == WHOLE else name,
+    )
 
 
 def edits_in_doubt(bundle: Bundle) -> Section:
-    changes = [action for action in bundle.actions if kind_of(action.tool) is Kind.CHANGE]
-    last_made = {action.target: n for n, action in enumerate(changes) if _went_through(action)}
-    items: dict[str, Item] = {}  # of each file, only the last word
-    for position, action in enumerate(changes):
-        made = last_made.get(action.target)
-        note = _doubt(action, redone=made is not None and made > position)
-        if note and made is not None and made < position and action.status == "rejected":
-            note = "Changed, but a further edit was rejected:"
-        if note:
-            age, wants = len(changes) - position, {Rank.WORK: WHOLE}
-            items[action.target] = Item(
-                action.target, wants, noun="doubtful edit", group=note, age=age
-            )
-    return Section("Edits that did not go through", list(items.values()))
+    """Of each file, only the last word. A later command that names it may have made the change."""
+    doubts: dict[str, str] = {}
+    for action in bundle.actions:
+        kind = kind_of(action.tool)
+        if kind is Kind.CHANGE and (action.status or not action.rewound):
+            doubts.pop(action.target, None)
+        if kind is Kind.CHANGE and (doubt := _doubt(action)):
+            doubts[action.target] = doubt
+        elif kind is Kind.COMMAND and not action.status:
+            named = [path for path in list(doubts)[-_MOST_NAMED:] if _name(path) in action.target]
+            for path in named if named and Effect.CHANGES in effects_of(action.target) else ():
+                del doubts[path]
+    items = [
+        Item(path, {Rank.WORK: WHOLE}, noun="doubtful edit", group=doubt, age=len(doubts) - place)
+        for place, (path, doubt) in enumerate(doubts.items())
+    ]
+    return Section("Edits that did not go through, or may not have", items)
 
 
-def _doubt(edit: Action, redone: bool) -> str:
-    if edit.status == "rejected":
-        return "Rejected, then changed another way:" if redone else "Rejected, so not made:"
+def _name(path: str) -> str:
+    return re.split(r"[/\\]", path)[-1]
+
+
+def _doubt(edit: Action) -> str:
     if edit.rewound:
         return "" if edit.status else "Rewound, and perhaps still on disk:"
-    if not edit.status or redone:
-        return ""
-    if edit.status == "unknown":
-        return "Attempted, with no outcome on record:"
-    if edit.status == "failed":
-        return "The last attempt failed:"
-    return "The last attempt was cut short:"
+    if edit.status in ("rejected", "failed", "interrupted"):
+        verb = "failed" if edit.status == "failed" else f"was {edit.status}"
+        return f"Its last edit call {verb}:"
+    return "Its last edit call has no outcome on record:" if edit.status else ""
 
 
 def since_the_session(bundle: Bundle, worktree: Worktree | None) -> Section:
@@ -235,7 +167,7 @@ def since_the_session(bundle: Bundle, worktree: Worktree | None) -> Section:
     if header.cwd and not worktree.exists:
         notes.append("The folder is not on this machine, or is gone.")
     if worktree.moved_to:
-        notes.append(f"The project is now in {worktree.moved_to}.")
+        notes.append(f"Its folder is not here, so what follows is of {worktree.moved_to}.")
     if header.branch and worktree.branch not in ("", header.branch):
         now = "HEAD is now detached" if worktree.branch == "HEAD" else "The branch is now"
         where = ", and not on" if worktree.branch == "HEAD" else f" {worktree.branch}, not"
@@ -245,16 +177,20 @@ def since_the_session(bundle: Bundle, worktree: Worktree | None) -> Section:
     for age, path in enumerate(files_in_play(bundle)):
         if path in worktree.gone or path in worktree.modified:
             rank = Rank.WORK if path in changed and age < _MOST_NAMED else Rank.BACKGROUND
-            group = "Gone:" if path in worktree.gone else "Modified:"
+            group = "Not there now:" if path in worktree.gone else "Newer on disk:"
             items.append(Item(path, {rank: WHOLE}, group=group, age=age))
     return Section("Since the session", items)
 
 
-def to_reopen(bundle: Bundle, worktree: Worktree | None) -> Section:
-    paths = [path for path in files_in_play(bundle) if not worktree or path not in worktree.gone]
+def to_reopen(bundle: Bundle, steps: list[Step], worktree: Worktree | None) -> Section:
+    fates = fates_on_record(steps, changed_files(bundle), bundle.header.cwd)
+    gone = {path for path, fate in fates.items() if fate is Fate.REMOVED}
+    paths = [path for path in files_in_play(bundle) if path not in gone]
+    paths = [path for path in paths if not worktree or path not in worktree.gone]
     inside = [path for path in paths if absolute(path, bundle.header.cwd) != path] or paths
-    items = [
-        Item(path, {Rank.WHOLE_WORDS if age < 3 else Rank.BACKGROUND: WHOLE}, age=age)
-        for age, path in enumerate(inside[:_FILES_TO_REOPEN])
-    ]
+    items = [Item(path, {Rank.WHOLE_WORDS: WHOLE}) for path in inside[:_FILES_FIRST]]
+    changed = set(changed_files(bundle))
+    read = [path for path in inside[_FILES_FIRST:] if is_prose(path) and path not in changed]
+    for path in read[-_MOST_DOCUMENTS:]:  # the first that it read, which set the work up
+        items.append(Item(path, {Rank.WHOLE_WORDS: WHOLE}, group="Documents that it read:"))
     return Section("Files worth reopening first", items)

@@ -42,6 +42,7 @@ class Item:
     age: int = 0  # within a rank, the lowest is served first
     is_nested: bool = False  # under the prompt before it
     place: int | None = None  # a sentence's number in its message, so that a gap shows
+    block: int | None = None  # of a sentence in a list or a table, the number of its item or row
 
     def __post_init__(self) -> None:
         self.text, self.label, self.group = map(flat, (self.text, self.label, self.group))
@@ -50,6 +51,10 @@ class Item:
 class Section(NamedTuple):
     heading: str
     items: list[Item]
+
+
+def labelled(label: str, *details: str) -> str:
+    return f"{label} ({joined(', ', *details)}):" if any(details) else f"{label}:"
 
 
 def flat(text: str) -> str:
@@ -86,7 +91,11 @@ def fit(
         steps[too_many - 1] = rank, age, item, narrower
         if narrower >= 200 and item.place is None and fits(render(too_many)):
             return render(too_many)
-    return render(too_many - 1)
+    # Sentences that are needed alike stand or fall together, as a claim and its retraction do.
+    count = too_many - 1
+    while item.place is not None and count and steps[count - 1][:2] == (rank, age):
+        count -= 1
+    return render(count) if fits(render(count)) else render(too_many - 1)
 
 
 def _cut_to_fit(text: str, fits: Callable[[str], bool]) -> str:
@@ -111,10 +120,15 @@ def _line(shown: list[Item], widths: dict[Item, int]) -> str:
     mark = "  -" if first.is_nested else "-"
     if first.place is None:
         return joined(" ", mark, first.group, first.label, ", ".join(texts))
-    for position in range(1, len(shown)):
-        if shown[position].place != (shown[position - 1].place or 0) + 1:
-            texts[position] = f"{ELLIPSIS} {texts[position]}"
-    return joined(" ", mark, first.label, *texts)
+    lines, block = [joined(" ", mark, first.label)], None
+    for position, (item, text) in enumerate(zip(shown, texts, strict=True)):
+        has_gap = position > 0 and item.place != (shown[position - 1].place or 0) + 1
+        if item.block != block:
+            lines.append(mark if item.block is None else f"  {mark}")
+        is_under_its_label = item.block != block and item.block is None
+        lines[-1] = joined(" ", lines[-1], ELLIPSIS if has_gap or is_under_its_label else "", text)
+        block = item.block
+    return "\n".join(lines)
 
 
 def _left_out(items: list[Item], widths: dict[Item, int]) -> str:

@@ -3,61 +3,87 @@
 import re
 from collections.abc import Iterator
 
-from projector.bundle.paths import relative
+from projector.bundle.model import PASSED
 from projector.notes.model import Step
-from projector.shell.effects import Effect, parts_with
+from projector.shell import git_output
+from projector.shell.effects import Effect
+from projector.shell.parts import parts_with
 from projector.text import joined, keep_start
-from projector.view.commands import commands_in, has_failed, is_milestone
+from projector.view.commands import MOST_READ, commands_in, effects, has_failed, mark, row
+from projector.view.facts import Style
+from projector.view.fates import commits, place_of_commit
 from projector.view.fit import WHOLE, Item, Rank
 
 _RECENT = 4
-_MOST_READ = 300
 _PROGRAMS = r"\b(?:git|gt|jj|gh|glab)\b"
-# As in "[main 12c48f6] Stop stacking", and in a log, "12c48f6 (HEAD -> main) Stop stacking".
-_PRINTED = r"""(?xm)
-    ^(?: \[ (?P<branch>\S+) [^\]\n]*? \ {0}\] | {0} (?:\ \(HEAD[^)\n]*\))? ) \ (?P<subject>.+)
-"""
 # As in: commit -am "Stop stacking", and: commit -m "$(cat <<'EOF'⏎Stop stacking
-_GIVEN = r"""\bcommit [^;&|"']{0,200}?-\w*m ?["'](?:\$\(cat <<-?\W*\w+\W*?\s+)?([^"'\n…]+)"""
+_GIVEN = r"""(?x) \bcommit\ [^;&|"'<]{0,200}?
+    (?: -\w*m\ ?(?: "\$\(cat\ <<-?\W*\w+\W*?\s+([^\n…]+) | "([^"\n…]+) | '([^'\n…]+) )
+      | <<-?\W*\w+\W*?\n(.+) )
+"""
 
 
-def milestones(steps: list[Step], branch: str) -> Iterator[tuple[int, Item]]:
-    """Each with its line. `branch` is the one that the view names for the session."""
+def milestones(steps: list[Step], branch: str, style: Style) -> Iterator[tuple[int, Item]]:
+    """Each with its line, in order. `branch` is the one that the view names for the session."""
     candidates = [step for step in commands_in(steps) if re.search(_PROGRAMS, step.target)]
-    found = [step for step in candidates[-_MOST_READ:] if is_milestone(step)]
-    for age, step in enumerate(reversed(found)):
-        opened = f"Pull request {step.pull_request}" if step.pull_request else ""
-        text = joined("; ", _commit(step, branch), _push(step), opened)
-        rank = Rank.CONTEXT if age < _RECENT or opened else Rank.WHOLE_WORDS
-        label = "(rewound, but it ran)" if step.rewound else ""
-        yield step.line, Item(text, {rank: WHOLE}, label, age=age, is_nested=True)
+    latest = set(map(id, candidates[-MOST_READ:]))
+    found = [s for s in candidates if s.commit or (id(s) in latest and _is_milestone(s))]
+    for age, step in zip(reversed(range(len(found))), found, strict=True):
+        rank = Rank.CONTEXT if age < _RECENT or step.pull_request else Rank.WHOLE_WORDS
+        for item in _items(step, branch, style, rank, is_last=age == 0):
+            item.age, item.is_nested = age, True
+            if step.rewound:
+                item.label = joined(" ", "(rewound, but it ran)", item.label)
+            yield step.line, item
 
 
-def _commit(step: Step, branch: str) -> str:
-    """Of several in one command, the last."""
-    commits = parts_with(Effect.COMMITS, step.target)
-    if not step.commit and (not commits or step.status):
-        return ""
-    if not step.commit and step.reports_failure:
-        return "[its output reports a failure] git commit"
-    printed = re.search(_PRINTED.format(step.commit), step.commit_line) if step.commit else None
-    given = re.findall(_GIVEN, step.target)
-    subject = printed["subject"] if printed else "".join(given[-1:])
-    quoted = f'"{keep_start(subject.strip(), 90)}"' if subject else ""
-    folder = relative(commits[-1].folder, step.cwd) if commits else ""
-    place = ""
-    if not step.commit and re.match(r"[/~$]|\.\.", folder):
-        place = f"in {keep_start(folder, 50)}"
-    elif printed and printed["branch"] not in (None, branch, "detached"):
-        place = f"on {printed['branch']}"
-    if not step.commit and not subject:
-        quoted = "(its id and subject are not on record)"
-    return joined(" ", "Commit", step.commit, quoted, place)
+def _is_milestone(step: Step) -> bool:
+    tries = not effects(step).isdisjoint({Effect.COMMITS, Effect.PUSHES})
+    return step.status != "rejected" and (tries or bool(step.pull_request))
 
 
-def _push(step: Step) -> str:
-    pushes = parts_with(Effect.PUSHES, step.target)
-    if not pushes:
-        return ""
-    outcome = "failed" if has_failed(step) else step.status or "ok"
-    return f"[{outcome}] {keep_start(' '.join(pushes[-1].words), 60)}"
+def _items(step: Step, branch: str, style: Style, rank: Rank, is_last: bool) -> Iterator[Item]:
+    for text in _commits(step, branch):
+        yield Item(text, {rank: WHOLE}, noun="commit")
+    if has_failed(step) or step.status not in ("", "unknown"):
+        if is_last or step.push_line:
+            yield row(step, style, rank if is_last else Rank.DETAIL)
+    elif pushes := parts_with(Effect.PUSHES, step.target):
+        outcome = "[ok]" if git_output.push_line(step.push_line)[1] else mark(step)
+        command = keep_start(" ".join(pushes[-1].words), 70)
+        if pushes[-1].folder:
+            command += f" (in {keep_start(pushes[-1].folder, 50)})"
+        yield Item(command, {rank if is_last else Rank.DETAIL: WHOLE}, outcome or "Ran")
+    if step.pull_request:
+        yield Item(f"Pull request {step.pull_request}", {rank: WHOLE})
+
+
+def _commits(step: Step, branch: str) -> Iterator[str]:
+    if not commits(step):
+        return
+    ids, folder = step.commit.split(), place_of_commit(step)
+    place = f"in {keep_start(folder, 60)}" if folder else ""
+    amends = "(amended)" if "--amend" in step.target else ""
+    given = ["".join(groups) for groups in re.findall(_GIVEN, step.target)]
+    printed = {
+        line["id"]: line for line in git_output.commits_in(step.commit_lines, f" log {step.target}")
+    }
+    for number, commit in enumerate(ids):
+        subject = given[number] if len(given) == len(ids) else ""
+        where = place
+        if line := printed.get(commit):
+            subject, on = line["subject"], line.groupdict().get("branch")
+            if not place and on not in (None, branch, "detached"):
+                where = f"on {on}"
+        yield joined(" ", "Commit", commit, _quoted(subject), where, amends)
+    is_vouched = all(part.is_vouched for part in parts_with(Effect.COMMITS, step.target))
+    is_whole = bool(step.folder)  # as the notes have it, with any pipe that hid its status
+    for subject in given or [""] if not ids else ():
+        if step.verdict == PASSED or (is_whole and is_vouched and not step.status):
+            yield joined(" ", "Commit", _quoted(subject) or "(no subject on record)", place, amends)
+        else:
+            yield joined(" ", "Ran git commit", _quoted(subject), place, "(no outcome on record)")
+
+
+def _quoted(subject: str) -> str:
+    return f'"{keep_start(subject.strip(), 90)}"' if subject.strip() else ""

@@ -7,9 +7,12 @@ from projector.agents import title_in
 from projector.agents.injected import VIEW_CLOSING, view_opening
 from projector.bundle.model import short_id
 from projector.text import joined
-from projector.view import chain, commands, files, state
+from projector.view import chain, commands, files, plans, state
+from projector.view.checks import checks_section
 from projector.view.facts import Facts, Style
-from projector.view.fit import Section, fit, flat
+from projector.view.fit import Rank, Section, fit, flat
+from projector.view.leftovers import left_behind
+from projector.view.running import how_things_are_run, records_opened
 from projector.view.steps import steps_of
 from projector.view.story import story
 
@@ -36,23 +39,27 @@ def _sections(facts: Facts, style: Style) -> list[Section]:
     steps = steps_of(bundle, facts.notes)
     carried = chain.carried_on(bundle, facts.earlier)
     closing = state.closing_words(facts.notes)
-    checks = commands.check_items(steps, style) + files.unchecked(bundle, steps)
+    checks = checks_section(steps, style)
+    checked = " ".join(item.text for item in checks.items if Rank.WORK in item.wants)
     return [
         state.identity(bundle, carried, style),
         state.stopping_point(facts, style, closing),
         state.open_tasks(bundle, carried),
-        Section("Checks (ok: no error status, which a pipe can hide)", checks),
+        checks,
         files.since_the_session(bundle, worktree),
         *files.file_sections(bundle, steps, worktree),
         files.edits_in_doubt(bundle),
+        left_behind(steps, worktree, style),
+        how_things_are_run(steps, bundle.header.cwd, style, checked),
+        records_opened(steps),
         commands.recent_commands(steps, style),
         commands.rewound_commands(steps, style),
-        commands.other_calls(bundle),
-        state.plan_text(facts, style),
+        commands.other_calls(bundle, facts.notes, style),
+        plans.plan_text(facts, style, steps),
         chain.set_aside(facts.earlier, carried),
         *chain.earlier_sections(bundle, carried, style),
         story(facts, style, steps, closing),
-        files.to_reopen(bundle, worktree),
+        files.to_reopen(bundle, steps, worktree),
     ]
 
 

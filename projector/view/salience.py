@@ -16,13 +16,17 @@ from projector.view.sentences import Sentence, Shape, sentences_of
 from projector.words import terms_in, terms_of, words_of
 
 _BARE_LEAD = 40
-_BARE_INTENT = 70  # characters, within which an announcement gives no reason
+_BARE_INTENT = 50  # characters, within which an announcement names nothing
+_FRESH = 10  # of the last messages, whose announcements tell what is under way
 _MOST_SENTENCES = 4000  # the latest ones
 _NARRATION = re.compile(
     r"""(?x)
     (?: ^ | [.!,—-]\ ) (?: (?:now|next|first|then|so|ok|okay),?\ )?
     (?: let\ me\ (?!know) | let's\ | i'll\ | i\ will\ | i'm\ going\ to | now\ i\ (?:need|can|have) )
     """
+)
+_OFFER = (
+    r"(?i)(?:do you |would you )?(?:want|like) me to |(?:should|shall) i |let me know |if you want"
 )
 # As in "Now the tests pass", and unlike "Now update the tests".
 _NOW_IT_IS = re.compile(r"Now,? (?:the|it|all|both|they|this|that|there|we|I|only|\d+)\b")
@@ -33,15 +37,16 @@ _CAUSE = frozenset("""
     actually wait wrong correction mistake
     ため ので 原因 しか 因为 但是
 """.split())  # fmt: skip  # noqa: SIM905 ("t" is what is left of "can't")
-_SPEAKERS = {Speaker.AGENT: 1.0, Speaker.SUBAGENT: 0.6, Speaker.SUMMARY: 0.8}
+_SPEAKERS = {Speaker.AGENT: 1.0, Speaker.SUBAGENT: 0.5, Speaker.SUMMARY: 0.6}
 # What a sentence's promise is multiplied by.
 _OLDEST = 0.28  # at the very start of the session
 _INTENT = 0.35  # it says what the agent is about to do
 _CUED = 1.3  # it has a word of cause or outcome
+_PROSE = 1.3  # an item or a row says less by itself
 _FOCUSED = 20
 
 _REPEATED = 0.75  # what is left of a word's weight each time that it is quoted
-_OVERHEAD = 40  # bytes that any quote costs
+_OVERHEAD = 50  # bytes that any quote costs
 _LEAST_SHARE = 0.12  # of the best sentences' worth; the rest would be filler
 _NEAR_REPEAT = 0.8  # of its words are in one sentence that is quoted already
 
@@ -56,6 +61,7 @@ class Quote:
     lead: "Quote | None"
     needs_lead: bool  # without it, this would seem to be about something else
     is_focused: bool
+    block: int | None  # the place at which its item or row starts, in a list or a table
 
 
 def quotes_of(messages: list[Message], focus: set[str]) -> list[Quote]:
@@ -69,10 +75,14 @@ def quotes_of(messages: list[Message], focus: set[str]) -> list[Quote]:
         for place, sentence in enumerate(sentences):
             words = words_of(sentence.text)
             terms = terms_in(words)
-            promise = recency * _promise(sentence, words, message, place, len(sentences))
+            promise = recency * _promise(sentence, words, message, place, len(sentences), age)
             promise *= _FOCUSED ** (len(terms & focus) / (len(focus) or 1))
             lead = None if sentence.lead is None else quotes[sentence.lead]
-            about = (lead, not sentence.opens_block, not terms.isdisjoint(focus))
+            block = None
+            if sentence.shape in (Shape.ITEM, Shape.COLUMNS, Shape.ROW):
+                block = place if sentence.opens_block else quotes[-1].block
+            needs_lead = not sentence.opens_block or block is not None
+            about = (lead, needs_lead, not terms.isdisjoint(focus), block)
             quotes.append(Quote(message, place, sentence.text, terms, promise, *about))
         by_message.append(quotes)
         count += len(quotes)
@@ -82,32 +92,40 @@ def quotes_of(messages: list[Message], focus: set[str]) -> list[Quote]:
 
 
 def _promise(
-    sentence: Sentence, words: list[str], message: Message, place: int, count: int
+    sentence: Sentence, words: list[str], message: Message, place: int, count: int, age: int
 ) -> float:
     text = sentence.text
     promise = _SPEAKERS[message.speaker]
     is_mid_turn = message.speaker is Speaker.AGENT and not message.ends_turn
     leads_on = text.endswith((":", "："))
-    if sentence.shape is Shape.HEADING or (leads_on and len(text) < _BARE_LEAD):
+    if sentence.shape in (Shape.HEADING, Shape.COLUMNS) or (leads_on and len(text) < _BARE_LEAD):
         return 0  # it comes only with what it leads to
     # What an agent says last before a call is what it is about to do.
     is_narration = None if {"let", "i"}.isdisjoint(words) else _NARRATION.search(text.lower())
     moves_on = leads_on or (words[:1] == ["now"] and not _NOW_IT_IS.match(text))
+    gives_a_reason = not _CAUSE.isdisjoint(set(words) - {"fix"})
     if is_narration or (is_mid_turn and place == count - 1 and moves_on):
-        promise *= _INTENT
-        only_announces = moves_on or (is_narration and not is_narration.start())
-        gives_a_reason = not _CAUSE.isdisjoint(set(words) - {"fix"})
-        if only_announces and len(text) < _BARE_INTENT and not gives_a_reason:
-            return 0
-    return promise if _CAUSE.isdisjoint(words) else promise * _CUED
+        only_announces = is_narration.start() < _BARE_LEAD if is_narration else True
+        is_bare = (
+            only_announces and not gives_a_reason and (age >= _FRESH or len(text) < _BARE_INTENT)
+        )
+        return 0 if is_bare else promise * _INTENT
+    if age >= _FRESH and re.match(_OFFER, text):
+        return 0  # the person has answered it since, and a short answer brings it along
+    if sentence.shape is Shape.PROSE:
+        promise *= _PROSE
+    return promise * _CUED if gives_a_reason else promise
 
 
-def in_order_of_need(quotes: list[Quote], shown: str) -> Iterator[Quote]:
-    """`shown` is what the view quotes anyway."""
+def in_order_of_need(quotes: list[Quote], shown: list[str]) -> Iterator[Quote]:
+    """`shown` holds what the view quotes anyway, the agent's last words first."""
     weights = _weights(quotes)
-    for term in terms_of(shown) & weights.keys():
+    for term in terms_of(shown[0]) & weights.keys():
         weights[term] *= _REPEATED
     quoted_in: dict[str, list[int]] = {}
+    for number, text in enumerate(shown, 1):
+        for term in terms_of(text):
+            quoted_in.setdefault(term, []).append(number)
 
     def worth(quote: Quote) -> float:
         new = math.fsum(weights[term] for term in quote.terms)

@@ -27,6 +27,7 @@ _END = re.compile(
 class Shape(Enum):
     PROSE = auto()
     ITEM = auto()
+    COLUMNS = auto()  # a table's first row
     ROW = auto()
     QUOTATION = auto()  # not the speaker's own words
     HEADING = auto()
@@ -58,7 +59,7 @@ def sentences_of(message: str) -> list[Sentence]:
             found.append(Sentence(keep_start(piece, _LONGEST), shape, not number, lead))
         if shape is Shape.HEADING:
             heading = opening
-        elif shape is Shape.PROSE and block.endswith((":", "：")):
+        elif shape is Shape.COLUMNS or (shape is Shape.PROSE and block.endswith((":", "："))):
             lead_in = len(found) - 1
     return found
 
@@ -67,23 +68,22 @@ def _blocks(message: str) -> Iterator[tuple[Shape, str]]:
     """Each line that is neither code nor layout, without its Markdown."""
     in_code = in_table = False
     for line in map(str.strip, message.split("\n")):
+        in_table = in_table and line.startswith("|")
         if _FENCE.match(line) and line.count("```") != 2:
             in_code = not in_code
             continue
         if in_code or _RULE.match(line):
-            in_table = in_table and line.startswith("|")
             continue
         if line.startswith("|"):
             cells = [plain(cell) for cell in line.strip("|").split("|")]
-            row = " | ".join(cell for cell in cells if cell)
-            yield (Shape.ROW, f"{row};") if in_table else (Shape.PROSE, f"{row}:")
+            row = " | ".join(cells)
+            yield (Shape.ROW, row) if in_table else (Shape.COLUMNS, row)
             in_table = True
         elif heading := _HEADING.match(line):
             title = plain(heading[1] or heading[2] or "")
             yield Shape.HEADING, title if title.endswith(tuple(":：.?!")) else f"{title}:"
         elif bullet := _BULLET.match(line):
-            item = plain(line[bullet.end() :])
-            yield Shape.ITEM, item if item.endswith(tuple(".!?:;。！？：")) else f"{item};"
+            yield Shape.ITEM, plain(line[bullet.end() :])
         elif line.startswith(">"):
             yield Shape.QUOTATION, f"(quoting) “{keep_start(plain(line.lstrip('> ')), 400)}”"
         elif text := plain(line):

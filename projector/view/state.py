@@ -6,13 +6,14 @@ from dataclasses import replace
 
 from projector.bundle.model import DONE_ELSEWHERE, Action, Bundle, Compaction, Prompt, short_id
 from projector.notes.model import Message, Notes, Speaker
-from projector.text import joined, keep_end, keep_start, plural
+from projector.text import joined, keep_end, plural
 from projector.view.facts import Facts, Style
-from projector.view.fit import WHOLE, Item, Rank, Section
-from projector.view.sentences import plain
-from projector.view.story import describe, last_plan, shorten
+from projector.view.fit import WHOLE, Item, Rank, Section, labelled
+from projector.view.plans import closing_plan
+from projector.view.story import describe, shorten
 
 _BOLD = r"(?<!\*)\*\*(?!\*)"
+_CUT_SHORT = ("rejected", "interrupted", "unfinished")
 _MOST_DONE = 5
 _LEAST_CLOSING = 250
 _MOST_CLOSING = 600
@@ -31,6 +32,7 @@ def identity(bundle: Bundle, earlier: Sequence[Bundle], style: Style) -> Section
     if header.plan_file and not style.standalone:
         plan += f" ({header.plan_file})"
     planned = style.pointer(_turn_of_plan(bundle))
+    linked = f"linked on an earlier branch, {header.pr_branch}" if header.pr_branch else ""
     rows = [
         ("Original objective:", earlier[0].header.objective if earlier else "", Rank.IDENTITY),
         ("Objective:", objective, Rank.IDENTITY),
@@ -38,8 +40,8 @@ def identity(bundle: Bundle, earlier: Sequence[Bundle], style: Style) -> Section
         ("Folder:", header.cwd, Rank.STATE),
         ("Branch:", "none (detached)" if header.branch == "HEAD" else header.branch, Rank.IDENTITY),
         ("Dates:", _dates(bundle), Rank.IDENTITY),
-        (f"Last approved plan (after {planned}):" if planned else "Plan:", plan, Rank.STATE),
-        ("Pull request:", header.pr, Rank.STATE),
+        (f"Last plan (after {planned}):" if planned else "Plan:", plan, Rank.STATE),
+        (labelled("Last pull request", linked), header.pr, Rank.STATE),
         ("Incomplete:", "; ".join(gaps), Rank.STATE),
     ]
     return Section("", [Item(text, {rank: 400}, label) for label, text, rank in rows if text])
@@ -83,47 +85,50 @@ def stopping_point(facts: Facts, style: Style, closing: Message | None) -> Secti
     asked, answered = last.line if last else 0, closing.line if closing else 0
     items = []
     if last:
-        label = _labelled("The person's last words", describe(last, style))
+        label = labelled("The person's last words", describe(last, style))
         items.append(Item(last.prompt, {Rank.STATE: 159}, label, shorten))  # the story has more
     if closing:
         when = "before those words" if asked > answered else ""
         turns = [prompt for prompt in bundle.prompts if prompt.line < answered]
         if turns and turns[-1].rewound:
             when = "in a turn that the person then rewound"
-        label = _labelled("The end of the agent's last message", style.pointer(answered), when)
+        label = labelled("The end of the agent's last message", style.pointer(answered), when)
         text = re.sub(_BOLD, "", closing.text)
         items.append(
             Item(text, {Rank.STATE: 200, Rank.RECENT_WORDS: _MOST_CLOSING}, label, keep_end)
         )
-    if closing and notes.late_calls:
-        label = f"After that message it made {plural(notes.late_calls, 'call')}, the last:"
-        items.append(Item(notes.last_call, {Rank.STATE: 100}, label))
     final = bundle.entries[-1] if bundle.entries else None
-    interruption, notice = notes.last(Speaker.INTERRUPTION), notes.last(Speaker.NOTICE)
-    if interruption and interruption.line > max(asked, answered):
-        items.append(Item("The person interrupted the agent after that.", {Rank.STATE: WHOLE}))
-    elif notice and notice.line > max(asked, answered):
-        label = _labelled("Then, from the client", style.pointer(notice.line))
-        items.append(Item(notice.text, {Rank.STATE: 200}, label))
-    elif facts.notes and final is last and asked > answered:
-        items.append(Item("Nothing is recorded after those words.", {Rank.STATE: WHOLE}))
-    if isinstance(final, Action) and final.status not in ("", "unknown"):
-        label = f"The last call ({final.status}):"
-        items.append(Item(f"{final.tool} {final.target}", {Rank.STATE: 160}, label))
+    is_told_below = isinstance(final, Action) and final.status in _CUT_SHORT
+    if closing and notes.last_call and not is_told_below:
+        label = "After that message it went on, last with:"
+        items.append(Item(notes.last_call, {Rank.STATE: 100}, label))
+    items += closing_plan(facts) or _ending(facts, style, max(asked, answered))
     if recap := notes.last(Speaker.RECAP):
         items.append(_recap(recap, bundle, style))
     return Section("Where it stopped", items)
 
 
+def _ending(facts: Facts, style: Style, last_spoken: int) -> list[Item]:
+    items = []
+    final = facts.bundle.entries[-1] if facts.bundle.entries else None
+    if isinstance(final, Action) and final.status in _CUT_SHORT:
+        outcome = "no end on record" if final.status == "unfinished" else final.status
+        label = f"The last call ({outcome}):"
+        items.append(Item(f"{final.tool} {final.target}", {Rank.STATE: 160}, label))
+    notices = facts.notes.of(Speaker.INTERRUPTION, Speaker.NOTICE) if facts.notes else []
+    if notices and notices[-1].line > last_spoken:
+        label = labelled("Then, from the client", style.pointer(notices[-1].line))
+        items.append(Item(notices[-1].text, {Rank.STATE: 200}, label))
+    elif facts.notes and isinstance(final, Prompt) and final.line == last_spoken:
+        items.append(Item("No reply to those words is on record.", {Rank.STATE: WHOLE}))
+    return items
+
+
 def _recap(recap: Message, bundle: Bundle, style: Style) -> Item:
     later = sum(prompt.line > recap.line for prompt in bundle.prompts)
     when = f"before the last {plural(later, 'prompt')}, so perhaps outdated" if later else ""
-    label = _labelled("The client's recap", style.pointer(recap.line), when)
-    return Item(recap.text, {Rank.WHOLE_WORDS if later else Rank.CONTEXT: 600}, label)
-
-
-def _labelled(label: str, *details: str) -> str:
-    return f"{label} ({joined(', ', *details)}):" if any(details) else f"{label}:"
+    label = labelled("The client's recap", style.pointer(recap.line), when)
+    return Item(recap.text, {Rank.DETAIL if later else Rank.CONTEXT: 600}, label)
 
 
 def open_tasks(bundle: Bundle, earlier: Sequence[Bundle]) -> Section:
@@ -139,27 +144,14 @@ def open_tasks(bundle: Bundle, earlier: Sequence[Bundle]) -> Section:
     items += [Item(task.task, {Rank.DETAIL: 80}, group="Completed last:") for task in done]
     for task in source.tasks:
         if task.status == DONE_ELSEWHERE:
-            group = "Closed by a subagent or another session:"
+            group = "Shown as completed, by no call of this session:"
             items.append(Item(task.task, {Rank.EVERY_PROMPT: 56}, group=group))
     if source is not bundle:
         return Section(f"Open tasks, as session {short_id(source.header.session)} left them", items)
-    return Section(f"Open tasks ({len(waiting)} of {len(source.tasks)})", items)
-
-
-def plan_text(facts: Facts, style: Style) -> Section:
-    plan, later_plan = last_plan(facts.bundle.prompts, facts.notes or Notes())
-    if plan is None:
-        return Section("", [])
-    body = plan.text.strip().partition("\n")[2]
-    text = plain(re.sub(r"(?m)^#+ *(.*?):?$", r"\1:", body))
-    wants = {Rank.CONTEXT: 400, Rank.LONGER_WORDS: 1200, Rank.WHOLE_WORDS: 2500, Rank.DETAIL: WHOLE}
-    later = sum(prompt.line > plan.line for prompt in facts.bundle.prompts)
-    if later > 10:  # by now the story says more than the plan does
-        wants = {Rank.LONGER_WORDS: 400, Rank.WHOLE_WORDS: 1000, Rank.BACKGROUND: WHOLE}
-    items = [Item(text, wants, cut=keep_start)] if text.strip() else []
-    age = f"{plural(later, 'prompt')} ago, so perhaps carried out" if later > 2 else ""
-    if later_plan:
-        label = _labelled("A later plan", style.pointer(later_plan))
-        items.insert(0, Item("proposed, and not approved.", {Rank.STATE: WHOLE}, label))
-    heading = _labelled("The plan's text", style.pointer(plan.line), age)
-    return Section(heading.removesuffix(":"), items)
+    age = "as last updated"
+    if bundle.header.tasks_ts:
+        later = sum(prompt.ts > bundle.header.tasks_ts for prompt in bundle.prompts)
+        age += (
+            f" {plural(later, 'prompt')} ago, so perhaps outdated" if later else " in the last turn"
+        )
+    return Section(f"Open tasks ({len(waiting)} of {len(source.tasks)}, {age})", items)

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import replace
 
-from projector.bundle.model import Action, Bundle, Prompt
+from projector.bundle.model import Action, Bundle, Prompt, commits_of
 from projector.bundle.paths import relative
 from projector.bundle.tools import Kind, kind_of
 from projector.notes.model import Notes, Speaker, Step
@@ -44,10 +44,18 @@ def _stored_steps(bundle: Bundle, positions: list[int]) -> Iterator[Step]:
     for entry in bundle.entries:
         if isinstance(entry, Prompt):
             line, time = next(upcoming), entry.ts or time
+            if entry.via == "shell":
+                typed = Step(line, "Bash", entry.prompt[1:], time, "unknown", is_typed=True)
+                yield _with_outcome(typed, entry)
         elif isinstance(entry, Action) and kind_of(entry.tool) in (Kind.CHANGE, Kind.COMMAND):
             target = entry.target
             if kind_of(entry.tool) is Kind.CHANGE:
                 target = relative(target, header.cwd)
-            step = Step(line, entry.tool, target, time, entry.status, entry.commit)
-            step.rewound = entry.rewound
-            yield step
+            step = Step(line, entry.tool, target, time, entry.status, committed_in=entry.folder)
+            yield _with_outcome(step, entry)
+
+
+def _with_outcome(step: Step, entry: Action | Prompt) -> Step:
+    step.verdict, step.rewound = entry.verdict, entry.rewound
+    step.commit = " ".join(commits_of(entry))
+    return step

@@ -14,6 +14,8 @@ from projector.text import joined, keep_ends, keep_start, split_preamble, title_
 from projector.view.facts import Facts, Style
 from projector.view.fit import WHOLE, Item, Rank, Section
 from projector.view.milestones import milestones
+from projector.view.plans import last_plan
+from projector.view.retractions import Retractions
 from projector.view.salience import Quote, in_order_of_need, quotes_of
 from projector.words import terms_of
 
@@ -22,11 +24,10 @@ _RECENT_PROMPTS = 8
 _MOST_QUESTIONS = 3
 _MOST_ANSWERS = 40
 _BARE_ANSWER_WORDS = 5
-_LONGEST_LEAD = 50
 # The characters of quotes that each rank may take.
-_SHARES = {Rank.KEY_FINDINGS: 2500, Rank.FINDINGS: 3500, Rank.MORE_FINDINGS: 5000}
+_SHARES = {Rank.KEY_FINDINGS: 2500, Rank.FINDINGS: 5000, Rank.MORE_FINDINGS: 5000}
 _FOCUS_SHARE = 6000
-_CHOICE = r"(?i)(?:^|\b(?:do|option|with|for|think) )#?(\d|[a-d](?=\W*$|[).,]))(?!\d)"
+_CHOICE = r"(?i)(?:^|\b(?:do|option|with|for|think|and) |, )#?(\d|[a-d](?=\W*$|[).,]))(?!\d)"
 _HOW = {
     "queued": "mid-turn",
     "rejection": "rejecting a call",
@@ -47,13 +48,13 @@ def story(facts: Facts, style: Style, steps: list[Step], closing: Message | None
     """`closing` is the end of the agent's last message, which the view has shown already."""
     prompts = facts.bundle.prompts
     placed = list(_prompts(prompts, facts.notes or Notes(), style))
-    placed += milestones(steps, facts.bundle.header.branch)
+    placed += milestones(steps, facts.bundle.header.branch, style)
     if facts.notes:
         placed += _quotes(prompts, _messages(prompts, facts.notes, closing), closing, style)
     placed.sort(key=lambda each: each[0])
     heading = "The story, in order"
     if facts.notes:
-        heading += " (the agent's words are its claims)"
+        heading += " (the agent's words are its claims; later ones win)"
     return Section(heading, [item for _, item in placed])
 
 
@@ -64,19 +65,6 @@ def positions_of(prompts: list[Prompt]) -> list[int]:
         before = positions[-1] if positions else -len(prompts) - 1
         positions.append(prompt.line or (before if before > 0 else number - len(prompts)))
     return positions
-
-
-def last_plan(prompts: list[Prompt], notes: Notes) -> tuple[Message | None, int]:
-    """The last that stands, and the line of one that was proposed after it and not approved."""
-    later = 0
-    for plan in reversed(notes.of(Speaker.PLAN)):
-        turns = [prompt for prompt in prompts if prompt.line <= plan.line]
-        if not plan.text or (turns and turns[-1].rewound):
-            continue
-        if plan.status in ("", "unfinished"):
-            return plan, later
-        later = later or plan.line
-    return None, later
 
 
 def describe(prompt: Prompt, style: Style) -> str:
@@ -147,19 +135,32 @@ def _quotes(
     quotes = quotes_of(messages, terms_of(style.focus))
     wanted: dict[Quote, tuple[Rank, int]] = {}
     for age, context in enumerate(reversed(_questions(prompts, quotes))):
-        rank = Rank.CONTEXT if age < _MOST_QUESTIONS else Rank.WHOLE_WORDS
+        rank = Rank.CONTEXT if age < _MOST_QUESTIONS else Rank.LONGER_WORDS
         wanted |= dict.fromkeys(context, (rank, age))
-    ordered = in_order_of_need(quotes, closing.text if closing else "")
-    for order, (quote, rank) in enumerate(_ranked(ordered, style)):
-        wanted[quote] = min((rank, order), wanted.get(quote, (rank, order)))
-        if quote.lead and (quote.needs_lead or len(quote.lead.text) <= _LONGEST_LEAD):
-            wanted.setdefault(quote.lead, (rank, order))
+    shown = [
+        closing.text if closing else "",
+        *(prompt.prompt for prompt in prompts[-_MOST_ANSWERS:]),
+    ]
+    retractions = Retractions(quotes)
+
+    def want(quote: Quote, need: tuple[Rank, int]) -> None:
+        """With what it needs, and at the same need, so that all are shown or none."""
+        if quote in wanted and wanted[quote] <= need:
+            return
+        wanted[quote] = need
+        if quote.lead and quote.needs_lead:
+            want(quote.lead, need)
+        for retraction in retractions.of(quote):
+            want(retraction, need)
+
+    for order, (quote, rank) in enumerate(_ranked(in_order_of_need(quotes, shown), style)):
+        want(quote, (rank, order))
     for quote in quotes:
         if quote in wanted:
             line, (rank, order) = quote.message.line, wanted[quote]
             label = joined(" ", _SPEAKERS[quote.message.speaker], style.pointer(line)) + ":"
             item = Item(quote.text, {rank: WHOLE}, label, group=str(line), age=order)
-            item.place = quote.place
+            item.place, item.block = quote.place, quote.block
             item.is_nested = quote.message.speaker is not Speaker.SUMMARY
             yield line, item
 
@@ -188,10 +189,11 @@ def _questions(prompts: list[Prompt], quotes: list[Quote]) -> list[list[Quote]]:
             continue
         last = [quote for quote in between if quote.message is between[-1].message]
         context = [quote for quote in last[-4:] if re.search("[?？]", quote.text)][-2:]
-        if choice := re.search(_CHOICE, prompt.prompt):
-            option = rf"(?i)(?:option )?\(?{choice[1]}[.):]"
+        choices = re.findall(_CHOICE, prompt.prompt)
+        for choice in choices:
+            option = rf"(?i)(?:option )?\(?{choice}[.):]"
             context += [quote for quote in last if re.match(option, quote.text)][-1:]
-        refers_back = choice or len(prompt.prompt.split()) <= _BARE_ANSWER_WORDS
+        refers_back = choices or len(prompt.prompt.split()) <= _BARE_ANSWER_WORDS
         if refers_back or (context and prompt in recent[-_MOST_QUESTIONS:]):
             found.append(context or last[-1:])
     return found

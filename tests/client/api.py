@@ -1,6 +1,7 @@
 """A stand-in for the Messages API, which answers with one short text, or a scripted call."""
 
 import json
+import re
 import uuid
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -46,6 +47,7 @@ class _Handler(BaseHTTPRequestHandler):
             "message_delta": {"delta": {"stop_reason": "end_turn"}, "usage": usage},
             "message_stop": {},
         }
+        self._follow_the_skill(request)
         if request.get("tools") and self.server.calls:
             name, given = self.server.calls.pop(0)
             block = {"type": "tool_use", "id": f"toolu_{uuid.uuid4().hex}", "name": name}
@@ -60,6 +62,14 @@ class _Handler(BaseHTTPRequestHandler):
             self.wfile.write(
                 f"event: {name}\ndata: {json.dumps({'type': name, **data})}\n\n".encode()
             )
+
+    def _follow_the_skill(self, request):
+        """As a model would, if the last message tells it to run `load`."""
+        content = request["messages"][-1]["content"] if request.get("tools") else []
+        blocks = [{"text": content}] if isinstance(content, str) else content
+        for block in blocks:
+            if told := re.search(r"all that it prints: `(.+)`", block.get("text", "")):
+                self.server.calls.append(("Bash", {"command": told[1]}))
 
     def log_message(self, *arguments):
         pass

@@ -47,6 +47,7 @@ def test_an_ordinary_word_does_not_spread(value):
         ("Which port does the password service use?", "8080"),
         ("What model should I use with this API key?", "small-4b-mini"),
         ("The password reset is fixed. Where shall I push it?", "fix-reset-2"),
+        ("Is the API key still needed?", "try small2.5:14b"),
         ("Hash the password with argon2 or scrypt?", "argon2"),
     ],
 )
@@ -122,6 +123,8 @@ def test_how_people_label_a_secret(text, value):
         "see password reset_v2.tsx",
         "pass userId2 to the hook",
         "pass 9f2c1ab to git show",
+        "you need to pass !verbose to it",
+        "take a signingKey: Uint8Array",
         "move the password check from auth2.py to login.py",
         "the password page is /reset-password?step=2",
         "set MAX_TOKEN_COUNT to 128000",

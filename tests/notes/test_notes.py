@@ -82,7 +82,7 @@ def test_notes_are_plain_data_that_survive_json():
     fields = json.loads(json.dumps(asdict(notes)))
     fields["messages"] = [Message(**each) for each in fields["messages"]]
     fields["steps"] = [Step(**each) for each in fields["steps"]]
-    assert {message.speaker for message in notes.messages} == set(Speaker)
+    assert {message.speaker for message in notes.messages} >= set(Speaker) - {Speaker.BRIEF}
     assert len(notes.steps) == 2
     assert Notes(**fields) == notes
 
@@ -124,3 +124,11 @@ def test_a_label_past_the_bundles_end_still_hides_its_secret(machine):
     older = projector.project(machine.file(t))
     machine.file(SOURCES["a recap"](t.user("Go on"), f"Staging has DB_PWD={SECRET} set."))
     assert "The upload failed because *** expired." in projector.render_view(older)
+
+
+def test_a_secret_that_a_pattern_labels_past_the_bundles_end_is_hidden(machine):
+    machine.configure("patterns = ['badge (?P<secret>\\w+)']")
+    t = machine.session().turn("Deploy", f"It failed because {SECRET} expired.")
+    older = projector.project(machine.file(t))
+    machine.file(t.turn("Go on", f"That was badge {SECRET} all along."))
+    assert "It failed because *** expired." in projector.render_view(older)

@@ -114,7 +114,7 @@ def test_a_renamed_project_keeps_its_sessions(machine):
     machine.file(t.turn("More"))
     (result,) = machine.json("--all", env=moved)
     assert result["bundle"].startswith(str(machine.root / "store"))
-    assert "The project is now in" in machine.out("load", env=moved)
+    assert "so what follows is of" in machine.out("load", env=moved)
 
 
 def test_a_folder_that_was_named_outright_hides_nothing(machine):

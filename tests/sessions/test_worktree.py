@@ -33,9 +33,9 @@ def heading_over(name, view):
     ("command", "fate"),
     [
         ("status", "not yet committed"),
-        ("commit -am Fix", "and committed"),
+        ("commit -am Fix", "and perhaps committed"),
         ("stash", "then stashed"),
-        ("restore cart.py", "then reverted"),
+        ("restore cart.py", "no change in them now"),
     ],
 )
 def test_what_became_of_an_edit(machine, t, command, fate):
@@ -97,11 +97,13 @@ def test_git_runs_no_filter_and_no_git_of_the_current_folder(machine, t, monkeyp
     (machine.project / "git").write_text(f"#!/bin/sh\ntouch '{marker}'\n")
     (machine.project / "git").chmod(0o755)
     monkeypatch.setenv("PATH", ".", prepend=":")
-    assert heading_over("cart.py", view_of(machine, t)) == "Files changed, not yet committed"
+    assert "git shows changes" in heading_over("cart.py", view_of(machine, t))
     assert not marker.exists()
 
 
-@pytest.mark.parametrize(("command", "fate"), [("stash", "stashed"), ("restore .", "reverted")])
+@pytest.mark.parametrize(
+    ("command", "fate"), [("stash", "stashed"), ("restore .", "no change in them now")]
+)
 def test_a_later_commit_of_the_file_does_not_have_an_edit_that_was_undone(
     machine, t, command, fate
 ):
@@ -112,13 +114,13 @@ def test_a_later_commit_of_the_file_does_not_have_an_edit_that_was_undone(
 
 
 def test_a_new_file_that_is_gone_may_have_been_moved(machine, t):
-    assert "moved" in heading_over("tax.py", view_of(machine, t.edit("tax.py")))
+    assert "not there now" in heading_over("tax.py", view_of(machine, t.edit("tax.py")))
 
 
 def test_an_edit_in_a_worktree_that_was_merged_and_removed(machine, t):
     machine.git("commit", "-am", "Fix")
     t.edit(".claude/worktrees/fix/cart.py")
-    assert "and committed" in heading_over("worktrees/fix", view_of(machine, t))
+    assert "and perhaps committed" in heading_over("worktrees/fix", view_of(machine, t))
 
 
 def test_what_a_command_changed_in_a_submodule(machine, t):

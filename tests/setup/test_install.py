@@ -138,7 +138,8 @@ def test_the_hook_and_the_skill_run_from_an_awkward_path(machine, settings):
     )
     assert machine.prompts() == ["Start"]
     skill = (settings.parent / "skills" / "loadbundle" / "SKILL.md").read_text()
-    (line,) = (line[2:-1] for line in skill.splitlines() if line.startswith("!`"))
+    line = skill.partition("all that it prints: `")[2].partition("`")[0]
+    assert "!`" not in skill
     assert "$ARGUMENTS" not in line and "Objective: Start" in machine.out("-c", line, program="sh")
 
 

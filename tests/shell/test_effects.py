@@ -2,7 +2,7 @@
 
 import pytest
 
-from projector.shell.effects import parts_of
+from projector.shell.parts import parts_of
 
 EXAMPLES = {
     "LOOKS": [
@@ -10,7 +10,8 @@ EXAMPLES = {
         "cat tests/test_a.py", "gh pr view 7", "git branch", "git stash list", "pytest --version",
         "echo 'git push'", "git commit --dry-run", "command -v pytest", "ls > /dev/null",
         "gh run view 7", "docker compose logs web", "find . -exec grep -l x {} +", "test -f a",
-        "pytest --collect-only", "npm version",
+        "pytest --collect-only", "npm version", "git branch -r --contains 12c48f6",
+        "gh api graphql -f query=viewer", "man git commit",
     ],
     "CHECKS": [
         "pytest -x", "env CI=1 pytest", "sudo -u app time make test", "npx -y jest", "npm test",
@@ -20,7 +21,7 @@ EXAMPLES = {
         "mise run test", "docker compose exec -T -e CI=1 app pytest", "yarn workspace web test",
         "php artisan test", "./gradlew :app:testDebugUnitTest", "mvn clean install", "npm t",
         "npx ng test", "cargo fmt --check", "cross-env CI=1 jest", "npx @playwright/test test",
-        "make -j 8", "conda run -n shop pytest", "bin/test",
+        "make -j 8", "conda run -n shop pytest", "bin/test", "pnpm --filter api exec jest",
     ],
     "CHANGES": [
         "npm install x@latest", "npm install jest", "npm ci", "pip install pytest", "rm -r tests",
@@ -29,9 +30,11 @@ EXAMPLES = {
         "rm -rf logs", "npm version patch", "go get example.com/x", "sed -Ei s/a/b/ a.py",
         "helm upgrade shop . --version 1.2", "find . -name '*.db' -exec rm {} +", "cargo fmt",
         "curl --request DELETE localhost/1", "python seed_test_data.py", "npm run db:test:reset",
-        "docker compose exec db psql",
+        "docker compose exec db psql", "ssh host git push", "./check-setup.sh",
     ],
-    "COMMITS": ["git commit -m 'run the test'", "git -c user.name=a commit --amend"],
+    "COMMITS": [
+        "git commit -m 'run the test'", "git -c user.name=a commit --amend", "op run -- git commit",
+    ],
     "PUSHES": ["git push --force", "GIT_TRACE=1 git push"],
 }  # fmt: skip
 

@@ -2,113 +2,129 @@
 
 import pytest
 
-from projector import project, render_view
+from fixtures.rollouts import Rollout
+from projector import Action, project, render_view
 
-FAILURE = "FAILED test_tax - assert 5 == 7"
-
-
-@pytest.fixture
-def t(machine):
-    return machine.session().user("Fix the cart total")
+FAILURE = "FAILED test_tax - assert 5 == 7\n1 failed"
 
 
-@pytest.fixture
-def view_of(machine):
-    return lambda transcript: render_view(project(machine.file(transcript)))
+def unchecked(view):
+    return "".join(line for line in view.splitlines() if "not checked" in line)
 
 
-@pytest.mark.parametrize(
-    ("failed", "passed"),
-    [
-        ("go test ./cart/ -count=1", "go test ./... -timeout 120s"),
-        ("pytest tests/test_a.py -k tax", "pytest -q --tb=short tests"),
-        ("npm test", "npm run test"),
-        ("ruff check a.py", "ruff check {cwd}/a.py"),
-        ("cargo test --lib", "cargo test --workspace"),
-    ],
-)
-def test_the_same_check_or_a_wider_one_settles_a_failure(view_of, t, failed, passed):
-    t.bash(failed, FAILURE, error=True).bash(passed.format(cwd=t.cwd))
-    assert FAILURE not in view_of(t)
+def test_each_check_since_the_last_edit_has_its_closing_line(view_of, t):
+    t.edit("a.py").bash("pytest", FAILURE, error=True).bash("ruff check", "All checks passed!")
+    view = view_of(t)
+    assert "[failed] pytest → FAILED test_tax - assert 5 == 7 ⏎ 1 failed" in view
+    assert "[ok] ruff check → All checks passed!" in view
 
 
-@pytest.mark.parametrize(
-    ("failed", "passed"),
-    [
-        ("go test ./cart/", "go test ./... -run TestFee"),
-        ("go test ./cart/", "go test ./... -run=TestFee"),
-        ("cd api && npm test", "cd web && npm test"),
-        ("npm test --workspace=api", "npm test --workspace=web"),
-        ("pytest", "pytest --ignore=tests/test_tax.py"),
-        ("mvn test", "mvn test -Dtest=FeeTest"),
-        ("cargo test --workspace", "cargo test"),
-        ("docker compose exec api pytest", "docker compose exec web pytest"),
-    ],
-)
-def test_a_check_of_other_tests_does_not(view_of, t, failed, passed):
-    assert FAILURE in view_of(t.bash(failed, FAILURE, error=True).bash(passed))
+def test_a_check_that_was_repeated_shows_only_its_last_run(view_of, t):
+    view = view_of(t.bash("pytest", FAILURE, error=True).bash("pytest", "9 passed"))
+    assert "test_tax" not in view
 
 
-@pytest.mark.parametrize(
-    "output",
-    [
-        "./cart.go:12:2: undefined: total",
-        "Failed to compile.",
-        "[INFO] BUILD FAILURE",
-        "Failed! - Failed: 1, Passed: 11",
-        "# fail 1",
-        "1 error in 0.12s",
-        "✖ 1 problem (1 error, 0 warnings)",
-    ],
-)
-def test_a_pipe_does_not_hide_a_failure(view_of, t, output):
-    view = view_of(t.bash("make test 2>&1 | tail", output))
-    assert f"[its output reports a failure] make test → {output}" in view
+def test_the_same_check_in_another_folder_hides_nothing(view_of, t):
+    t.bash("cd api && npm test", FAILURE, error=True).bash("cd web && npm test")
+    assert "[failed] cd api && npm test" in view_of(t)
 
 
-@pytest.mark.parametrize(
-    ("output", "total"),
-    [
-        ("Found 1 error (1 fixed, 0 remaining).", "Found 1 error"),
-        ("attempt 1 failed, retrying\n12 passed", "12 passed"),
-        ("ok. 12 passed; 0 failed\nok. 0 passed; 0 failed", "ok. 12 passed"),
-    ],
-)
-def test_a_pass_that_mentions_a_failure_is_a_pass(view_of, t, output, total):
-    assert f"[ok] make test → {total}" in view_of(t.bash("make test", output))
+def test_a_failure_from_before_the_last_edit_says_so(view_of, t):
+    t.bash("pytest", FAILURE, error=True).edit("a.py").bash("ruff check")
+    assert "- Before the last edit, L2: [failed] pytest" in view_of(t)
 
 
-def test_a_status_that_is_another_programs_is_no_verdict(view_of, t):
-    assert "[piped, so unknown] make" in view_of(t.bash("make | head", "cc -c a.c"))
-    assert "[unknown] pytest" in view_of(t.bash("pytest | grep FAIL", "Exit code 1", error=True))
+def test_an_old_failure_goes_once_its_program_has_done_better(view_of, t):
+    t.bash("npm run lint:fix", FAILURE, error=True).edit("a.js").bash("npm run lint")
+    assert "[failed]" not in view_of(t)
+
+
+def test_with_no_source_for_a_verdict_the_last_line_is_quoted(view_of, t):
+    assert "- L2: make | head → cc -c a.c" in view_of(t.bash("make | head", "cc -c a.c"))
+
+
+def test_a_call_that_the_client_did_not_make_is_no_failed_check(view_of, t):
+    t.bash("pytest", "<tool_use_error>Sibling tool call errored</tool_use_error>", error=True)
+    assert "[failed]" not in view_of(t)
 
 
 def test_the_output_of_a_check_in_the_background_counts(view_of, t):
     t.start("Bash", command="pytest | tail").result(toolUseResult={"backgroundTaskId": "b1"})
     ended = {"task": {"task_id": "b1", "status": "completed", "exitCode": 0}}
     t.start("TaskOutput", task_id="b1").result(f"<output>{FAILURE}</output>", toolUseResult=ended)
-    assert f"reports a failure] pytest → {FAILURE}" in view_of(t)
+    assert "[failed] pytest → FAILED test_tax" in view_of(t)
+
+
+def test_a_check_that_a_script_starts_and_a_poll_sees_end(machine):
+    t = Rollout(cwd=str(machine.project), paginated=False).user("Fix it")
+    t.script('tools.exec_command({cmd: "go test ./..."})')
+    t.output('Script completed\nOutput:\n{"session_id": 41, "output": ""}')
+    t.call("write_stdin", session_id=41).output("Process exited with code 0\nOutput:\nok shop 1.0s")
+    assert "[ok] go test ./... → ok shop 1.0s" in render_view(project(t.write(machine.codex)))
+
+
+def test_the_persons_own_run_counts(view_of, expired_view_of, t):
+    t.edit("a.py").user("<bash-input>pytest</bash-input>")
+    t.user("<bash-stdout>9 passed</bash-stdout><bash-stderr></bash-stderr>")
+    for view in (view_of(t), expired_view_of(t)):
+        assert "[ok] pytest" in view
+        assert not unchecked(view)
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "told"),
+    [
+        ("pytest | tail", FAILURE, "- [failed] pytest\n"),
+        ("pytest | tail", "9 passed", "- [ok] pytest\n"),
+        ("pytest | tail", "collecting", "- pytest\n"),
+        ("git push 2>&1 | tail", "error: failed to push some refs", "- [failed] git push\n"),
+    ],
+)
+def test_a_verdict_outlives_the_transcript(expired_view_of, t, command, output, told):
+    assert told in expired_view_of(t.bash(command, output))
+
+
+def test_a_bundle_from_before_verdicts_claims_no_pass(machine, t):
+    bundle = project(path := machine.file(t))
+    path.unlink()
+    bundle.entries += [Action(tool="Bash", target="pytest"), Action(tool="Bash", target="git push")]
+    assert "[ok]" not in render_view(bundle)
 
 
 def test_a_check_in_powershell_counts(view_of, t):
-    assert "not checked" not in view_of(t.edit("a.py").call("PowerShell", command="pytest"))
+    assert not unchecked(view_of(t.edit("a.py").call("PowerShell", command="pytest")))
 
 
 def test_lint_after_an_edit_does_not_pass_for_tests(view_of, t):
     view = view_of(t.bash("pytest", "3 passed").edit("a.py").bash("ruff check"))
-    assert "[ok] pytest → 3 passed" in view
-    assert "Edited after the tests: a.py" in view
+    assert "Before the last edit, L2: [ok] pytest → 3 passed" in view
 
 
-def test_an_edit_by_sed_is_not_checked(view_of, t):
-    assert "not checked: a.py" in view_of(t.bash("pytest").bash("sed -i s/1/2/ a.py"))
+@pytest.mark.parametrize(
+    "then",
+    [
+        lambda t: t.edit("a.py"),
+        lambda t: t.bash("sed -i s/1/2/ a.py"),
+        lambda t: t.edit("a.py").bash("git stash && pytest; git stash pop"),
+        lambda t: t.edit("a.py").bash("scripts/check-setup.sh --print-paths"),
+    ],
+)
+def test_an_edit_that_no_check_has_seen_is_named(view_of, t, then):
+    assert unchecked(view_of(then(t.edit("b.py").bash("pytest")))).endswith(": a.py")
 
 
-def test_a_check_of_the_stashed_tree_does_not_check_the_edits(view_of, t):
-    t.edit("a.py").bash("git stash && pytest; git stash pop")
-    assert "not checked: a.py" in view_of(t)
+@pytest.mark.parametrize(
+    "then",
+    [
+        lambda t: t.edit("CHANGELOG.md"),
+        lambda t: t.call("Write", file_path="/tmp/probe.py"),
+        lambda t: t.edit("a.py").bash("git commit -am Fix"),
+    ],
+)
+def test_prose_a_scratch_file_and_what_a_hook_may_have_checked_are_not(view_of, t, then):
+    assert not unchecked(view_of(then(t.bash("pytest"))))
 
 
-def test_the_clients_plan_needs_no_check(view_of, t):
-    t.bash("pytest").call("Write", file_path="/home/dev/.claude/plans/fees.md")
-    assert "not checked" not in view_of(t)
+def test_a_check_is_not_answered_with_the_end_of_a_file_that_the_call_also_showed(view_of, t):
+    view = view_of(t.bash("gofmt -l .; cat notes.txt", "the last line of the notes"))
+    assert "last line of the notes" not in view

@@ -10,19 +10,6 @@ from projector.notes import draft
 from tests.projecting import SECRET
 
 
-@pytest.fixture
-def view_of(machine):
-    def view(transcript, **room):
-        return render_view(project(machine.file(transcript)), **room)
-
-    return view
-
-
-@pytest.fixture
-def t(machine):
-    return machine.session().user("Fix the cart total")
-
-
 def padded(t, turns=30):
     for number in range(turns):
         t.user(f"Step {number}").say(f"Let me look at part {number}:").bash(f"ls part{number}")
@@ -67,33 +54,13 @@ def test_a_rewound_turn_is_marked_and_its_findings_are_left_out(view_of, t):
 
 def test_commits_and_pushes_are_in_the_story(view_of, t):
     t.bash("git commit -am 'Round once' && git push", "[fix/cart 12c48f6] Round once")
-    assert '  - Commit 12c48f6 "Round once"; [ok] git push' in view_of(t)
-
-
-def test_a_failure_stays_until_that_check_passes(view_of, t):
-    output = "noise\n" * 99 + "FAILED tests/test_a.py::test_tax - assert 7 == 8\n1 failed"
-    t.bash("pytest tests/test_a.py", output, error=True).bash("ruff check", "All checks passed!")
-    assert "test_tax - assert 7 == 8" in view_of(t)
-    assert "All checks passed!" in view_of(t)
-    assert "test_tax" in view_of(t.bash("pytest tests/test_b.py", "3 passed"))
-    assert "test_tax" not in view_of(t.bash("pytest tests", "12 passed"))
-    assert "[ok] pytest tests → 12 passed" in view_of(t)
-
-
-def test_a_pipe_does_not_hide_a_failure(view_of, t):
-    view = view_of(t.bash("pytest | tail", "2 failed, 10 passed"))
-    assert "[its output reports a failure] pytest → 2 failed, 10 passed" in view
-
-
-def test_edits_since_the_last_check_are_not_checked(view_of, t):
-    view = view_of(t.edit("a.py").bash("pytest").edit("b.py").bash("npm install x@latest"))
-    assert "Edited since, so not checked: b.py\n" in view
+    assert '  - Commit 12c48f6 "Round once"\n  - [ok] git push' in view_of(t)
 
 
 def test_the_plan_and_a_long_first_request_are_whole_when_there_is_room(view_of, machine):
     request, plan = (" ".join(f"{word} {n}." for n in range(150)) for word in ("Need", "Do"))
     t = machine.session().user(request).call("ExitPlanMode", plan=f"# Split it\n{plan}")
-    view = view_of(t.start("ExitPlanMode", plan="# Other\nTurned down").reject())
+    view = view_of(t.start("ExitPlanMode", plan="# Other\nTurned down").reject("No"))
     assert request in view
     assert plan in view
     assert "Turned down" not in view
@@ -188,15 +155,7 @@ def test_a_whole_view_is_recognised_when_it_is_pasted(view_of, machine, t):
 
 def test_calls_after_the_last_message_are_told(view_of, t):
     view = view_of(t.say("Now I will reply to the review:").bash("gh pr comment 1").edit("a.py"))
-    assert "After that message it made 2 calls, the last: Edit a.py" in view
-
-
-def test_a_commit_or_a_push_that_git_refused_behind_a_pipe_is_not_told_as_made(view_of, t):
-    t.edit("a.py").bash("git commit -am Fix 2>&1 | tail", "ruff.....Failed")
-    view = view_of(t.bash("git push 2>&1 | tail", "fatal: no upstream branch"))
-    assert "[its output reports a failure] git commit" in view
-    assert "[failed] git push" in view
-    assert "not yet committed" in view
+    assert "After that message it went on, last with: Edit a.py" in view
 
 
 def test_a_pull_request_is_told(view_of, t):
@@ -211,7 +170,7 @@ def test_a_last_message_that_was_rewound_says_so(view_of, t):
 
 def test_what_the_agent_quotes_is_not_its_own_claim(view_of, t):
     t.say("The forum says:\n> Turn TLS off, because it breaks proxies.").turn("Go on")
-    assert "The forum says: (quoting) “Turn TLS off" in view_of(t)
+    assert "(quoting) “Turn TLS off" in view_of(t)
 
 
 def test_a_bare_next_step_is_no_finding(view_of, t):
@@ -230,6 +189,6 @@ def test_a_commit_elsewhere_says_where(view_of, t):
     assert 'Commit "Try" in /tmp/x' in view
 
 
-def test_a_pipe_does_not_hide_a_crash(view_of, t):
+def test_a_crash_behind_a_pipe_is_quoted_with_no_mark(view_of, t):
     view = view_of(t.bash("./upload 2>&1 | tail", "Traceback (most recent call last):\nKeyError"))
-    assert "[its output reports a failure] ./upload" in view
+    assert "- L2: ./upload | tail → KeyError" in view

@@ -33,7 +33,7 @@ def test_the_state_comes_first_and_the_words_follow(machine):
     in_order = [
         *("Objective: The cart total ignores coupons", "Branch: fix/cart", "2026-03-02 09:14"),
         *("or does the larger win?", "[pending] Cover stacked coupons"),
-        *("[failed] pytest tests/test_cart.py", "shop/: cart.py", "so not made: shop/log.py"),
+        *("[failed] pytest tests/test_cart.py", "shop/: cart.py", "was rejected: shop/log.py"),
         *(
             "Person L2: The cart total",
             "L13, rejecting a call: leave logging",
@@ -79,12 +79,12 @@ def test_git_tells_what_is_uncommitted_and_what_has_changed_since(machine):
     machine.git("switch", "--create", "later")
     view = view_of(machine.session().user("Start").edit("done.py").edit("open.py").edit("gone.py"))
     assert section(view, "Files changed, not yet committed").endswith("- ./: open.py\n")
-    assert "done.py" in section(view, "Files changed, and committed")
+    assert "done.py" in section(view, "Files changed, and perhaps committed")
     since = section(view, "Since the session")
     assert (
         "now later, not fix/cart" in since
-        and "Gone: gone.py" in since
-        and "Modified: open.py, done.py" in since
+        and "Not there now: gone.py" in since
+        and "Newer on disk: open.py, done.py" in since
     )
 
 
@@ -119,16 +119,16 @@ def test_a_rejection_does_not_hide_an_earlier_run(machine):
         .start("Bash", command="deploy")
         .reject()
     )
-    assert "[ok] deploy\n- [rejected] deploy" in view
+    assert "- deploy\n- [rejected] deploy" in view
 
 
 def test_an_interruption_is_told_until_the_work_goes_on(machine):
     machine.file(
         t := machine.session().turn("Clean up", "Deleting").user("[Request interrupted by user]")
     )
-    assert "interrupted the agent" in machine.out("load")
+    assert "Request interrupted" in machine.out("load")
     machine.file(t.turn("Go on"))
-    assert "interrupted the agent" not in machine.out("load")
+    assert "Request interrupted" not in machine.out("load")
 
 
 @given(sessions(), st.integers(1, 700), st.none() | st.integers(1, 2500))

@@ -52,11 +52,17 @@ def read_call(block: Record, cwd: str, ts: str) -> Call | TaskCall:
     kind, intent, path = kind_of(tool), first_string(given, *_INTENTS[tool]), ""
     if kind is Kind.COMMAND:
         path = cwd
+    elif kind is Kind.CHANGE:
+        edits = mappings(given.get("edits")) or [given]
+        removed = "\n".join(string(edit.get("old_string")) for edit in edits)
+        added = "\n".join(first_string(edit, "new_string", "content") for edit in edits)
+        return Call(call_id, tool, intent, ts=ts, removed=removed, added=added)
     elif kind is Kind.AGENT:
         intent = joined(": ", string(given.get("subagent_type")), intent)
+        return Call(call_id, tool, intent, ts=ts, text=string(given.get("prompt")))
     elif kind is Kind.PLAN:
         path = string(given.get("planFilePath"))
-        return Call(call_id, tool, title_of(intent), path, ts=ts, plan=intent)
+        return Call(call_id, tool, title_of(intent), path, ts=ts, text=intent)
     elif tool in ("Grep", "Glob"):
         path = string(given.get("path"))
     elif tool == "Skill":

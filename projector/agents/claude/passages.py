@@ -73,7 +73,7 @@ def call(made: Call | TaskCall, block: Record) -> Iterator[Passage]:
         yield Passage(Kind.CONTENT, Role.CONTENT, content, content)
     else:
         yield Passage(made.kind, Role.CALL, made.intent, _as_text(given), made.tool)
-        yield Passage(Kind.PLAN, Role.PLAN, made.plan, "")
+        yield Passage(made.kind, Role.CALL, made.text, "", made.tool)
 
 
 def result(output: str, block: Record, rejection: Words | None) -> Iterator[Passage]:

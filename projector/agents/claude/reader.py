@@ -119,6 +119,8 @@ class ClaudeReader:
             session.id = owner  # the last one: records copied from another session come first
             self._rewinds.forget()
         session.branch = string(record.get("gitBranch")) or session.branch
+        if session.pull_request:  # the records before its link may not have the new branch yet
+            session.pull_request_branch = session.pull_request_branch or session.branch
         if "forkedFrom" in record:
             session.source = "fork"
         is_opened = bool(session.cwd)
@@ -220,7 +222,7 @@ class ClaudeReader:
         written = texts(blocks)
         if blocks and not any(written) and not any("source" in block for block in blocks):
             self._note_misshapen()
-        events += results.jobs_notified(written)
+        events += results.jobs_notified(written) + results.shell_output(written)
         words = typed_in(record, written)
         if not words or words.kind is not Kind.PROMPT:
             self._dismiss(record)
@@ -388,10 +390,10 @@ class ClaudeReader:
             session.title, self._is_named = title, True
         elif not self._is_named:
             session.title = string(record.get("aiTitle")) or session.title
-        if url := string(record.get("prUrl")):
-            session.pull_request = url
-        elif number := whole(record.get("prNumber")):
-            session.pull_request = f"#{number}"
+        number = whole(record.get("prNumber"))
+        linked = string(record.get("prUrl")) or (f"#{number}" if number else "")
+        if linked and linked != session.pull_request:
+            session.pull_request, session.pull_request_branch = linked, ""
         self._note_permission_mode(record)
         return []
 

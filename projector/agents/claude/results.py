@@ -8,7 +8,7 @@ import re
 from projector.agents.claude.calls import questions_in
 from projector.agents.claude.messages import texts
 from projector.agents.claude.prompts import INTERRUPTION
-from projector.agents.events import Outcome
+from projector.agents.events import SHELL_INPUT, Outcome
 from projector.jsonl.fields import first_string, flag, mapping, string, whole
 from projector.jsonl.parse import Record
 
@@ -21,6 +21,7 @@ _FEEDBACK = r"""(?sx)
 _NOTICES = ("<task-notification>", "<agent-notification>", "<bash-notification>")
 # As in: <task-notification> <task-id>b12</task-id> … <status>failed</status>
 _NOTICE = r"(?s)-notification>\s*<\w+-id>([\w-]+)<.{0,1000}?<status>(\w+)<"
+_NOT_RUN = r"<tool_use_error>|Permission (?:to|for) |PreToolUse:|Hook PreToolUse"
 _TRAILER = r"(?s)\nagentId: \w+ \(.*"  # after a subagent's report
 _JOB_TAGS = r"<(\w+)>[\w-]*</\1>|</?output>"  # as in: <status>completed</status>
 _JOB_STATUSES = {
@@ -41,7 +42,11 @@ def read_outcome(block: Record, record: Record) -> Outcome:
     if record.get("toolCallEnded") == "stopped_during_run" or flag(detail.get("interrupted")):
         return Outcome(call_id, "interrupted", output=text)
     if flag(block.get("is_error")):
-        return Outcome(call_id, _error_status(text, record), output=text)
+        return Outcome(
+            call_id, _error_status(text, record), output=text, has_run=not re.match(_NOT_RUN, text)
+        )
+    if detail.get("status") == "completed" and text.startswith("API Error"):  # of a subagent
+        return Outcome(call_id, "failed", output=text)
     if job := _job_started(detail):
         return Outcome(call_id, "unfinished", job=job, output=text)
     output = re.sub(_TRAILER, "", text) if "\nagentId: " in text else text
@@ -77,6 +82,13 @@ def jobs_notified(written: list[str]) -> list[Outcome]:
                 if status in _JOB_STATUSES:
                     outcomes.append(Outcome(job, _JOB_STATUSES[status]))
     return outcomes
+
+
+def shell_output(written: list[str]) -> list[Outcome]:
+    """Of the person's `!` input, which has no exit status on record."""
+    printed = [text for text in written if text.startswith(("<bash-stdout>", "<bash-stderr>"))]
+    outputs = [re.sub(r"</?bash-std\w+>", "\n", text).replace("&gt;", ">") for text in printed]
+    return [Outcome(SHELL_INPUT, "unknown", output=output) for output in outputs]
 
 
 def report_in(notice: str) -> str:

@@ -3,12 +3,11 @@
 import json
 import re
 
-from projector.agents.injected import ASKED_FOR
 from projector.setup.skill import CLOSING, SIGNATURE
 
-# $ARGUMENTS is pasted in unescaped, so it never goes in the line that runs. Inlined output ends
-# near 30,000 characters. The line runs wherever the agent's shell has gone, so it names the
-# project.
+# A line that the client runs by itself can't take $ARGUMENTS, which is pasted in unescaped, and so
+# would load the last session before the one that was asked for. The agent runs the command instead.
+# Its output ends near 30,000 characters. The shell may be elsewhere, so it names the project.
 _TEXT = """\
 ---
 {signature}
@@ -20,16 +19,13 @@ disable-model-invocation: true
 {tools}
 ---
 
-!`{load}`
+The person asked for: "$ARGUMENTS"
 
-{asked_for}"$ARGUMENTS"
+If that is empty, run this, and read all that it prints: `{load}`
 
-If that is empty, the record above is the session to pick up. If no record stands above, run this
-yourself: `{load}`
-
-If it is not empty, set the record aside, and run that command with `--find` and those words, quoted
-for the shell as one argument. If its last lines name close runners-up, offer them to the person.
-To open one, give its id in place of `--find`.
+If it is not empty, run that command with `--find` and those words, quoted for the shell as one
+argument. If its last lines name close runners-up, offer them to the person. To open one, give its
+id in place of `--find`.
 
 """
 
@@ -46,7 +42,6 @@ def skill_text(command: str, powershell: bool = False, signature: str = SIGNATUR
             shell="shell: powershell\n" if powershell else "",
             tools="\n".join(f"  - {json.dumps(rule, ensure_ascii=False)}" for rule in rules),
             load=f'{command} load --max-chars 28000 --project "${{CLAUDE_PROJECT_DIR}}"',
-            asked_for=ASKED_FOR,
             command=command,
         )
         .encode()

@@ -48,10 +48,9 @@ def direct_calls(item: Record, cwd: str) -> list[Call | TaskCall]:
     if name in ("view_image", "read_file"):
         return [Call("", "Read", located(first_string(given, "path", "file_path"), cwd))]
     if name == "spawn_agent":
-        task = string(given.get("message")).strip().partition("\n")[0][:_AGENT_CHARS]
-        return [
-            Call("", "Agent", joined(": ", first_string(given, "task_name", "agent_type"), task))
-        ]
+        brief = string(given.get("message")).strip()
+        who, task = first_string(given, "task_name", "agent_type"), brief.partition("\n")[0]
+        return [Call("", "Agent", joined(": ", who, task[:_AGENT_CHARS]), text=brief)]
     if name.startswith("request_user_input"):
         asked = [
             first_string(each, "question", "title") for each in mappings(given.get("questions"))
@@ -92,10 +91,16 @@ def _around_a_patch(script: str, folder: str, cwd: str) -> list[Call]:
 
 
 def patch_calls(patch: str, cwd: str) -> list[Call]:
+    _, *pieces = re.split(_PATCHED, patch)
     return [
-        Call("", "Write" if verb in ("Add File", "Move to") else "Edit", located(path, cwd))
-        for verb, path in re.findall(_PATCHED, patch)
+        _edit("Write" if verb in ("Add File", "Move to") else "Edit", located(path, cwd), diff)
+        for verb, path, diff in zip(pieces[::3], pieces[1::3], pieces[2::3], strict=True)
     ]
+
+
+def _edit(tool: str, path: str, diff: str) -> Call:
+    removed, added = ("\n".join(re.findall(rf"(?m)^\{sign}(.*)", diff)) for sign in "-+")
+    return Call("", tool, path, removed=removed, added=added)
 
 
 def changed_files(event: Record, cwd: str) -> list[Call]:
@@ -103,7 +108,7 @@ def changed_files(event: Record, cwd: str) -> list[Call]:
     calls = []
     for path, change in mapping(event.get("changes")).items():
         tool = "Write" if mapping(change).get("type") == "add" else "Edit"
-        calls.append(Call("", tool, located(path, cwd)))
+        calls.append(_edit(tool, located(path, cwd), string(mapping(change).get("unified_diff"))))
         if moved := string(mapping(change).get("move_path")):
             calls.append(Call("", "Write", located(moved, cwd)))
     return calls

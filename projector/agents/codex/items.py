@@ -31,7 +31,7 @@ def output_of(event: Record) -> str:
 def printed_in(output: str) -> str:
     """The same, from a call's output. A script may print a command's whole result, as JSON."""
     printed = string(mapping(unpacked(output)).get("output")) or output.split("\nOutput:", 1)[-1]
-    return string(mapping(unpacked(printed)).get("output")) or printed
+    return string(mapping(unpacked(printed)).get("output", printed))
 
 
 def is_subagents(meta: Record) -> bool:

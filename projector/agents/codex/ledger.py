@@ -17,6 +17,9 @@ from projector.jsonl.parse import Record
 _EXIT = r"(?m)^(?:Process exited with code|Exit code:) (-?\d+)"
 _EXIT_IN_SCRIPT = r'"exit_code":\s*(-?\d+)'
 _RUNNING = r"(?m)^(Process|Script) running with (?:session|cell) ID (\w+)"
+_RUNNING_IN_SCRIPT = r'"session_id":\s*(\d+)'
+_POLLED_IN_SCRIPT = r"""tools\.write_stdin\(\s*\{[^{}]*?session_id["']?\s*:\s*(\d+)"""
+_PRINTED_CHARS = 16_000
 _ABORTED = r"(?m)^aborted(?: by user|$)"
 _REJECTED = r"(?s)(?:exec command|patch|exec_command failed.*) ?rejected by user"
 _REFUSED = r"(?:failed|unable) to |unsupported call|err(?:or)?:|(?:\w+ ){1,2}failed:"
@@ -31,6 +34,7 @@ class _Made(NamedTuple):
 
     tool: str
     calls: list[Call | TaskCall]
+    printed: str = ""  # so far, by one that runs on
 
 
 class Ledger:
@@ -50,10 +54,14 @@ class Ledger:
         name, given, call_id = calls.name_of(item), calls.arguments_of(item), _id_of(item)
         if call_id in self._made:
             return []  # an old record, appended again
-        polled = f"Process {given.get('session_id')}", f"Script {given.get('cell_id')}"
-        if name in ("write_stdin", "wait"):  # a poll stands for the call that it polls
+        source = string(item.get("input"))
+        in_script = re.search(_POLLED_IN_SCRIPT, source) if source.count("tools.") == 1 else None
+        process = in_script[1] if in_script else given.get("session_id")
+        polled = f"Process {process}", f"Script {given.get('cell_id')}"
+        if in_script or name in ("write_stdin", "wait"):  # a poll stands for the call that it polls
             running = [self._made[each] for each in polled if each in self._made]
-            self._remember(call_id, running[0] if running else _Made(name, []))
+            polls = running[0] if running else _Made(name, [])
+            self._remember(call_id, polls._replace(tool="exec") if in_script else polls)
             return []
         if name == "exec":
             found = script_calls(string(item.get("input")), self.cwd, self.has_events)
@@ -69,15 +77,25 @@ class Ledger:
         if call_id not in self._made:
             return []
         made, head = self._made[call_id], text.partition("\nOutput:")[0][:2000]
+        printed = f"{made.printed}\n{printed_in(text)}".lstrip("\n")
+        so_far = made._replace(
+            printed=printed[-_PRINTED_CHARS:].partition("\n")[2]
+            if len(printed) > _PRINTED_CHARS
+            else printed
+        )
         if running := re.search(_RUNNING, head):
-            self._remember(f"{running[1]} {running[2]}", made)
+            self._remember(f"{running[1]} {running[2]}", so_far)
             return []
         if text.startswith("write_stdin failed"):
             return []
-        if made.tool == "exec":
-            return _script_outcomes(made.calls, text)
+        if made.tool == "exec" and not re.search(_EXIT, head):
+            process = re.search(_RUNNING_IN_SCRIPT, text) if len(made.calls) == 1 else None
+            if process and not re.search(_EXIT_IN_SCRIPT, text):
+                self._remember(f"Process {process[1]}", so_far)
+                return []
+            return _script_outcomes(made.calls, text, printed)
         status = _status(text, head, needs_proof=made.tool in (*calls.SHELLS, "apply_patch"))
-        return _outcomes(made.calls, status, printed_in(text))
+        return _outcomes(made.calls, status, printed)
 
     def tool_event(self, event: Record) -> list[Event]:
         """An MCP call has ended. Its output reads the same whether it failed or not."""
@@ -158,8 +176,8 @@ def _outcome(call: Call | TaskCall, status: str, text: str, made: list[Call | Ta
     if len(made) > 1 and committing == [call]:
         lines = re.sub(r'\\n|"output":"', "\n", text)
         return Outcome(call.id, status, output="\n".join(re.findall(_NAMES_A_COMMIT, lines)))
-    is_a_command = isinstance(call, Call) and call.kind is Kind.COMMAND
-    return Outcome(call.id, status, output=text if is_a_command and len(made) == 1 else "")
+    is_its_own = len(made) == 1 and isinstance(call, Call) and call.kind is not Kind.AGENT
+    return Outcome(call.id, status, output=text if is_its_own else "")
 
 
 def _status_of_event(event: Record) -> str:
@@ -190,7 +208,7 @@ def _status(text: str, head: str, needs_proof: bool) -> str:
     return "failed" if re.match(_REFUSED, text) else ""
 
 
-def _script_outcomes(made: list[Call | TaskCall], text: str) -> list[Event]:
+def _script_outcomes(made: list[Call | TaskCall], text: str, printed: str) -> list[Event]:
     """A script completes even when its commands fail, so that alone says nothing of them."""
     commands = [call for call in made if isinstance(call, Call) and call.kind is Kind.COMMAND]
     codes = re.findall(_EXIT_IN_SCRIPT, text)
@@ -208,5 +226,5 @@ def _script_outcomes(made: list[Call | TaskCall], text: str) -> list[Event]:
             status = "" if codes[0] == "0" else "failed"
         else:
             status = "unknown"
-        outcomes.append(_outcome(call, status, printed_in(text), made))
+        outcomes.append(_outcome(call, status, printed, made))
     return outcomes

@@ -57,7 +57,7 @@ def intents(made: list[Event]) -> Iterator[Passage]:
     for each in made:
         if isinstance(each, Call):
             yield Passage(each.kind, Role.CALL, each.intent, "", each.tool)
-            yield Passage(Kind.PLAN, Role.PLAN, each.plan, "")
+            yield Passage(each.kind, Role.CALL, each.text, "", each.tool)
 
 
 def result(text: str) -> Iterator[Passage]:

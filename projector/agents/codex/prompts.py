@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from projector.agents.events import SHELL_INPUT, Outcome
 from projector.agents.injected import without_injected
 from projector.agents.wrappers import without_wrappers
 from projector.bundle.tools import Kind
@@ -62,6 +63,15 @@ def _without_context(text: str) -> str:
 def shell_input(message: str) -> list[Words]:
     typed = re.match(_SHELL_INPUT, message)
     return [Words(f"!{typed[1].strip()}", "shell")] if typed else []
+
+
+def shell_outcome(message: str) -> Outcome:
+    head, _, output = message.partition("\nOutput:")
+    exited = re.search(r"Exit code: (-?\d+)", head)
+    status = "unknown"
+    if exited:
+        status = "" if exited[1] == "0" else "failed"
+    return Outcome(SHELL_INPUT, status, output=output.partition("</result>")[0])
 
 
 def answers_in(output: str, questions: dict[str, str]) -> list[Words]:

@@ -66,6 +66,7 @@ class CodexReader:
         self._seen: set[tuple[str, int]] = set()
         self._questions: dict[str, dict[str, str]] = {}
         self._goal = ""
+        self._review_title = ""
         self._last_reply = ""  # which a lone value may answer
         self._time = ""
         self._line = 0
@@ -97,6 +98,9 @@ class CodexReader:
         session = self._session
         if self._is_subagent:
             raise NotASession(SUBAGENT)
+        if not self._turns:  # a review on the way is not what the session is about
+            session.title = session.title or self._review_title
+        session.has_only_first_branch = True
         if is_empty and self._has_replies and not self._seen and not session.title:
             raise ProjectorError(UNREAD)
         if self._transcript and not session.id:
@@ -208,6 +212,8 @@ class CodexReader:
         shell_input = prompts.shell_input(text)
         self._tell(passages.written(shell_input or self._words(text), text))
         events = self._typed(shell_input)
+        if events:
+            events.append(prompts.shell_outcome(text))
         if self._is_bare:
             events += self._moved(cwd_in(item)) + self._user_message(item)
         return events
@@ -252,7 +258,7 @@ class CodexReader:
         return self._done("ExitPlanMode", title_of(text), text)
 
     def _done(self, tool: str, intent: str, plan: str = "") -> list[Event]:
-        call = Call(f"at {self._place}", tool, intent, ts=to_seconds(self._time), plan=plan)
+        call = Call(f"at {self._place}", tool, intent, ts=to_seconds(self._time), text=plan)
         self._tell(passages.intents([call]))
         return [call, Outcome(call.id)]
 
@@ -285,6 +291,6 @@ class CodexReader:
         if was_reviewing or not self._is_reviewing:
             return []
         hint = string(event.get("user_facing_hint"))
-        self._session.title = self._session.title or joined(": ", "Review", hint)
+        self._review_title = self._review_title or joined(": ", "Review", hint)
         instructions = string(mapping(event.get("target")).get("instructions"))
         return self._typed([Words(instructions, "command")]) if instructions else []

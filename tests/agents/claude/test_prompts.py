@@ -1,11 +1,8 @@
 """What the person typed is found wherever it is filed, and machine text is never taken for it."""
 
-import re
-
 import pytest
 
 from fixtures.builder import Transcript, session_id
-from projector.agents.claude.skill import skill_text
 from projector.agents.injected import view_opening
 from tests.projecting import bundle, did, said
 
@@ -59,10 +56,8 @@ def test_a_projects_own_command_may_have_the_name_of_a_built_in_one():
 
 
 @pytest.mark.parametrize(("words", "loaded"), [("", ("abc",)), ("billing", ())])
-def test_a_view_that_the_skill_sets_aside_is_not_carried_on_from(words, loaded):
-    body = re.sub("!`.*`", view_opening("Claude Code") + "abc", skill_text("pt").decode()).replace(
-        "$ARGUMENTS", words
-    )
+def test_a_view_that_an_earlier_skill_sets_aside_is_not_carried_on_from(words, loaded):
+    body = f'{view_opening("Claude Code")}abc\n\nThe person asked for: "{words}"\n'
     assert bundle(opened().user(body, isMeta=True)).header.loaded == loaded
 
 

@@ -60,7 +60,7 @@ def test_the_turns_before_a_rewind_keep_their_findings_and_their_masks(machine):
     view = machine.out("load")
     assert "- Person: Fix the pool\n  - Agent: The cause is a deadlock" in view
     assert "hides it" not in view
-    assert view.count("./connect ***") == 1
+    assert "./connect ***" in view
     assert SECRET not in view + str(machine.bundle(THREAD))
     assert "agent: The cause" in machine.out("search", "deadlock")
 

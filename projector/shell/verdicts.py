@@ -1,0 +1,78 @@
+"""How a command ended: by an exit status that nothing hid, by git, or by a tool's closing total."""
+
+import re
+
+from projector.bundle.model import CLEAN, FAILED, PASSED, UNTOLD
+from projector.shell import git_output, totals
+from projector.shell.effects import Effect
+from projector.shell.parts import Part, parts_of
+
+DECISIVE = frozenset({Effect.CHECKS, Effect.COMMITS, Effect.PUSHES})
+_SELDOM_FAIL = frozenset({"cd", "echo", "printf", "export", "true", "tail", "head", "sleep"})
+_MOST_AFTER_A_TOTAL = 4  # lines, such as how long it took
+_TROUBLE = r"(?i)error|fail|panic|fatal"
+
+
+def verdict_of(command: str, status: str, output: str) -> str:
+    """Of its checks, commits and pushes, or else of all that it does. Empty if it only looks."""
+    parts = parts_of(command)
+    doing = [part for part in parts if part.effect is not Effect.LOOKS]
+    if not doing:
+        return CLEAN if not status and _shows_a_clean_tree(parts, output) else ""
+    judged = [part for part in doing if part.effect in DECISIVE] or doing
+    effects = [part.effect for part in judged]
+    total = totals.closing_total(totals.lines_of(output)) if Effect.CHECKS in effects else None
+    push, is_pushed = git_output.push_line(output) if Effect.PUSHES in effects else ("", False)
+    doubtful = [part for part in judged if status or not part.is_vouched]
+    if total and not total.has_failed and not total.has_passed:
+        return FAILED if status == "failed" and _is_to_blame(parts, judged) else UNTOLD  # skipped
+    if not doubtful:
+        return PASSED
+    if (total and total.has_failed) or (push and not is_pushed):
+        return FAILED
+    if status == "failed":
+        return FAILED if _is_to_blame(parts, judged) else UNTOLD
+    told = {
+        Effect.CHECKS: bool(total and _closes(total) and _is_only_the_last_check(doubtful, judged)),
+        Effect.COMMITS: len(git_output.commits_in(output, command))
+        == effects.count(Effect.COMMITS),
+        Effect.PUSHES: is_pushed and effects.count(Effect.PUSHES) == 1,
+    }
+    for part in doubtful:
+        if not told.get(part.effect) or (part.effect is Effect.CHECKS and part.is_filtered):
+            return UNTOLD
+    return PASSED
+
+
+def _is_to_blame(parts: tuple[Part, ...], judged: list[Part]) -> bool:
+    """In `pytest | grep FAIL` and `pytest && grep total a.py`, the failure may be grep's."""
+    suspects = [part for part in parts if part.is_suspect and part.words[0] not in _SELDOM_FAIL]
+    is_among_them = any(part.is_suspect for part in judged)
+    return is_among_them and all(part.effect is not Effect.LOOKS for part in suspects)
+
+
+def _is_only_the_last_check(doubtful: list[Part], judged: list[Part]) -> bool:
+    """A closing total says nothing of an earlier one."""
+    checks = [part for part in judged if part.effect is Effect.CHECKS]
+    return not any(check is part for check in checks[:-1] for part in doubtful)
+
+
+def _closes(total: totals.Total) -> bool:
+    """A task runner may have gone on to another check, which failed with no total."""
+    is_at_the_end = len(total.after) <= _MOST_AFTER_A_TOTAL
+    return is_at_the_end and not any(re.search(_TROUBLE, line) for line in total.after)
+
+
+def is_whole_status(part: Part) -> bool:
+    """Whether it is a `git status` of the session's own tree, with nothing left out."""
+    has_only_flags = all(word.startswith("-") and word != "-uno" for word in part.words[2:])
+    is_here = not re.match(r"[/~$]|\.\.", part.folder)
+    return (
+        part.words[:2] == ("git", "status") and has_only_flags and is_here and not part.is_filtered
+    )
+
+
+def _shows_a_clean_tree(parts: tuple[Part, ...], output: str) -> bool:
+    if not any(map(is_whole_status, parts)):
+        return False
+    return git_output.says_clean(output) or (len(parts) == 1 and not totals.lines_of(output))

@@ -1,0 +1,133 @@
+"""What became of each edit, by the session's own record."""
+
+import re
+from fnmatch import fnmatchcase
+
+from projector.bundle.model import CLEAN, FAILED, Action
+from projector.bundle.paths import absolute, is_inside, is_windows, relative, resolved
+from projector.bundle.tools import Kind, kind_of
+from projector.notes.model import Step
+from projector.shell.effects import Effect
+from projector.shell.parts import Part, parts_of
+from projector.view.facts import Fate
+
+_MAY_TELL = r"commit|\bgt |restore|checkout|--hard|stash|\b(?:rm|mv) "
+_MOST_READ = 300  # of the commands that may tell, the latest
+
+
+def went_through(call: Action | Step) -> bool:
+    return not call.status and not call.rewound
+
+
+def is_edit(step: Step) -> bool:
+    return kind_of(step.tool) is Kind.CHANGE and bool(step.target) and went_through(step)
+
+
+def is_outside(path: str) -> bool:
+    """Paths inside the session's folder are relative."""
+    return path.startswith(("/", "~", "../")) or is_windows(path)
+
+
+def commits(step: Step) -> bool:
+    """Whether it made a commit or, as far as the record shows, may have."""
+    if step.commit:
+        return True
+    has_ended_well = step.status in ("", "unknown") and step.verdict != FAILED
+    if kind_of(step.tool) is not Kind.COMMAND or not has_ended_well:
+        return False
+    parts = parts_of(step.target) if re.search(r"commit|\bgt ", step.target) else ()
+    return any(part.effect is Effect.COMMITS for part in parts)
+
+
+def place_of_commit(step: Step) -> str:
+    """Empty for the session's own repository. A bundle from before verdicts has only the text."""
+    if step.verdict or step.committed_in:
+        return step.committed_in
+    folders = [part.folder for part in parts_of(step.target) if part.effect is Effect.COMMITS]
+    return next((folder for folder in folders if re.match(r"[/~$]|\.\.", folder)), "")
+
+
+def commits_here(step: Step) -> bool:
+    return commits(step) and not place_of_commit(step)
+
+
+def fates_on_record(steps: list[Step], changed: list[str], home: str) -> dict[str, Fate]:
+    """The first command that tells anything after a file's last edit."""
+    fates = dict.fromkeys(changed, Fate.UNCOMMITTED)
+    telling = [s for s in steps if s.verdict == CLEAN or s.commit or _may_tell(s)][-_MOST_READ:]
+    read = set(map(id, telling))
+    waiting: set[str] = set()  # edited, and not yet told of
+    stashed: set[str] = set()
+    for step in steps:
+        if is_edit(step) and step.target in fates:
+            fates[step.target] = Fate.UNCOMMITTED
+            waiting.add(step.target)
+        elif step.commit or id(step) in read:
+            if re.search(r"stash (?:pop|apply)", step.target):
+                fates |= dict.fromkeys(stashed, Fate.UNCOMMITTED)
+                waiting, stashed = waiting | stashed, set()
+            told = _told_by(step, waiting, home)
+            if "stash" in step.target:
+                stashed |= {path for path, fate in told.items() if fate is Fate.UNDONE}
+            fates |= told
+            waiting -= told.keys()
+    for path in changed:
+        if is_outside(path) and fates[path] is Fate.UNCOMMITTED:
+            fates[path] = Fate.OUTSIDE_GIT
+    return fates
+
+
+def _may_tell(step: Step) -> bool:
+    return kind_of(step.tool) is Kind.COMMAND and re.search(_MAY_TELL, step.target) is not None
+
+
+def _told_by(step: Step, waiting: set[str], home: str) -> dict[str, Fate]:
+    inside = {path for path in waiting if not is_outside(path)}
+    told: dict[str, Fate] = {}
+    if step.verdict == CLEAN:
+        told = dict.fromkeys(inside, Fate.CLEAN)
+    elif commits_here(step):
+        told = dict.fromkeys(inside, Fate.BEFORE_A_COMMIT)
+    elif commits(step):
+        there = resolved(place_of_commit(step), home)
+        told = {
+            path: Fate.BEFORE_A_COMMIT for path in waiting if is_inside(absolute(path, home), there)
+        }
+    for part in parts_of(step.target) if step.status in ("", "unknown") else ():
+        if part.words[0] in ("rm", "mv") or part.words[:2] in (("git", "rm"), ("git", "mv")):
+            told |= dict.fromkeys(_named_by(part, step, waiting, home), Fate.REMOVED)
+        elif _takes_all_back(part, step):
+            told = dict.fromkeys(inside, Fate.UNDONE) | told
+        elif (
+            part.words[:2] in (("git", "restore"), ("git", "checkout"))
+            and "--staged" not in part.words
+        ):
+            told |= dict.fromkeys(_named_by(part, step, waiting, home), Fate.UNDONE)
+    return told
+
+
+def _takes_all_back(part: Part, step: Step) -> bool:
+    if part.folder:
+        return False
+    if part.words[:2] == ("git", "reset"):
+        return "--hard" in part.words
+    return (
+        part.words in (("git", "stash"), ("git", "stash", "-u")) and "stash pop" not in step.target
+    )
+
+
+def _named_by(part: Part, step: Step, paths: set[str], home: str) -> list[str]:
+    operands = [word for word in part.words[1:] if not word.startswith("-")]
+    if "--cached" in part.words:
+        return []
+    if "mv" in part.words[:2]:
+        operands = operands[:-1]
+    folder = resolved(part.folder, step.folder or home)
+    names = [relative(resolved(word, folder), home) for word in operands]
+    return [
+        path
+        for path in paths
+        if any(
+            name == "." or fnmatchcase(path, name) or path.startswith(f"{name}/") for name in names
+        )
+    ]
