@@ -20,10 +20,15 @@ COMMON = frozenset("""
 
 def words_of(text: str) -> list[str]:
     """In lower case, with identifiers in their parts, and unspaced scripts in pairs of letters."""
-    if not text.isascii() and re.search(_RUN, text):
+    if not text.isascii() and _may_be_unspaced(text) and re.search(_RUN, text):
         text = re.sub(_RUN, _in_pairs, text)
         return [word for piece in text.split() for word in _words(piece)]
     return _WORD.findall(_HUMP.sub(" ", text).lower())
+
+
+def _may_be_unspaced(text: str) -> bool:
+    """Most texts that are not ASCII only have dashes and arrows, and `_RUN` is slow to compile."""
+    return any(sign >= "\u3040" or "\u0e00" <= sign < "\u1800" for sign in set(text))
 
 
 def _words(piece: str) -> list[str]:

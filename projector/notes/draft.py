@@ -12,11 +12,13 @@ from projector.notes.masking import LONGEST_TEXT, mask_notes, secrets_behind_mas
 from projector.notes.model import Message, Notes, Speaker, Step
 from projector.notes.names import is_prose, names_in
 from projector.notes.output import note_output
+from projector.shell.shorten import Shortener
 from projector.text import ELLIPSIS
 
 MOST_CHARS = 2_000_000  # past which the earliest notes go
+_LAST_CALL_CHARS = 200
 _RECORD_CHARS = 200  # what a note counts for beside its text
-_NAMES_A_SECRET = r"(?i)password|secret|token|api.?key|private key"
+_NAMES_A_SECRET = r"password|secret|token|api.?key"
 _SPEAKERS = {
     Role.AGENT: Speaker.AGENT,
     Role.REPORT: Speaker.SUBAGENT,
@@ -37,7 +39,7 @@ class Draft:
         self.line = 0  # of the record at hand
         self.cwd = ""
         self._gate = gate
-        self._until = until[:19]
+        self.until = until[:19]
         self._is_past_the_end = False
         self._notes = Notes()
         self._is_masked = False
@@ -46,6 +48,7 @@ class Draft:
         self._by_action: dict[int, Note] = {}  # by the id of an action that `_kept` holds
         self._secrets: set[str] = set()  # from the texts that were not kept
         self._prompt_times: set[str] = set()
+        self._last_command: Call | None = None  # if that is what the last call was
         self._last_reply: Message | None = None  # while it may be the last of its turn
 
     def add_prompt(self, typed: Typed) -> None:
@@ -64,6 +67,8 @@ class Draft:
             self._last_reply.ends_turn = False
         self._last_reply = None
         if not self._is_past_the_end:
+            is_a_command = call.kind is Kind.COMMAND and call.tool != "PowerShell"
+            self._last_command = call if is_a_command else None
             self._notes.last_call = f"{action.tool} {action.target}"
         if call.kind in (Kind.CHANGE, Kind.COMMAND):
             step = Step(self.line, call.tool, call.intent, call.ts, folder=call.path)
@@ -92,8 +97,10 @@ class Draft:
             if output and action.status not in ("unfinished", "rejected"):
                 note_output(note, action.status, output)
             # A line that was left out may label a secret in one that was kept.
-            if note.output and (self._gate.patterns or re.search(_NAMES_A_SECRET, output)):
-                self._secrets.update(self._gate.secrets_in(output[-2 * LONGEST_TEXT :]))
+            if note.output:
+                end = output[-2 * LONGEST_TEXT :]
+                labelled = end if self._gate.patterns else _where_secrets_are_named(end)
+                self._secrets.update(self._gate.secrets_in(labelled))
 
     def add_passage(self, passage: Passage) -> None:
         text = passage.text.strip()
@@ -123,6 +130,10 @@ class Draft:
     def _complete(self, bundle: Bundle) -> None:
         notes, home = self._notes, bundle.header.cwd
         notes.cwd = self.cwd
+        if notes.last_call and (call := self._last_command):
+            masked = self._gate.mask(call.intent)
+            short = Shortener(home).shorten(masked, _LAST_CALL_CHARS, call.path)
+            notes.last_call = f"{call.tool} {short}"
         for note, _, action in self._kept:
             if action:
                 note.status = action.status
@@ -138,7 +149,7 @@ class Draft:
             notes.steps.append(note)
 
     def _note_time(self, ts: str) -> None:
-        if self._until and ts[:19] > self._until:
+        if self.until and ts[:19] > self.until:
             self._is_past_the_end, self._last_reply = True, None
 
     def _add(self, note: Note, action: Action | None = None) -> None:
@@ -175,3 +186,15 @@ class Draft:
 
 def _text_of(note: Note) -> str:
     return note.text if isinstance(note, Message) else note.target
+
+
+def _where_secrets_are_named(output: str) -> str:
+    """Those lines, each with the next. A private key takes many."""
+    lowered = output.lower()
+    if "private key" in lowered:
+        return output
+    if not re.search(_NAMES_A_SECRET, lowered):
+        return ""
+    lines = output.split("\n")
+    naming = [n for n, line in enumerate(lowered.split("\n")) if re.search(_NAMES_A_SECRET, line)]
+    return "\n".join(lines[n] for n in sorted({*naming, *(n + 1 for n in naming)} - {len(lines)}))

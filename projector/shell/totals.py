@@ -1,6 +1,7 @@
 """A tool's own closing total. A word elsewhere is no verdict: tests log errors too."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 _COUNT = r"""(?: \d+\ (?:
@@ -51,6 +52,7 @@ class Total(NamedTuple):
     after: list[str]  # the lines that follow it
 
 
+@lru_cache(2)  # the verdict and the notes ask one after the other
 def lines_of(output: str) -> list[str]:
     """The last ones that say anything."""
     lines = output.rsplit("\n", _MOST_LINES)[-_MOST_LINES:]
@@ -62,6 +64,7 @@ def bare(line: str) -> str:
     return re.sub(_DECORATION, "", line).rstrip("=_* ")
 
 
+@lru_cache(_MOST_LINES)
 def is_total(line: str) -> bool:
     if len(line) > _LONGEST_LINE or not re.search(_WORTH_MATCHING, line):
         return False

@@ -23,6 +23,7 @@ _BYTES_A_TOKEN = 3.4  # in bundles
 _SAFETY = 1.6
 _MOST_SHORTCUTS = 8
 _LINE = r"[^\n]*+(?:\s*[\r\n])?"  # with the blank ones after it; no token spans two of these
+_AT_LEAST_A_TOKEN = r"[^\w\r\n]?[^\W\d_]+|\d{1,3}| [!-/:-@]+"
 _CHUNK = 256 << 10
 _MOST_SPACES = 20_000
 _MANY_SPACES = rf"(?<!\s)\s{{{_MOST_SPACES}}}"
@@ -83,7 +84,7 @@ class TokenCounter:
         """For drafts of one text, so each line is counted once. An estimate errs high here."""
         if not self.is_exact:
             return self.text(text) * _SAFETY <= budget
-        if len(text.split()) > budget:  # no token spans two words
+        if len(re.findall(_AT_LEAST_A_TOKEN, text)) > budget:
             return False
         lines = re.findall(_LINE, text)
         new = [line for line in dict.fromkeys(lines) if line not in self._lines]

@@ -57,6 +57,7 @@ class Timeline:
     def __init__(self, gate: Gate, grid: Grid, cwd: str = "", draft: "Draft | None" = None) -> None:
         """Only here is a call matched to its result, so `draft` is told of both."""
         self._draft = draft
+        self._shortens = not (draft and draft.until)  # else the bundle is made already
         self.cwd = cwd
         self.withdrawn: set[tuple[int, str]] = set()  # each prompt's line and time
         self.restates_tasks = False
@@ -176,7 +177,7 @@ class Timeline:
         if self._is_replay(call.id, tool, target):
             return
         action = Action(tool=sys.intern(tool), target=sys.intern(target), status="unfinished")
-        if call.kind is Kind.COMMAND:
+        if call.kind is Kind.COMMAND and self._shortens:
             self._guard_failure(call, action)
         if self.results.is_awaited(call):
             self._awaited[id(action)] = call
@@ -207,6 +208,8 @@ class Timeline:
     def _target(self, call: Call, keep_pipes: bool = False) -> str:
         gate, limit = self._gate, self._grid[call.kind].chars
         if call.kind is Kind.COMMAND:
+            if not self._shortens:
+                return gate.mask(call.intent)[:limit]
             if call.tool == "PowerShell":
                 return gate.line(call.intent, limit)
             short = self._shortener.shorten(gate.mask(call.intent), limit, call.path, keep_pipes)
