@@ -95,6 +95,7 @@ class Outcome(NamedTuple):
     output: str = ""  # what it printed or reported
     plan: str = ""  # as it was approved
     has_run: bool = True  # a client also reports as failed a call that it refused to make
+    rewrote: tuple[str, str] | None = None  # a whole file, before and after
 
 
 def is_open(status: str) -> bool:

@@ -92,6 +92,9 @@ class Draft:
         kind = kind_of(action.tool)
         if kind is Kind.AGENT and output and not outcome.status:
             self._add(Message(self.line, Speaker.SUBAGENT, output))
+        elif outcome.rewrote and isinstance(note, Step) and not is_prose(note.target):
+            before, after = outcome.rewrote
+            note.new_names, note.lost_names = names_in(after, before), names_in(before, after)
         elif kind is Kind.COMMAND and isinstance(note, Step):
             note.verdict = verdict
             if output and action.status not in ("unfinished", "rejected"):

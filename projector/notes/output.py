@@ -8,7 +8,7 @@ from projector.shell import git_output, programs, totals
 from projector.shell.effects import Effect
 from projector.shell.parts import Part, parts_of
 from projector.shell.verdicts import is_whole_status
-from projector.text import inert, one_line
+from projector.text import ELLIPSIS, inert, joined, one_line
 
 _LONGEST_OUTPUT = 64_000
 _LONGEST_LINE = 1000  # a longer one is data
@@ -92,6 +92,8 @@ def _telling_lines(output: str, is_a_check: bool, has_trouble: bool) -> list[str
 
 def _last_line(output: str) -> list[str]:
     """A word alone on its line may be a secret, whose label stands on the line before."""
-    last = [line for line in totals.lines_of(output) if len(line) < _LONGEST_LINE][-2:]
-    safe = [line for line in last if " " in line or re.fullmatch(r"[A-Za-z_]{2,6}\W?\d?", line)]
-    return [*map(one_line, safe[-1:])]
+    lines = [line for line in totals.lines_of(output) if len(line) < _LONGEST_LINE]
+    safe = [
+        line for line in lines[-2:] if " " in line or re.fullmatch(r"[A-Za-z_]{2,6}\W?\d?", line)
+    ]
+    return [joined(" ", ELLIPSIS if lines[1:] else "", one_line(line)) for line in safe[-1:]]

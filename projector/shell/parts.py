@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+import shlex
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -29,6 +30,12 @@ class Part:
     is_suspect: bool = False  # a failure may be its own
     is_filtered: bool = False  # the end of its output may have been dropped
     is_background: bool = False
+    is_one_way: bool = False  # of several, as in a branch or around `||`
+
+    @property
+    def plainly(self) -> str:
+        """Its words, quoted where they need it."""
+        return " ".join(shlex.quote(word) if " " in word else word for word in self.words)
 
 
 @lru_cache(1024)
@@ -158,9 +165,12 @@ class _Walk:
                 following.text = f"{part.text} | {following.text}"
             if following and after == "||":
                 following.is_vouched = False  # it may not have run
+                following.is_one_way = True
+                part.is_one_way = following.effect is not Effect.LOOKS
             in_last_chain = in_last_chain and (is_piped or after == "&&")
             part.is_background = part.is_background or after == "&"
             is_plain = start >= self._branches_until
+            part.is_one_way = part.is_one_way or not is_plain
             part.is_vouched = part.is_suspect = in_last_chain and is_plain and not is_piped
             following = part
 

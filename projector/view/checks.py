@@ -17,7 +17,7 @@ from projector.view.fit import WHOLE, Item, Rank, Section
 _MOST_SINCE = 6
 _MOST_BEFORE = 12  # among which an earlier failure is still worth telling
 _MOST_NAMED = 10
-_HEADING = "Checks (no mark: no exit status or total tells the outcome)"
+_HEADING = "Checks (no mark means that we give no verdict)"
 
 
 def checks_section(steps: list[Step], style: Style) -> Section:

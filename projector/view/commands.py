@@ -69,11 +69,13 @@ def brief(step: Step, width: int) -> str:
     named = [p for p in doing if p.effect in DECISIVE or (is_blamed and p.is_suspect)] or doing
     if is_blamed and "set -e" in step.target:  # then any part may have ended it
         named = doing
-    texts = [_shortened(part.text or " ".join(part.words), step) for part in named]
+    texts = [_shortened(part.text or part.plainly, step) for part in named]
     if len(parts_of(step.target)) == 1 or not texts:
         return keep_start(short, width)
     share = max(40, width // len(texts))
-    return f" {ELLIPSIS} ".join(keep_start(text, share) for text in dict.fromkeys(texts))
+    shown = f" {ELLIPSIS} ".join(keep_start(text, share) for text in dict.fromkeys(texts))
+    goes_on = named[-1].text not in parts_of(step.target)[-1].text
+    return f"{shown} {ELLIPSIS}" if goes_on and not shown.endswith(ELLIPSIS) else shown
 
 
 def _shortened(command: str, step: Step) -> str:
@@ -93,7 +95,7 @@ def recent_commands(steps: list[Step], style: Style) -> Section:
             continue
         does = effects(step)
         programs = {part.words[:2] for part in parts_of(step.target) if part.effect in does}
-        if programs == {("git", "add")}:
+        if programs == {("git", "add")} or ("git", "stash") in programs:  # told elsewhere
             continue
         is_overcome = has_failed(step) and programs <= run_since
         if not step.status:

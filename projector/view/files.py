@@ -15,7 +15,7 @@ from projector.shell.effects import Effect
 from projector.shell.parts import effects_of
 from projector.text import ELLIPSIS
 from projector.view.facts import Fate, Worktree
-from projector.view.fates import fates_on_record, is_edit, went_through
+from projector.view.fates import commits_here, fates_on_record, is_edit, went_through
 from projector.view.fit import WHOLE, Item, Rank, Section
 
 _FILES_FIRST = 3
@@ -75,9 +75,12 @@ def file_sections(bundle: Bundle, steps: list[Step], worktree: Worktree | None) 
     else:
         fates, headings = fates_on_record(steps, changed, bundle.header.cwd), _BY_THE_RECORD
     sections, names = [], _names_by_file(steps)
+    last_commit = max((n for n, step in enumerate(steps) if commits_here(step)), default=0)
+    pending = _names_by_file(steps[last_commit:])
     for older, (fate, heading) in enumerate(headings.items()):
         paths = [path for path in changed if fates[path] is fate]
-        items = by_folder(paths, Rank.WORK, older, names=names if fate in _MAY_STAND else {})
+        named = pending if fate is Fate.UNCOMMITTED else names if fate in _MAY_STAND else {}
+        items = by_folder(paths, Rank.WORK, older, names=named)
         sections.append(Section(f"Files changed, {heading}", items))
     others = list(worktree.others) if worktree else []
     items = by_folder(others[:_MOST_NAMED], Rank.CONTEXT, noun="other change")
@@ -90,7 +93,7 @@ def _names_by_file(steps: list[Step]) -> dict[str, list[str]]:
     """Those that the edits wrote, and did not take out again."""
     names: dict[str, list[str]] = {}
     for step in filter(is_edit, steps):
-        standing = [] if step.tool == "Write" else names.get(step.target, [])
+        standing = names.get(step.target, [])
         kept = [name for name in standing if name not in step.lost_names.split()]
         names[step.target] = list(dict.fromkeys([*kept, *step.new_names.split()]))
     return names
@@ -133,6 +136,10 @@ def edits_in_doubt(bundle: Bundle) -> Section:
     for action in bundle.actions:
         kind = kind_of(action.tool)
         if kind is Kind.CHANGE and (action.status or not action.rewound):
+            # Also one of the same name, whose folder may have been a slip.
+            for path in list(doubts)[-_MOST_NAMED:]:
+                if _name(path) == _name(action.target) and "failed" in doubts[path]:
+                    del doubts[path]
             doubts.pop(action.target, None)
         if kind is Kind.CHANGE and (doubt := _doubt(action)):
             doubts[action.target] = doubt
@@ -178,7 +185,7 @@ def since_the_session(bundle: Bundle, worktree: Worktree | None) -> Section:
         if path in worktree.gone or path in worktree.modified:
             rank = Rank.WORK if path in changed and age < _MOST_NAMED else Rank.BACKGROUND
             group = "Not there now:" if path in worktree.gone else "Newer on disk:"
-            items.append(Item(path, {rank: WHOLE}, group=group, age=age))
+            items.append(Item(path, {rank: WHOLE}, noun="stale file", group=group, age=age))
     return Section("Since the session", items)
 
 

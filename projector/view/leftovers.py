@@ -16,12 +16,12 @@ _MOST_FILES = 8
 _ENDS_PROCESSES = r"\b(?:p?kill|killall|wait)\b"
 
 
-def left_behind(steps: list[Step], worktree: Worktree | None, style: Style) -> Section:
+def left_behind(steps: list[Step], worktree: Worktree | None, style: Style) -> list[Section]:
     ran = commands_run(steps)
-    items = _processes(ran, style) + _stashes(ran, style)
+    sections = [Section("Perhaps left behind", _processes(ran, style) + _stashes(ran, style))]
     if worktree is None or worktree.fates is None:  # else git has said how things stand now
-        items += _untouched_files(steps, style)
-    return Section("Perhaps left behind", items)
+        sections.append(Section("Other changes, whoever made them", _untouched_files(steps, style)))
+    return sections
 
 
 def _label(about: str, step: Step, style: Style) -> str:
@@ -60,7 +60,7 @@ def _stashes(ran: list[Step], style: Style) -> list[Item]:
             if {"pop", "apply", "drop", "clear", "branch"}.intersection(part.words):
                 del stashes[-1:]
             elif step.status != "failed":
-                stashes.append((step, " ".join(part.words)))
+                stashes.append((step, part.plainly))
     about = "Run, with no pop on record"
     return [Item(text, {Rank.WORK: 120}, _label(about, step, style)) for step, text in stashes]
 
@@ -83,9 +83,7 @@ def _untouched_files(steps: list[Step], style: Style) -> list[Item]:
     others = [path for path in shown if not any(_overlap(own, f"/{path}") for own in edited)]
     if len(others) > _MOST_FILES:
         others[_MOST_FILES:] = ["and more"]
-    group = _label(
-        "In the last `git status` and in no edit call, so maybe the person's", step, style
-    )
+    group = _label("In the last `git status` and in no edit call", step, style)
     return [Item(path, {Rank.LONGER_WORDS: WHOLE}, group=group) for path in others]
 
 

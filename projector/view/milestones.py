@@ -19,7 +19,7 @@ _PROGRAMS = r"\b(?:git|gt|jj|gh|glab)\b"
 # As in: commit -am "Stop stacking", and: commit -m "$(cat <<'EOF'⏎Stop stacking
 _GIVEN = r"""(?x) \bcommit\ [^;&|"'<]{0,200}?
     (?: -\w*m\ ?(?: "\$\(cat\ <<-?\W*\w+\W*?\s+([^\n…]+) | "([^"\n…]+) | '([^'\n…]+) )
-      | <<-?\W*\w+\W*?\n(.+) )
+      | <<-?\W*\w+.*\n(.+) )
 """
 
 
@@ -50,7 +50,7 @@ def _items(step: Step, branch: str, style: Style, rank: Rank, is_last: bool) -> 
             yield row(step, style, rank if is_last else Rank.DETAIL)
     elif pushes := parts_with(Effect.PUSHES, step.target):
         outcome = "[ok]" if git_output.push_line(step.push_line)[1] else mark(step)
-        command = keep_start(" ".join(pushes[-1].words), 70)
+        command = keep_start(pushes[-1].plainly, 70)
         if pushes[-1].folder:
             command += f" (in {keep_start(pushes[-1].folder, 50)})"
         yield Item(command, {rank if is_last else Rank.DETAIL: WHOLE}, outcome or "Ran")
@@ -80,9 +80,9 @@ def _commits(step: Step, branch: str) -> Iterator[str]:
     is_whole = bool(step.folder)  # as the notes have it, with any pipe that hid its status
     for subject in given or [""] if not ids else ():
         if step.verdict == PASSED or (is_whole and is_vouched and not step.status):
-            yield joined(" ", "Commit", _quoted(subject) or "(no subject on record)", place, amends)
+            yield joined(" ", "Commit", _quoted(subject) or "made", place, amends)
         else:
-            yield joined(" ", "Ran git commit", _quoted(subject), place, "(no outcome on record)")
+            yield joined(" ", "Ran git commit", _quoted(subject), place, "(outcome not confirmed)")
 
 
 def _quoted(subject: str) -> str:

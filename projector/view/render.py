@@ -49,7 +49,7 @@ def _sections(facts: Facts, style: Style) -> list[Section]:
         files.since_the_session(bundle, worktree),
         *files.file_sections(bundle, steps, worktree),
         files.edits_in_doubt(bundle),
-        left_behind(steps, worktree, style),
+        *left_behind(steps, worktree, style),
         how_things_are_run(steps, bundle.header.cwd, style, checked),
         records_opened(steps),
         commands.recent_commands(steps, style),

@@ -3,10 +3,10 @@
 import re
 from typing import NamedTuple
 
-from projector.bundle.model import PASSED
+from projector.bundle.model import PASSED, UNTOLD
 from projector.bundle.paths import relative, resolved
 from projector.notes.model import Step
-from projector.notes.output import opens_a_record
+from projector.notes.output import names_an_error, opens_a_record
 from projector.shell import programs, totals
 from projector.shell.effects import Effect
 from projector.shell.parts import Part, parts_of
@@ -38,9 +38,9 @@ def how_things_are_run(steps: list[Step], home: str, style: Style, shown: str) -
     ran = commands_run(steps)
     kinds: dict[tuple[str, ...], list[_Use]] = {}
     for place, step in enumerate(ran):
-        has_worked = step.status in ("", "unknown", "unfinished") and not has_failed(step)
+        has_worked = _may_have_worked(step)
         for part in parts_of(step.target) if has_worked or _only_tests_failed(step) else ():
-            if _is_worth_knowing(part):
+            if _is_worth_knowing(part) and not part.is_one_way:
                 use = _Use(_as_run(part, step, home), part, place, has_worked)
                 kinds.setdefault(_kind(part), []).append(use)
     ordered = sorted(kinds.values(), key=_need, reverse=True)[:_MOST_KINDS]
@@ -59,6 +59,12 @@ def how_things_are_run(steps: list[Step], home: str, style: Style, shown: str) -
             if text not in shown:
                 items.append(Item(text, {wanted: 200, Rank.DETAIL: WHOLE}, age=age))
     return Section("How things were run (parts of commands)", items + _pairs(ran, style))
+
+
+def _may_have_worked(step: Step) -> bool:
+    if step.verdict == UNTOLD and (names_an_error(step.output) or "no tests to" in step.output):
+        return False
+    return step.status in ("", "unknown", "unfinished") and not has_failed(step)
 
 
 def _only_tests_failed(step: Step) -> bool:
@@ -136,7 +142,7 @@ def records_opened(steps: list[Step]) -> Section:
     for step in commands_run(steps):
         parts = parts_of(step.target) if step.output and not step.status else ()
         if parts and Effect.CHECKS not in effects(step) and opens_a_record(parts[0]):
-            command = "; ".join(" ".join(part.words) for part in parts if opens_a_record(part))
+            command = "; ".join(part.plainly for part in parts if opens_a_record(part))
             opened.pop(command, None)
             opened[command] = step.output.split("\n")
     items: list[Item] = []

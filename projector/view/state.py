@@ -14,6 +14,7 @@ from projector.view.story import describe, shorten
 
 _BOLD = r"(?<!\*)\*\*(?!\*)"
 _CUT_SHORT = ("rejected", "interrupted", "unfinished")
+_NO_BRANCH = "none on record at the end (detached, or outside git)"
 _MOST_DONE = 5
 _LEAST_CLOSING = 250
 _MOST_CLOSING = 600
@@ -38,7 +39,7 @@ def identity(bundle: Bundle, earlier: Sequence[Bundle], style: Style) -> Section
         ("Objective:", objective, Rank.IDENTITY),
         ("Title:", header.title, Rank.STATE),
         ("Folder:", header.cwd, Rank.STATE),
-        ("Branch:", "none (detached)" if header.branch == "HEAD" else header.branch, Rank.IDENTITY),
+        ("Branch:", _NO_BRANCH if header.branch == "HEAD" else header.branch, Rank.IDENTITY),
         ("Dates:", _dates(bundle), Rank.IDENTITY),
         (f"Last plan (after {planned}):" if planned else "Plan:", plan, Rank.STATE),
         (labelled("Last pull request", linked), header.pr, Rank.STATE),

@@ -64,12 +64,14 @@ class _Handler(BaseHTTPRequestHandler):
             )
 
     def _follow_the_skill(self, request):
-        """As a model would, if the last message tells it to run `load`."""
-        content = request["messages"][-1]["content"] if request.get("tools") else []
-        blocks = [{"text": content}] if isinstance(content, str) else content
-        for block in blocks:
-            if told := re.search(r"all that it prints: `(.+)`", block.get("text", "")):
-                self.server.calls.append(("Bash", {"command": told[1]}))
+        """As a model would, if a message since its last tells it to run `load`."""
+        for message in reversed(request["messages"] if request.get("tools") else []):
+            if message["role"] == "assistant":
+                return
+            content = message["content"]
+            for block in [{"text": content}] if isinstance(content, str) else content:
+                if told := re.search(r"all that it prints: `(.+)`", block.get("text", "")):
+                    self.server.calls.append(("Bash", {"command": told[1]}))
 
     def log_message(self, *arguments):
         pass

@@ -61,7 +61,7 @@ def test_the_persons_own_commit_keeps_its_id(any_view_of, t):
 
 def test_a_commit_whose_outcome_a_pipe_hid_is_not_told_as_made(any_view_of, t):
     view = any_view_of(t.bash("git commit -am 'Fix' 2>&1 | tail", "ruff.....Failed"))
-    assert 'Ran git commit "Fix" (no outcome on record)' in view
+    assert 'Ran git commit "Fix" (outcome not confirmed)' in view
 
 
 def test_commits_that_are_left_out_are_counted(view_of, t):
@@ -145,7 +145,7 @@ def test_what_may_have_been_left_behind(view_of, t):
     left = section(view_of(t.bash("git status --short", " M a.py\n?? notes.txt")), "Perhaps left")
     assert "no end on record (L2): nohup ./serve" in left
     assert "no pop on record (L4): git stash push -m probe" in left
-    assert left.endswith("maybe the person's (L8): notes.txt\n")
+    assert "and in no edit call (L8): notes.txt\n" in view_of(t)
     t.bash("pkill serve; git stash pop").bash("git commit -am Fix")
     assert not section(view_of(t), "Perhaps left")
 
@@ -195,3 +195,20 @@ def test_a_plan_that_the_work_has_gone_past_gives_up_its_room(view_of, t):
     t.call("ExitPlanMode", plan=f"# Split it\n{steps}")
     assert "part_59" in view_of(t)
     assert "part_59" not in view_of(t.edit("a.py").bash("git commit -am Split"))
+
+
+def test_a_rewritten_file_adds_only_the_names_that_it_lacked(view_of, t):
+    before, after = "def total():\n", "def total():\ndef fee():\n"
+    detail = {"type": "update", "originalFile": before, "content": after}
+    t.start("Write", file_path="cart.py", content=after).result("ok", toolUseResult=detail)
+    assert "cart.py (+fee)" in view_of(t)
+
+
+def test_a_way_that_may_not_have_been_taken_is_not_how_things_run(view_of, t):
+    t.bash("if [ -e dist ]; then ./serve --fast; else ./serve --slow; fi").bash("./seed --all")
+    running = view_of(t).partition("## How things were run")[2].partition("##")[0]
+    assert "./seed --all" in running and "serve" not in running
+
+
+def test_a_stash_keeps_the_quotes_of_its_message(view_of, t):
+    assert "git stash push -m 'half a fix'" in view_of(t.bash('git stash push -m "half a fix"'))

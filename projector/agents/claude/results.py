@@ -50,6 +50,10 @@ def read_outcome(block: Record, record: Record) -> Outcome:
     if job := _job_started(detail):
         return Outcome(call_id, "unfinished", job=job, output=text)
     output = re.sub(_TRAILER, "", text) if "\nagentId: " in text else text
+    if detail.get("type") == "update":  # a Write, over a file that was there
+        after = string(detail.get("content"))
+        before = string(detail.get("originalFile")) or after
+        return Outcome(call_id, output=output, rewrote=(before, after))
     plan = string(detail.get("plan"))
     return Outcome(call_id, task_key=_task_created(text, detail), output=output, plan=plan)
 
