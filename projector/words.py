@@ -1,11 +1,13 @@
 """A text's words, in any script, for comparing one text with another."""
 
 import re
+import unicodedata
 
 # Scripts that put no spaces between words: Thai, Lao, Burmese, Khmer, kana and Han. Korean has
 # spaces, but joins its endings to words.
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _RUN = f"[{UNSPACED}]+"
+_VOICING = "\u3099\u309a"  # of kana, which nobody leaves out
 _WORD = re.compile(r"[^\W_]+")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 
@@ -61,3 +63,18 @@ def joined_words(text: str) -> list[str]:
     """The names that `words_of` splits, whole, since people also type "GitHub" as "github"."""
     mixed = [word for word in dict.fromkeys(_WORD.findall(text)) if not word.islower()]
     return [word.lower() for word in mixed if _HUMP.search(word)]
+
+
+def unmarked(text: str) -> str:
+    """One spelling for all of a word's code points, without the marks that people leave out."""
+    return text if text.isascii() else re.sub(r"[^\0-\x7f]+", _without_marks, text)
+
+
+def _without_marks(run: re.Match[str]) -> str:
+    signs = unicodedata.normalize("NFKD", run[0])
+    kept = (sign for sign in signs if not unicodedata.combining(sign) or sign in _VOICING)
+    return unicodedata.normalize("NFC", "".join(kept))
+
+
+def folded(text: str) -> str:
+    return unmarked(text).lower()

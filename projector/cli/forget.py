@@ -6,6 +6,7 @@ import typer
 
 from projector.cli.options import SESSION_HELP, JsonOption, StoreOption
 from projector.cli.output import say, say_json
+from projector.search.cachefile import discard
 from projector.sessions.choose import named
 from projector.sessions.fresh import FreshStore
 from projector.store.location import chosen_store
@@ -26,6 +27,7 @@ def command(
     store = chosen_store(named_store)
     chosen = named(FreshStore(store, TokenCounter()), session)
     forget(store, chosen)
+    discard(store, {chosen})
     if as_json:
         say_json({"forgotten": chosen})
     else:

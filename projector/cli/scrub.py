@@ -4,6 +4,7 @@ import typer
 
 from projector.cli.options import AllOption, JsonOption, StoreOption, chosen_stores
 from projector.cli.output import complain, say, say_json
+from projector.search.cachefile import discard
 from projector.store.removal import scrub
 from projector.text import plural
 from projector.tokens.count import TokenCounter
@@ -14,7 +15,10 @@ def command(
 ) -> None:
     """Mask the stored bundles and the index again, after a new rule or pattern."""
     counter = TokenCounter()
-    done = [scrub(store, counter) for store in chosen_stores(named_store, everywhere)]
+    stores = chosen_stores(named_store, everywhere)
+    done = [scrub(store, counter) for store in stores]
+    for store in stores:
+        discard(store, store.files())
     total = sum(each.bundles for each in done)
     changed = [session for each in done for session in each.changed]
     failures = [failure for each in done for failure in each.failures]

@@ -4,11 +4,11 @@ It has two shelves: what the bundles say, and what only transcripts say. They ar
 transcript's words can be wiped, bytes and all, without rewriting the far larger rest.
 """
 
+import hashlib
 import json
 import os
 import re
 import sqlite3
-import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import asdict
@@ -22,11 +22,9 @@ from projector.errors import ProjectorError
 from projector.search.documents import Source, lines_in, packed, quoted_lines, stored_lines
 from projector.sessions.labels import label_of
 from projector.sessions.reading import Reading, reading_of
-from projector.store.removal import search_cache
 from projector.store.store import Store
-from projector.system.files import make_private_folder
 from projector.version import __version__
-from projector.words import joined_words, words_of
+from projector.words import joined_words, unmarked, words_of
 
 STORED, QUOTED = "stored", "quoted"
 # The columns of each shelf's index, in order, by what they take.
@@ -40,7 +38,7 @@ _SHELF = """
     CREATE TABLE IF NOT EXISTS {0} (id INTEGER PRIMARY KEY, document TEXT);
     CREATE VIRTUAL TABLE IF NOT EXISTS {0}_words USING fts5(
         about, person, work, calls, content='',
-        tokenize="porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'"
+        tokenize="porter unicode61 remove_diacritics 1 categories 'L* N* Co M*'"
     );
 """
 _SCHEMA = f"""
@@ -55,9 +53,7 @@ _SCHEMA = f"""
     {_SHELF.format(STORED)}
     {_SHELF.format(QUOTED)}
 """
-_PATIENCE_SECONDS = 1.0
 _SESSIONS_A_COMMIT = 200
-_UNUSED_SECONDS = 30 * 24 * 3600
 
 Progress = Callable[[list[str]], Iterable[str]]
 Read = Callable[[str], Reading]  # of a session, by a caller that may have read it already
@@ -73,24 +69,22 @@ class Entry(NamedTuple):
 
 
 class Cache:
-    def __init__(self, store: Store, database: Path | None, read: Read | None = None) -> None:
-        """With no `database` it is in memory, and has only what the bundles say."""
+    def __init__(self, store: Store, database: sqlite3.Connection, read: Read | None) -> None:
+        """Refuses one that was made by another release, or under other settings."""
         self.store = store
         self._read = read or (lambda session: reading_of(store.read(session), store.settings))
-        self.db = sqlite3.connect(database or ":memory:", timeout=_PATIENCE_SECONDS)
-        self._quotes = store.settings.replies and database is not None
+        self.db = database
+        self._quotes = store.settings.replies
         self._transcripts: dict[str, str] | None = None  # their revisions, by session
-
-    def is_outdated(self) -> bool:
-        """Whether it was made by another release, or under other settings."""
         self.db.executescript(_SCHEMA)
-        patterns = [pattern.pattern for pattern in self.store.gate.patterns]
-        rules = json.dumps([__version__, patterns, self._quotes])
+        patterns = [pattern.pattern for pattern in store.gate.patterns]  # which may spell a secret
+        rules = hashlib.sha256(ascii((__version__, patterns, self._quotes)).encode()).hexdigest()
         recorded = self.db.execute("SELECT rules FROM rules").fetchone()
         if recorded is None:
             with self.db:
                 self.db.execute("INSERT INTO rules VALUES (?)", [rules])
-        return recorded is not None and recorded[0] != rules
+        elif recorded[0] != rules:
+            raise sqlite3.DatabaseError("made under other rules")
 
     def update(self, progress: Progress) -> None:
         marks = {session: _mark(file) for session, file in self.store.files().items()}
@@ -179,7 +173,10 @@ class Cache:
 
     def _index(self, shelf: str, command: str | None, entry_id: int | None, document: str) -> None:
         lines = lines_in(document)
-        texts = ["\n".join(each.text for each in lines if each.source in own) for own in COLUMNS]
+        texts = [
+            unmarked("\n".join(each.text for each in lines if each.source in own))
+            for own in COLUMNS
+        ]
         columns = [" ".join([*words_of(text), *joined_words(text)]) for text in texts]
         self.db.execute(
             f"INSERT INTO {shelf}_words ({shelf}_words, rowid, about, person, work, calls) "
@@ -190,47 +187,3 @@ class Cache:
 
 def _mark(file: os.stat_result) -> str:
     return f"{file.st_mtime_ns} {file.st_size}"
-
-
-def caches_for(store: Store, progress: Progress, read: Read | None = None) -> Iterator[Cache]:
-    """The store's cache, up to date.
-
-    Should that fail a search: a rebuilt one, then none on disk.
-    """
-    path = search_cache(store)
-    for _ in range(2 if store.files() or path.exists() else 0):
-        cache = None
-        try:
-            cache = _opened(store, path, read)
-            cache.update(progress)
-            yield cache
-        except (OSError, sqlite3.Error) as error:
-            if isinstance(error, OSError) or "locked" in str(error):
-                break
-        finally:
-            if cache:
-                cache.db.close()
-        with suppress(OSError):
-            path.unlink()
-    cache = Cache(store, None)
-    cache.is_outdated()
-    cache.update(progress)
-    yield cache
-
-
-def _opened(store: Store, path: Path, read: Read | None) -> Cache:
-    make_private_folder(path.parent.parent)
-    make_private_folder(path.parent)
-    path.touch(0o600)
-    for other in path.parent.iterdir():  # such as a deleted project's
-        with suppress(OSError):
-            if time.time() - other.stat().st_mtime > _UNUSED_SECONDS:
-                other.unlink()
-    cache = Cache(store, path, read)
-    try:
-        if cache.is_outdated():
-            raise sqlite3.DatabaseError("made under other rules")
-    except sqlite3.Error:
-        cache.db.close()
-        raise
-    return cache

@@ -1,18 +1,20 @@
 """Run one search over some stores."""
 
 import os
-import sqlite3
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from projector.bundle.model import Header
 from projector.search import history
-from projector.search.cache import QUOTED, STORED, Cache, Entry, Progress, Read, caches_for
+from projector.search.cache import QUOTED, STORED, Cache, Entry, Progress, Read
+from projector.search.cachefile import consult
 from projector.search.documents import Line, Source
 from projector.search.matches import Needle, best_lines, stem_of
 from projector.search.ranking import Ranking, Score
 from projector.sessions.selection import Selection
 from projector.store.store import Store
+from projector.words import folded, unmarked
 
 _SURE = Score(float("inf"), is_near=False)
 _FOUND_INSIDE_A_WORD = Score(0, is_near=False)
@@ -48,12 +50,7 @@ def find(
     """The best first, and of equals the latest."""
     hits = []
     for store in stores:
-        for cache in caches_for(store, progress, read):
-            try:
-                hits += _hits(cache, search)
-                break
-            except sqlite3.DatabaseError:
-                continue  # damage that only this query came upon
+        hits += consult(store, lambda cache: _hits(cache, search), progress, read)
     hits.sort(key=lambda hit: (hit.score.value, hit.header.end or hit.header.ts), reverse=True)
     return hits[: search.selection.most]
 
@@ -64,10 +61,10 @@ def _hits(cache: Cache, search: Search) -> list[Hit]:
     needles: list[Needle] = []
     candidates = []
     if search.words:
-        ranking = Ranking(cache, search.words)
+        ranking = Ranking(cache, unmarked(search.words))
         needles = [Needle(stem_of(term.text), term.rarity) for term in ranking.terms]
         if search.literal or not needles:
-            needles += [Needle(word, 2) for word in search.words.lower().split()]
+            needles += [Needle(word, 2) for word in folded(search.words).split()]
         candidates = _by_words(cache, search, entries, ranking.scores())
     if search.file:
         if search.words:
@@ -84,20 +81,22 @@ def _hits(cache: Cache, search: Search) -> list[Hit]:
 def _by_words(
     cache: Cache, search: Search, entries: dict[int, Entry], scores: dict[int, Score]
 ) -> list[_Candidate]:
-    commit, words = history.commit_in(search.words), search.words.lower().split()
+    commit, words = history.commit_in(search.words), folded(search.words).split()
     found = {}
     if not search.literal:
         found = {n: _Candidate(score, entries[n]) for n, score in scores.items() if n in entries}
     # The index knows whole words. Only a look at every text finds a part of one, or a commit.
     if search.literal or commit or all(each.score.is_near for each in found.values()):
-        for number, document in cache.stored_documents(commit[:7] or max(words, key=len)):
-            if number not in entries:
+        holding = cache.stored_documents(commit[:7] or max(search.words.split(), key=len))
+        whole = [n for n, score in scores.items() if search.literal and not score.is_near]
+        for number, document in chain(holding, ((n, cache.document(STORED, n)) for n in whole)):
+            if number not in entries or (search.literal and number in found):
                 continue
-            lowered = document.lower()
+            lowered = folded(document)
             story = history.story_of_commit(document, commit) if commit else []
             if story:
                 found[number] = _Candidate(_SURE, entries[number], story)
-            elif all(word in lowered for word in words):
+            elif words and all(word in lowered for word in words):
                 score = scores.get(number, _FOUND_INSIDE_A_WORD)._replace(is_near=False)
                 found[number] = _Candidate(score, entries[number])
     return list(found.values())

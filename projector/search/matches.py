@@ -1,12 +1,14 @@
 """The lines that show why a session was found."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from projector.search.documents import Line, Source, unpacked
 from projector.text import ELLIPSIS, keep_start
-from projector.words import without_ending
+from projector.words import folded, without_ending
 
 _MOST_PLACES = 12  # for each word
 _WORTH: dict[str, float] = {
@@ -45,39 +47,29 @@ def stem_of(word: str) -> str:
 
 
 def best_lines(document: str, needles: Sequence[Needle], most: int) -> list[Line]:
-    lowered = document.lower()
-    if len(lowered) != len(document):  # a few letters change length with their case
-        lowered = "".join(letter.lower()[0] for letter in document)
+    rows, lowered = document.split("\n"), folded(document).split("\n")
     weights: dict[int, float] = {}
     for needle in needles:
-        at = lowered.find(needle.text)
-        for _ in range(_MOST_PLACES * most):
-            if at < 0:
-                break
-            start = lowered.rfind("\n", 0, at) + 1
-            weights[start] = weights.get(start, 0) + needle.weight
-            at = lowered.find(needle.text, _end_of_line(lowered, at))
+        holding = (number for number, row in enumerate(lowered) if needle.text in row)
+        for number in islice(holding, _MOST_PLACES * most):
+            weights[number] = weights.get(number, 0) + needle.weight
     worth = {
-        start: weight * _WORTH.get(document[start], _OTHER_WORTH)
-        for start, weight in weights.items()
+        number: weight * _WORTH.get(rows[number][0], _OTHER_WORTH)
+        for number, weight in weights.items()
     }
     lines: dict[str, Line] = {}
-    for start in sorted(worth, key=lambda start: (-worth[start], start)):
-        line = unpacked(document[start : _end_of_line(document, start)])
+    for number in sorted(worth, key=lambda number: (-worth[number], number)):
+        line = unpacked(rows[number])
         lines.setdefault(line.text[:40], line)  # a text may be there both cut and whole
         if len(lines) == most:
             break
     return list(lines.values())
 
 
-def _end_of_line(document: str, at: int) -> int:
-    end = document.find("\n", at)
-    return len(document) if end < 0 else end
-
-
 def snippet(text: str, needles: Sequence[Needle], width: int) -> str:
     """The part of `text` around its rarest match."""
-    lowered = text.lower()
+    text = unicodedata.normalize("NFC", text)
+    lowered = folded(text)  # about as long
     found = [needle for needle in needles if needle.text in lowered]
     if len(text) <= width or not found:
         return keep_start(text, width)

@@ -1,9 +1,5 @@
 """Take things out of a store: a whole bundle, or a secret that was missed."""
 
-import hashlib
-import os
-from contextlib import suppress
-from pathlib import Path
 from typing import NamedTuple
 
 from projector.bundle.codec import NotABundle, masked_again
@@ -11,7 +7,6 @@ from projector.errors import ProjectorError
 from projector.store import index
 from projector.store.store import Store
 from projector.system.files import read_if_plain, write_atomically
-from projector.system.folders import cache_folder
 from projector.tokens.count import TokenCounter
 
 
@@ -21,25 +16,11 @@ class Scrubbed(NamedTuple):
     failures: list[str]
 
 
-def search_cache(store: Store) -> Path:
-    name = hashlib.sha256(os.fsencode(store.folder)).hexdigest()[:24]
-    return cache_folder() / "search" / f"{name}.sqlite"
-
-
-def _delete_search_cache(store: Store) -> None:
-    """The next search builds it again."""
-    cache = search_cache(store)
-    for path in (cache, cache.with_name(f"{cache.name}-journal")):
-        with suppress(FileNotFoundError, NotADirectoryError):
-            path.unlink()
-
-
 def forget(store: Store, session: str) -> None:
     with store.changing():
         store.set_forgotten(store.forgotten() | {session})
         store.path(session).unlink(missing_ok=True)
         index.rewrite(store, TokenCounter())
-    _delete_search_cache(store)
 
 
 def scrub(store: Store, counter: TokenCounter) -> Scrubbed:
@@ -61,7 +42,6 @@ def scrub(store: Store, counter: TokenCounter) -> Scrubbed:
     if store.folder.is_dir():
         with store.changing():
             index.rewrite(store, counter, rows)
-    _delete_search_cache(store)
     return Scrubbed(len(sessions), [each.row.session for each in rows], failures)
 
 

@@ -14,7 +14,7 @@ import pytest
 from fixtures.builder import SESSION
 from projector.agents.injected import view_opening
 from tests.client.driver import KEY, Client
-from tests.machine import eventually
+from tests.machine import PROGRAM, eventually
 
 pytestmark = pytest.mark.client
 CONFIG = """
@@ -112,3 +112,19 @@ def test_a_claude_code_view_reaches_codex_whose_session_gets_a_bundle(machine, c
         "Bash",
     ]
     assert "unknown" not in header and "status" not in entries[1]
+
+
+def sandboxed(machine):
+    config = machine.codex / "config.toml"
+    text = config.read_text().replace("danger-full-access", "workspace-write")
+    # The scratch home lies in the temporary folder, which the sandbox would leave open.
+    closed = "exclude_slash_tmp = true\nexclude_tmpdir_env_var = true\n"
+    config.write_text(f"{text}[sandbox_workspace_write]\n{closed}")
+
+
+def test_inside_the_sandbox_a_search_finds_the_agents_replies(machine, codex):
+    machine.keep(machine.session().user("Why is it slow?").say("It was the turnip index."))
+    sandboxed(machine)
+    execute(codex, f"Run `{PROGRAM} search turnip`, and read all of it")
+    assert "It was the turnip index." in codex.api.requests[-1]
+    assert not list(machine.home.rglob("search/*"))

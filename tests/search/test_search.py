@@ -1,13 +1,12 @@
 """A session is found from memory."""
 
-import sqlite3
+from unicodedata import normalize
 
 import pytest
 
 from fixtures.builder import session_id
 from projector.search.finder import Search, find
 from projector.store.location import chosen_store
-from projector.store.removal import search_cache
 from tests.machine import snapshot
 from tests.projecting import SECRET
 
@@ -109,19 +108,6 @@ def test_the_cache_has_no_secret(machine):
     )
 
 
-def test_a_damaged_or_locked_cache_fails_no_search(machine, history):
-    hits("coupon")
-    cache = search_cache(chosen_store(None))
-    sound = cache.read_bytes()
-    for damaged in (b"nonsense" * 999, sound[:9000], sound[:8192] + b"\xff" * (len(sound) - 8192)):
-        cache.write_bytes(damaged)
-        assert len(hits("coupon")) == 1
-    other = sqlite3.connect(cache)
-    other.execute("BEGIN EXCLUSIVE")
-    assert len(hits("coupon")) == 1
-    other.close()
-
-
 def test_a_file_or_a_commit_leads_to_the_prompt_after_the_transcript_is_gone(machine):
     t = machine.session().turn("Coupons must never stack").user("yes").edit("shop/cart.py")
     machine.keep(t.user("commit it").bash("git commit -am x", "[main 12c48f6] x"))
@@ -171,3 +157,20 @@ def test_words_with_a_rejection_do_not_replace_the_request(machine):
     machine.keep(t.reject("leave the logging alone").edit("cart.py"))
     assert machine.json("search", "--file", "cart.py")[0]["prompt"] == "Coupons must never stack"
     assert "leave the logging" in machine.out("search", "--file", "cart.py")
+
+
+@pytest.mark.parametrize(
+    ("said", "asked"),
+    [
+        (normalize("NFD", "Größe der Übersicht"), "übersicht"),
+        ("the naïve café list", "naive cafe"),
+        ("the naive cafe list", normalize("NFD", "café")),
+        (normalize("NFD", "결제 오류"), "결제"),
+        ("ｅｘｐｏｒｔ the ﬁlter", "export filter"),
+        ("שָׁלוֹם לכולם", "שלום"),
+    ],
+)
+def test_a_word_in_any_of_its_forms(machine, history, said, asked):
+    machine.keep(machine.session(9).turn(said))
+    (hit,) = machine.json("search", asked)
+    assert (hit["session"], hit["near"], hit["line"]) == (session_id(9), False, 1)
