@@ -87,7 +87,8 @@ def _telling_lines(output: str, is_a_check: bool, has_trouble: bool) -> list[str
         chosen += (
             total.lines + [line for line in total.after if has_trouble and names_an_error(line)][:1]
         )
-    return list(dict.fromkeys(map(one_line, chosen)))
+    # A total has lost its decoration, and may be one of the lines before it.
+    return list({totals.bare(line): line for line in map(one_line, chosen)}.values())
 
 
 def _last_line(output: str) -> list[str]:

@@ -30,7 +30,7 @@ _BY_GIT = {
     Fate.REMOVED: "but they are not there now",
     Fate.UNKNOWN: "and git can't tell what became of them",
     Fate.BEFORE_A_COMMIT: "then a commit (this clone has no later commit of them)",
-    Fate.PERHAPS_COMMITTED: "and perhaps committed (git shows no change, and a later commit)",
+    Fate.PERHAPS_COMMITTED: "then committed or dropped (git shows no change, and a later commit)",
     Fate.COMMITTED: "and committed (git shows no change in them, and a later commit)",
     Fate.OUTSIDE_GIT: "outside git, or ignored by it",
 }
@@ -175,7 +175,7 @@ def since_the_session(bundle: Bundle, worktree: Worktree | None) -> Section:
         notes.append("The folder is not on this machine, or is gone.")
     if worktree.moved_to:
         notes.append(f"Its folder is not here, so what follows is of {worktree.moved_to}.")
-    if header.branch and worktree.branch not in ("", header.branch):
+    if header.branch not in ("", "HEAD") and worktree.branch not in ("", header.branch):
         now = "HEAD is now detached" if worktree.branch == "HEAD" else "The branch is now"
         where = ", and not on" if worktree.branch == "HEAD" else f" {worktree.branch}, not"
         notes.append(f"{now}{where} {header.branch}.")

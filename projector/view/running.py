@@ -1,6 +1,7 @@
 """How things are run here: the commands that built, tested, started or deployed."""
 
 import re
+from bisect import bisect_left
 from typing import NamedTuple
 
 from projector.bundle.model import PASSED, UNTOLD
@@ -14,6 +15,7 @@ from projector.shell.shorten import Shortener
 from projector.text import keep_start
 from projector.view.commands import brief, commands_run, effects, has_failed
 from projector.view.facts import Style
+from projector.view.fates import is_edit
 from projector.view.fit import WHOLE, Item, Rank, Section
 
 _MOST_FIRST = 5
@@ -58,7 +60,7 @@ def how_things_are_run(steps: list[Step], home: str, style: Style, shown: str) -
         for text, wanted in (others | {plainest.text: rank}).items():
             if text not in shown:
                 items.append(Item(text, {wanted: 200, Rank.DETAIL: WHOLE}, age=age))
-    return Section("How things were run (parts of commands)", items + _pairs(ran, style))
+    return Section("How things were run (parts of commands)", items + _pairs(ran, steps, style))
 
 
 def _may_have_worked(step: Step) -> bool:
@@ -104,13 +106,16 @@ def _as_run(part: Part, step: Step, home: str) -> str:
     return f"cd {folder} && {text}" if is_elsewhere else text
 
 
-def _pairs(ran: list[Step], style: Style) -> list[Item]:
+def _pairs(ran: list[Step], steps: list[Step], style: Style) -> list[Item]:
     """A call that failed for how it was made, and the changed one that then worked."""
     items: dict[str, Item] = {}
+    edits = [step.line for step in steps if is_edit(step)]
     for place, failed in enumerate(ran):
         if not has_failed(failed) or not failed.output:
             continue
         for worked in ran[place + 1 : place + 1 + _TRIES_APART]:
+            if bisect_left(edits, failed.line) != bisect_left(edits, worked.line):
+                break  # then the edit may be what made it work
             if worked.verdict == PASSED and _is_another_way(failed, worked):
                 error = keep_start(failed.output.partition("\n")[0], 120)
                 text = (

@@ -33,7 +33,7 @@ def heading_over(name, view):
     ("command", "fate"),
     [
         ("status", "not yet committed"),
-        ("commit -am Fix", "and perhaps committed"),
+        ("commit -am Fix", "then committed or dropped"),
         ("stash", "then stashed"),
         ("restore cart.py", "no change in them now"),
     ],
@@ -120,7 +120,7 @@ def test_a_new_file_that_is_gone_may_have_been_moved(machine, t):
 def test_an_edit_in_a_worktree_that_was_merged_and_removed(machine, t):
     machine.git("commit", "-am", "Fix")
     t.edit(".claude/worktrees/fix/cart.py")
-    assert "and perhaps committed" in heading_over("worktrees/fix", view_of(machine, t))
+    assert "then committed or dropped" in heading_over("worktrees/fix", view_of(machine, t))
 
 
 def test_what_a_command_changed_in_a_submodule(machine, t):

@@ -79,7 +79,7 @@ def test_git_tells_what_is_uncommitted_and_what_has_changed_since(machine):
     machine.git("switch", "--create", "later")
     view = view_of(machine.session().user("Start").edit("done.py").edit("open.py").edit("gone.py"))
     assert section(view, "Files changed, not yet committed").endswith("- ./: open.py\n")
-    assert "done.py" in section(view, "Files changed, and perhaps committed")
+    assert "done.py" in section(view, "Files changed, then committed or dropped")
     since = section(view, "Since the session")
     assert (
         "now later, not fix/cart" in since
