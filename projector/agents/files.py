@@ -18,7 +18,7 @@ def is_uuid(name: str) -> bool:
 
 
 def stem(path: Path) -> str:
-    return path.name.removesuffix(".gz").removesuffix(".jsonl")
+    return path.name.removesuffix(".gz").removesuffix(".zst").removesuffix(".jsonl")
 
 
 def in_file(agent: Agent, session: str, path: Path) -> Transcript:

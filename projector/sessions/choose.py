@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from projector import agents
 from projector.agents.base import Agent
-from projector.agents.lookup import find_transcript
+from projector.agents.lookup import find_transcript, transcript_at
 from projector.bundle.model import Header, is_safe_id
 from projector.errors import ProjectorError
 from projector.sessions.catalog import label, line_for, recency, short_ids
@@ -19,7 +19,7 @@ from projector.sessions.fresh import FreshStore
 from projector.store.location import project_store, was_a_project
 from projector.store.store import Store
 from projector.system import git, terminals
-from projector.system.checkouts import main_checkout
+from projector.system.checkouts import is_same_folder, main_checkout
 from projector.system.files import read_if_plain
 
 _MOST_CANDIDATES = 10
@@ -132,13 +132,26 @@ class _Preference:
         self._is_here = cache(self._is_in_this_worktree)
 
     def of(self, header: Header) -> tuple[bool, bool, bool]:
-        return recency(header)[0] <= self._soon, not header.scripted, self._is_here(header.cwd)
+        is_here = self._is_here(header.cwd) or self._has_moved_here(header)
+        return recency(header)[0] <= self._soon, not header.scripted, is_here
 
     def _is_in_this_worktree(self, cwd: str) -> bool:
         """A folder that is gone was a worktree, unless it had a store: then it was renamed."""
+        if not self._root:
+            return True
         if not os.path.isdir(cwd):
-            return not self._root or was_a_project(cwd)
-        return not self._root or git.root_of(Path(cwd)) == self._root
+            return was_a_project(cwd)
+        root = git.root_of(Path(cwd).resolve())
+        return root is not None and is_same_folder(root, self._root)
+
+    def _has_moved_here(self, header: Header) -> bool:
+        """It began elsewhere, but its transcript is now this folder's."""
+        with suppress(ProjectorError, OSError):
+            if os.path.isfile(header.transcript):
+                project = transcript_at(Path(header.transcript)).project
+                if project and project.is_absolute() and project.is_dir():
+                    return self._is_here(str(project))
+        return False
 
 
 def discover_latest(fresh: FreshStore, here: Path) -> None:

@@ -1,15 +1,17 @@
 """Find a project's transcripts, and project those that no hook has."""
 
+import os
 from collections.abc import Iterable
 from pathlib import Path
 
 from projector.agents.lookup import transcripts
 from projector.agents.protocol import Transcript
 from projector.bundle.model import is_safe_id
+from projector.errors import ProjectorError
 from projector.sessions.fresh import FreshStore
 from projector.store.store import Store
 from projector.system import git
-from projector.system.checkouts import main_checkout
+from projector.system.checkouts import is_same_folder, main_checkout
 
 MOST_TRANSCRIPTS_TRIED = 200
 
@@ -42,12 +44,16 @@ def own_transcripts(
 
 
 def _transcripts_of(folders: Iterable[Path]) -> dict[Path, Transcript]:
-    return {each.place: each for folder in folders for each in transcripts(folder)}
+    """A folder may be named through a link, and git may name a worktree by a relative path."""
+    spellings = {each for folder in folders for each in (folder, Path(os.path.realpath(folder)))}
+    return {each.place: each for folder in spellings for each in transcripts(folder)}
 
 
 def belongs(transcript: Transcript, store: Store) -> bool:
     try:
         project = transcript.project
-    except OSError:
+    except (OSError, ProjectorError):
         return False
-    return project is not None and project.is_absolute() and main_checkout(project) == store.project
+    if project is None or not project.is_absolute() or store.project is None:
+        return False
+    return is_same_folder(main_checkout(project), store.project)

@@ -42,7 +42,7 @@ def locate(here: FreshStore, name: str, only_here: bool) -> Located | None:
 
 def is_a_path(name: str, store: Store) -> bool:
     """A file that happens to be called like a session does not hide that session."""
-    looks_like_one = name.endswith((".jsonl", ".gz"))
+    looks_like_one = name.endswith((".jsonl", ".gz", ".zst"))
     is_a_session = any(session.startswith(name) for session in store.files())
     return looks_like_one or (os.path.isfile(name) and not is_a_session)
 

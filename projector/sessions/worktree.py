@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from projector.bundle.model import Bundle
-from projector.bundle.paths import absolute, relative
+from projector.bundle.paths import absolute, is_inside, relative
 from projector.gate import Gate
 from projector.notes.model import Notes, Step
 from projector.store.location import was_a_project
@@ -32,7 +32,7 @@ class _Edit(NamedTuple):
 
 def look(bundle: Bundle, notes: Notes | None, project: Path | None, gate: Gate) -> Worktree:
     header = bundle.header
-    folder = _folder(bundle, project)
+    folder = _folder(bundle, notes, project)
     if folder is None:
         return Worktree()
     files = {path: _file_at(folder / path) for path in files_in_play(bundle)}
@@ -88,11 +88,13 @@ def _file_at(path: Path) -> Path:
     return Path(os.path.realpath(outside_a_removed_worktree(path)))
 
 
-def _folder(bundle: Bundle, project: Path | None) -> Path | None:
+def _folder(bundle: Bundle, notes: Notes | None, project: Path | None) -> Path | None:
     """The session's folder or, if that is gone, the renamed project that its store moved with."""
     cwd = bundle.header.cwd
     if os.path.isabs(cwd) and os.path.isdir(cwd):
         return Path(cwd)
+    if project and notes and is_inside(notes.cwd, str(project)) and os.path.isdir(notes.cwd):
+        return project  # it went on there
     inside = [path for path in files_in_play(bundle) if absolute(path, cwd) != path]
     if project and (was_a_project(cwd) or any(os.path.exists(project / each) for each in inside)):
         return project

@@ -5,6 +5,9 @@ from enum import Enum, auto
 
 from projector.shell import programs
 
+_MOST_WRAPPERS = 12
+_INTERPRETERS = ("python", "node", "bash", "sh")
+
 
 class Effect(Enum):
     LOOKS = auto()
@@ -26,7 +29,9 @@ def in_container(words: list[str]) -> tuple[str, list[str]]:
 
 
 def unwrapped(words: list[str]) -> list[str]:
-    while words:
+    for _ in range(_MOST_WRAPPERS):
+        if not words:
+            break
         path = words[0].removeprefix("@").removesuffix("/test") if words[0][:1] == "@" else words[0]
         program = re.sub(r"^python[\d.]+$", "python", path.rpartition("/")[2])
         words = [program.removesuffix(".exe"), *words[1:]]
@@ -39,15 +44,20 @@ def unwrapped(words: list[str]) -> list[str]:
                 break
             words = inner
             continue
-        valued = programs.WRAPPERS[wrapper].split()
-        words = words[len(wrapper.split()) :]
-        # An option, a variable, a duration, or a tool with its version.
-        while words and re.match(r"-|\w+=|\d+[smh]?$|\{\}|\w+@\S+$", words[0]):
-            if "@" in words[0] and "--" not in words:
-                words[0] = words[0].partition("@")[0]
-                break
-            words = words[2:] if words[0] in valued else words[1:]
+        words = _after_options(words[len(wrapper.split()) :], programs.WRAPPERS[wrapper].split())
     return words
+
+
+def _after_options(words: list[str], valued: list[str]) -> list[str]:
+    """Past each option, variable, duration, and tool with its version."""
+    names_tools = "--" in words
+    at = 0
+    while at < len(words) and re.match(r"-|\w+=|\d+[smh]?$|\{\}|\w+@\S+$", words[at]):
+        if "@" in words[at] and not names_tools:
+            return [words[at].partition("@")[0], *words[at + 1 :]]
+        names_tools = names_tools and words[at] != "--"
+        at += 2 if words[at] in valued else 1
+    return words[at:]
 
 
 def _run_by(words: list[str]) -> list[str]:
@@ -79,7 +89,7 @@ def effect_of(program: str, arguments: list[str]) -> Effect:
         return Effect.CHANGES
     if program == "find" and "-exec" in arguments[:-1]:
         inner, *its_arguments = arguments[arguments.index("-exec") + 1 :]
-        return effect_of(inner, its_arguments)
+        return Effect.CHANGES if inner == "find" else effect_of(inner, its_arguments)
     if program in programs.LOOKERS or program == "curl":
         return Effect.LOOKS
     if _is_check(program, arguments):
@@ -106,12 +116,13 @@ def _is_check(program: str, arguments: list[str]) -> bool:
         return operands[:1] not in (["install"], ["init"], ["version"], ["cache"])
     if program in programs.FORMATTERS:
         return bool({"check", "--check", "-l"}.intersection(arguments))
-    if program in ("python", "node", "bash", "sh"):
+    if program in _INTERPRETERS:
         if "--test" in arguments:
             return True
         if not operands or "-c" in arguments or "-e" in arguments:
             return False
-        return _is_check(operands[0].rpartition("/")[2], operands[1:])
+        script = operands[0].rpartition("/")[2]
+        return script not in _INTERPRETERS and _is_check(script, operands[1:])
     if program not in programs.RUNNERS:
         return re.fullmatch(programs.CHECK_SCRIPT, program) is not None
     if program in ("make", "mvn", "mvnw", "gradle", "gradlew"):  # these take several goals

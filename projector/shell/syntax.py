@@ -10,11 +10,12 @@ if TYPE_CHECKING:
 
 Node: TypeAlias = "tree_sitter.Node"
 
-# The grammar's scanner keeps open heredocs in a small buffer, and a pipeline takes quadratic time.
-# No real command comes near these.
-_MOST_BYTES = 200_000
-_MOST_HEREDOCS = 30
-_MOST_PIPES = 5000
+# The grammar's scanner keeps open heredocs in a small buffer, and takes quadratic time for a
+# pipeline and for the variables of a heredoc. A word holds all that is nested in it.
+_MOST_BYTES = 20_000
+_MOST_OF_A_SIGN = {b"<<": 30, b"|": 1000, b"$": 1000}
+_MOST_NESTED = 6
+_SUBSTITUTIONS = ("command_substitution", "process_substitution")
 _PIECE = 2000
 _OPAQUE = frozenset({"heredoc_body", "raw_string", "word", "command_name"})
 # As in: <<'EOF' 2>&1 | tail⏎
@@ -41,14 +42,27 @@ def _parser() -> "tree_sitter.Parser":
 
 @lru_cache(1)  # a command is shortened, and then its parts are read
 def parse(source: bytes) -> "Node | None":
-    """None unless the whole command parses."""
-    is_huge = len(source) > _MOST_BYTES or source.count(b"|") > _MOST_PIPES
-    if is_huge or source.count(b"<<") > _MOST_HEREDOCS:
+    """None unless the whole command parses, and is within the limits."""
+    if len(source) > _MOST_BYTES:
+        return None
+    if any(source.count(sign) > most for sign, most in _MOST_OF_A_SIGN.items()):
         return None
     if len(source) > _PIECE and not _is_sound(source):
         return None
     root = _parser().parse(source).root_node
-    return None if root.has_error else root
+    if root.has_error or (source.count(b"(") > _MOST_NESTED and _is_too_deep(root)):
+        return None
+    return root
+
+
+def _is_too_deep(root: Node) -> bool:
+    ends: list[int] = []  # of the substitutions that are open
+    for node, _, _ in walk(root):
+        if node.type in _SUBSTITUTIONS:
+            ends = [end for end in ends if end > node.start_byte] + [node.end_byte]
+            if len(ends) > _MOST_NESTED:
+                return True
+    return False
 
 
 def _is_sound(source: bytes) -> bool:
@@ -66,7 +80,7 @@ def _is_sound(source: bytes) -> bool:
 
 def first_heredoc(command: str) -> Heredoc | None:
     """For a command that does not parse, which a sound heredoc is the commonest cause of."""
-    if not 0 < command.count("<<") <= _MOST_HEREDOCS:
+    if not 0 < command.count("<<") <= _MOST_OF_A_SIGN[b"<<"]:
         return None
     for start in re.finditer(_HEREDOC, command):
         before, lines = command[: start.start()], command[start.end() :]
@@ -84,7 +98,7 @@ def walk(root: Node) -> Iterator[tuple[Node, list[Node], bool]]:
         kind = node.type
         children = [] if kind in _OPAQUE else node.children
         yield node, children, is_captured
-        is_captured = is_captured or kind in ("command_substitution", "process_substitution")
+        is_captured = is_captured or kind in _SUBSTITUTIONS
         for child in reversed(children):
             if child.is_named and child.type != "word":
                 waiting.append((child, is_captured))

@@ -54,7 +54,7 @@ def _is_to_blame(parts: tuple[Part, ...], judged: list[Part]) -> bool:
 def _is_only_the_last_check(doubtful: list[Part], judged: list[Part]) -> bool:
     """A closing total says nothing of an earlier one."""
     checks = [part for part in judged if part.effect is Effect.CHECKS]
-    return not any(check is part for check in checks[:-1] for part in doubtful)
+    return set(map(id, checks[:-1])).isdisjoint(map(id, doubtful))
 
 
 def _closes(total: totals.Total) -> bool:

@@ -10,7 +10,7 @@ def main_checkout(folder: Path) -> Path:
     """A linked worktree counts as its main checkout, also when it has just been deleted."""
     folder = Path(os.path.abspath(folder))
     root = git.root_of(folder) if folder.exists() else None
-    shared = git.shared_folder(root) if root else None
+    shared = git.shared_folder(root.resolve()) if root else None
     if shared and git.is_bare(shared):
         # There is no main checkout, so it is the folder that holds the repository, or that itself.
         return shared.parent if shared.name.startswith(".") else shared
@@ -21,6 +21,11 @@ def main_checkout(folder: Path) -> Path:
         if parent.parts[-2:] == (".claude", "worktrees"):
             return parent.parent.parent
     return folder
+
+
+def is_same_folder(one: Path, other: Path) -> bool:
+    """Whichever links lead to them."""
+    return one == other or os.path.realpath(one) == os.path.realpath(other)
 
 
 def outside_a_removed_worktree(path: Path) -> Path:

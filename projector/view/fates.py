@@ -1,10 +1,10 @@
 """What became of each edit, by the session's own record."""
 
 import re
-from fnmatch import fnmatchcase
+from fnmatch import translate
 
 from projector.bundle.model import CLEAN, FAILED, Action
-from projector.bundle.paths import absolute, is_inside, is_windows, relative, resolved
+from projector.bundle.paths import absolute, is_windows, relative, resolved
 from projector.bundle.tools import Kind, kind_of
 from projector.notes.model import Step
 from projector.shell.effects import Effect
@@ -51,11 +51,35 @@ def commits_here(step: Step) -> bool:
     return commits(step) and not place_of_commit(step)
 
 
+class _Files:
+    """The changed files, by each folder that holds them, so that no command looks at them all."""
+
+    def __init__(self, changed: list[str], home: str) -> None:
+        self.home = home
+        self.inside = {path for path in changed if not is_outside(path)}
+        self._under: dict[str, set[str]] = {}
+        for path in changed:
+            for spelling in (path, absolute(path, home)):
+                place = _comparable(spelling)
+                while place:
+                    self._under.setdefault(place, set()).add(path)
+                    place = place.rpartition("/")[0]
+
+    def under(self, place: str) -> set[str]:
+        """The file of that name, or those in that folder."""
+        return self._under.get(_comparable(place), set())
+
+
+def _comparable(path: str) -> str:
+    return path.replace("\\", "/").lower() if is_windows(path) else path
+
+
 def fates_on_record(steps: list[Step], changed: list[str], home: str) -> dict[str, Fate]:
     """The first command that tells anything after a file's last edit."""
     fates = dict.fromkeys(changed, Fate.UNCOMMITTED)
     telling = [s for s in steps if s.verdict == CLEAN or s.commit or _may_tell(s)][-_MOST_READ:]
     read = set(map(id, telling))
+    files = _Files(changed, home)
     waiting: set[str] = set()  # edited, and not yet told of
     stashed: set[str] = set()
     for step in steps:
@@ -65,12 +89,13 @@ def fates_on_record(steps: list[Step], changed: list[str], home: str) -> dict[st
         elif step.commit or id(step) in read:
             if re.search(r"stash (?:pop|apply)", step.target):
                 fates |= dict.fromkeys(stashed, Fate.UNCOMMITTED)
-                waiting, stashed = waiting | stashed, set()
-            told = _told_by(step, waiting, home)
+                waiting |= stashed
+                stashed.clear()
+            told = _told_by(step, waiting, files)
             if "stash" in step.target:
                 stashed |= {path for path, fate in told.items() if fate is Fate.UNDONE}
             fates |= told
-            waiting -= told.keys()
+            waiting.difference_update(told)
     for path in changed:
         if is_outside(path) and fates[path] is Fate.UNCOMMITTED:
             fates[path] = Fate.OUTSIDE_GIT
@@ -81,28 +106,25 @@ def _may_tell(step: Step) -> bool:
     return kind_of(step.tool) is Kind.COMMAND and re.search(_MAY_TELL, step.target) is not None
 
 
-def _told_by(step: Step, waiting: set[str], home: str) -> dict[str, Fate]:
-    inside = {path for path in waiting if not is_outside(path)}
+def _told_by(step: Step, waiting: set[str], files: _Files) -> dict[str, Fate]:
     told: dict[str, Fate] = {}
     if step.verdict == CLEAN:
-        told = dict.fromkeys(inside, Fate.CLEAN)
+        told = dict.fromkeys(waiting & files.inside, Fate.CLEAN)
     elif commits_here(step):
-        told = dict.fromkeys(inside, Fate.BEFORE_A_COMMIT)
+        told = dict.fromkeys(waiting & files.inside, Fate.BEFORE_A_COMMIT)
     elif commits(step):
-        there = resolved(place_of_commit(step), home)
-        told = {
-            path: Fate.BEFORE_A_COMMIT for path in waiting if is_inside(absolute(path, home), there)
-        }
+        there = resolved(place_of_commit(step), files.home)
+        told = dict.fromkeys(waiting & files.under(there), Fate.BEFORE_A_COMMIT)
     for part in parts_of(step.target) if step.status in ("", "unknown") else ():
         if part.words[0] in ("rm", "mv") or part.words[:2] in (("git", "rm"), ("git", "mv")):
-            told |= dict.fromkeys(_named_by(part, step, waiting, home), Fate.REMOVED)
+            told |= dict.fromkeys(_named_by(part, step, waiting, files), Fate.REMOVED)
         elif _takes_all_back(part, step):
-            told = dict.fromkeys(inside, Fate.UNDONE) | told
+            told = dict.fromkeys(waiting & files.inside, Fate.UNDONE) | told
         elif (
             part.words[:2] in (("git", "restore"), ("git", "checkout"))
             and "--staged" not in part.words
         ):
-            told |= dict.fromkeys(_named_by(part, step, waiting, home), Fate.UNDONE)
+            told |= dict.fromkeys(_named_by(part, step, waiting, files), Fate.UNDONE)
     return told
 
 
@@ -116,18 +138,18 @@ def _takes_all_back(part: Part, step: Step) -> bool:
     )
 
 
-def _named_by(part: Part, step: Step, paths: set[str], home: str) -> list[str]:
+def _named_by(part: Part, step: Step, paths: set[str], files: _Files) -> set[str]:
     operands = [word for word in part.words[1:] if not word.startswith("-")]
     if "--cached" in part.words:
-        return []
+        return set()
     if "mv" in part.words[:2]:
         operands = operands[:-1]
-    folder = resolved(part.folder, step.folder or home)
-    names = [relative(resolved(word, folder), home) for word in operands]
-    return [
-        path
-        for path in paths
-        if any(
-            name == "." or fnmatchcase(path, name) or path.startswith(f"{name}/") for name in names
-        )
-    ]
+    folder = resolved(part.folder, step.folder or files.home)
+    named: set[str] = set()
+    for name in {relative(resolved(word, folder), files.home) for word in operands}:
+        if name == ".":
+            return paths
+        named |= paths & files.under(name)
+        if re.search(r"[*?\[]", name):
+            named.update(filter(re.compile(translate(name)).match, paths))
+    return named

@@ -91,12 +91,13 @@ def file_sections(bundle: Bundle, steps: list[Step], worktree: Worktree | None) 
 
 def _names_by_file(steps: list[Step]) -> dict[str, list[str]]:
     """Those that the edits wrote, and did not take out again."""
-    names: dict[str, list[str]] = {}
+    names: dict[str, dict[str, None]] = {}
     for step in filter(is_edit, steps):
-        standing = names.get(step.target, [])
-        kept = [name for name in standing if name not in step.lost_names.split()]
-        names[step.target] = list(dict.fromkeys([*kept, *step.new_names.split()]))
-    return names
+        standing = names.setdefault(step.target, {})
+        for name in step.lost_names.split():
+            standing.pop(name, None)
+        standing |= dict.fromkeys(step.new_names.split())
+    return {path: list(standing) for path, standing in names.items()}
 
 
 def by_folder(

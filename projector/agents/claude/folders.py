@@ -3,12 +3,14 @@
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from projector.agents.claude import ClaudeCode
 from projector.agents.claude.format import ENVELOPE
 from projector.agents.files import in_file, is_session_name, is_uuid, stem, still_there
 from projector.agents.protocol import Transcript
+from projector.errors import ProjectorError
 from projector.jsonl.fields import first_string
 from projector.jsonl.lines import Lines
 from projector.jsonl.records import records_on
@@ -35,7 +37,8 @@ def transcripts(project: Path | None = None, session: str = "") -> list[Transcri
     files = f"{session}.jsonl" if session else "*.jsonl*"
     folders = sorted(folder().glob("*/"))
     if project:
-        folders = [each for each in folders if _may_be_of(each.name, project)]
+        named = [each for each in folders if _may_be_of(each.name, project)]
+        folders = named or [each for each in folders if _is_of_a_link_to(each, project)]
     paths = [path for each in folders for path in sorted(each.glob(files))]
     sessions = [path for path in paths if is_session_name(path.name)]
     return still_there(sessions, lambda path: in_file(ClaudeCode(), stem(path), path))
@@ -64,6 +67,14 @@ def _may_be_of(name: str, project: Path) -> bool:
     return is_a_worktrees or name[:_LONGEST_NAME] == own
 
 
+def _is_of_a_link_to(transcripts: Path, project: Path) -> bool:
+    """Such as the link that is left at a project's old name. One transcript tells for all."""
+    with suppress(OSError, ProjectorError, StopIteration):
+        cwd = next(_recorded_folders(next(filter(Path.is_file, transcripts.glob("*.jsonl")))))
+        return Path(os.path.realpath(cwd)) == project
+    return False
+
+
 def _is_named_outright(name: str) -> bool:
     """By CLAUDE_CODE_PROJECT_DIR_NAME, which this terminal may not have set."""
     chosen = os.environ.get("CLAUDE_CODE_PROJECT_DIR_NAME")
@@ -78,21 +89,47 @@ def _same_drive(name: str) -> str:
 def project_of(transcript: Transcript) -> Path | None:
     """A folder's name can't be decoded, and a transcript may have been moved there from another.
 
-    So this is the first recorded folder, or a parent of it, that has that name. Failing that, it
-    is the first recorded folder.
+    So this is a recorded folder, or a parent of one, that has that name. Failing that, it is the
+    one folder on this machine that has it, or else the first recorded folder.
     """
-    path = transcript.place.resolve()
-    if path.parent.parent != folder().resolve():
+    name = _name_of_its_folder(transcript.place)
+    if not name:
         return None
-    name = path.parent.name[:_LONGEST_NAME]
-    first = Path()
-    for cwd in _recorded_folders(path):
+    first, gone = Path(), None
+    for cwd in _recorded_folders(transcript.place):
+        if _is_named_outright(name):
+            return cwd
         for each in (cwd, *cwd.parents):
-            if _is_named_outright(name) or _same_drive(folder_name(str(each))) == _same_drive(name):
-                return each
+            if _same_drive(folder_name(str(each))) == _same_drive(name):
+                if os.path.isdir(each):
+                    return each
+                gone = gone or each
         if not first.is_absolute():
             first = cwd
-    return first
+    if gone:
+        return gone
+    top = Path(f"{name[0]}:/" if re.match("[A-Za-z]--", name) else "/")
+    found = list(_folders_called(name, top)) if top.is_absolute() else []
+    return found[0] if len(found) == 1 else first
+
+
+def _name_of_its_folder(transcript: Path) -> str:
+    """Empty unless that is one of Claude Code's. The file or its folder may be a link."""
+    for path in (Path(os.path.abspath(transcript)), transcript.resolve()):
+        if path.parent.parent.resolve() == folder().resolve():
+            return path.parent.name[:_LONGEST_NAME]
+    return ""
+
+
+def _folders_called(name: str, parent: Path) -> Iterator[Path]:
+    """Only folders whose own name starts that one are entered."""
+    with suppress(OSError):
+        for child in os.listdir(parent):
+            own = folder_name(os.path.join(parent, child))
+            if own == name and os.path.isdir(parent / child):
+                yield parent / child
+            elif name.startswith(f"{own}-"):
+                yield from _folders_called(name, parent / child)
 
 
 def _recorded_folders(transcript: Path) -> Iterator[Path]:

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
@@ -22,6 +23,8 @@ from projector.system.folders import cache_folder
 
 _ID = slice(len("rollout-2026-03-02T09-14-05-"), len("rollout-2026-03-02T09-14-05-") + 36)
 _LINES_TO_CWD = 5  # the first generation tells it only in its first message
+_ENDINGS = (".json", ".jsonl", ".jsonl.gz", ".jsonl.zst")
+_TOPS = ("archived_sessions", "sessions")
 _NO_SESSION = "-"  # a subagent's file, in place of its folder
 
 
@@ -36,17 +39,33 @@ def folder() -> Path:
 def _rollouts() -> dict[str, str]:
     """Each file's folder, by its name. Plain strings, since there may be many thousands."""
     found: dict[str, str] = {}
-    for top in ("archived_sessions", "sessions"):
-        for parent, _, names in os.walk(codex_folder() / top):
+    walked = set()
+    for top in _TOPS:
+        for parent, folders, names in os.walk(codex_folder() / top, followlinks=True):
+            real = os.path.realpath(parent)
+            if real in walked:  # links may go in a circle
+                folders.clear()
+                continue
+            walked.add(real)
             found |= {name: parent for name in names if name.startswith("rollout-")}
     return found
+
+
+def _second_id(name: str) -> str:
+    """It orders a session's files. The time in a name is local, so that does not."""
+    return name[_ID.stop :].partition(".")[0]
+
+
+def _in_order(names: Iterable[str]) -> list[str]:
+    """While Codex compresses a file, both forms are there. Then the plain one comes last."""
+    files = [name for name in names if name.endswith(_ENDINGS)]
+    return sorted(files, key=lambda name: (_second_id(name), name.endswith(".jsonl"), name))
 
 
 def transcripts(project: Path | None = None, session: str = "") -> list[Transcript]:
     """Of a session that has several files, only the last."""
     rollouts = _rollouts()
-    names = [name for name in sorted(rollouts) if ".json" in name]
-    names = list({name[_ID]: name for name in names}.values())
+    names = sorted({name[_ID]: name for name in _in_order(rollouts)}.values())
     if session:
         names = [name for name in names if name[_ID] == session]
     if project:
@@ -66,7 +85,7 @@ def continued(transcript: Transcript) -> Transcript:
     if not transcript.place.name.startswith("rollout-"):
         return transcript
     files = [transcript, *transcripts(session=transcript.session)]
-    return max(files, key=lambda each: each.place.name)
+    return max(files, key=lambda each: _second_id(each.place.name))
 
 
 def earlier_files(transcript: Path) -> list[Path]:
@@ -76,18 +95,20 @@ def earlier_files(transcript: Path) -> list[Path]:
         return []
     rollouts = _rollouts() if _is_in_its_folder(transcript) else {}
     rollouts |= dict.fromkeys(os.listdir(transcript.parent), str(transcript.parent))
-    own = [each for each in sorted(rollouts) if each[_ID] == name[_ID] and each < name]
-    return [Path(rollouts[each], each) for each in own]
+    own = {_second_id(each): each for each in _in_order(rollouts) if each[_ID] == name[_ID]}
+    return [Path(rollouts[each], each) for second, each in own.items() if second < _second_id(name)]
 
 
 def _may_be_of(cwd: str, project: Path) -> bool:
     """Inside it, or in one of Codex's own worktrees, which take the project's name."""
+    if os.path.isabs(cwd) and Path(os.path.realpath(cwd)).is_relative_to(project):
+        return True
     cwd, root = os.path.normcase(cwd) + os.sep, os.path.normcase(project) + os.sep
     return cwd.startswith(root) or cwd.endswith(os.sep + os.path.normcase(project.name) + os.sep)
 
 
 def _recorded_folders(rollouts: dict[str, str]) -> dict[str, str]:
-    """Only a file's first line tells its folder, so what was seen once is remembered."""
+    """Only a file's records tell its folder, so what was seen once is remembered."""
     cache = cache_folder() / "codex-folders.json"
     try:
         seen = dict(json.loads(read_if_plain(cache)))
@@ -95,13 +116,38 @@ def _recorded_folders(rollouts: dict[str, str]) -> dict[str, str]:
         seen = {}
     folders = {name: string(seen.get(name)) for name in rollouts}
     for name in [name for name, cwd in folders.items() if not cwd]:
-        with suppress(OSError):
+        with suppress(OSError, ProjectorError):
             folders[name] = _folder_of(Path(rollouts[name], name))
-    if folders != seen:
+    known = dict(folders)
+    gone = set(filter(_is_gone, set(folders.values())))
+    for name in [name for name, cwd in folders.items() if cwd in gone]:
+        with suppress(OSError, ProjectorError):
+            path = Path(rollouts[name], name)
+            state = f"{name} {path.stat().st_size}"
+            known[state] = string(seen.get(state)) or _last_folder_of(path) or folders[name]
+            if os.path.isdir(known[state]):
+                folders[name] = known[state]
+    if known != seen:
         with suppress(OSError, ProjectorError):
             make_private_folder(cache_folder())
-            write_atomically(cache, json.dumps(folders).encode())
+            write_atomically(cache, json.dumps(known).encode())
     return folders
+
+
+def _is_gone(cwd: str) -> bool:
+    return os.path.isabs(cwd) and not os.path.isdir(cwd)
+
+
+def _last_folder_of(transcript: Path) -> str:
+    """A session that is resumed after its folder was renamed tells the new name in each turn."""
+    cwd = ""
+    with open(transcript, "rb", buffering=0) as source:
+        for _, line in Lines(source):
+            if isinstance(line, bytes) and b'"turn_context"' in line:
+                for record in records_on(line, ENVELOPE)[0]:
+                    if record.get("type") == "turn_context":
+                        cwd = cwd_in(payload_of(record)) or cwd
+    return cwd.replace("\0", "")
 
 
 def _folder_of(transcript: Path) -> str:
@@ -116,13 +162,20 @@ def _folder_of(transcript: Path) -> str:
 
 
 def _is_in_its_folder(transcript: Path) -> bool:
-    return transcript.resolve().is_relative_to(codex_folder().resolve())
+    """Any folder on the way may be a link to another disk."""
+    if Path(os.path.abspath(transcript)).is_relative_to(os.path.abspath(codex_folder())):
+        return True
+    tops = [codex_folder(), *(codex_folder() / top for top in _TOPS)]
+    return any(transcript.resolve().is_relative_to(top.resolve()) for top in tops)
 
 
 def project_of(transcript: Transcript) -> Path | None:
     if not _is_in_its_folder(transcript.place):
         return None
-    return project_at(Path(_folder_of(transcript.place)))
+    cwd = _folder_of(transcript.place)
+    if _is_gone(cwd) and os.path.isdir(last := _last_folder_of(transcript.place)):
+        cwd = last
+    return project_at(Path(cwd))
 
 
 def project_at(folder: Path) -> Path:

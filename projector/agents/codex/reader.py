@@ -11,6 +11,7 @@ from projector.agents.codex.items import (
     text_of,
 )
 from projector.agents.codex.ledger import Ledger
+from projector.agents.codex.origins import is_started_by_a_program
 from projector.agents.codex.prompts import Words
 from projector.agents.codex.scripts import secrets_in_script
 from projector.agents.events import (
@@ -148,7 +149,7 @@ class CodexReader:
         self._ledger.has_events = meta.get("history_mode") == "paginated"
         session.id = string(meta.get("id"))
         session.branch = string(mapping(meta.get("git")).get("branch"))
-        session.is_scripted = meta.get("source") == "exec"
+        session.is_scripted = is_started_by_a_program(meta)
         events = self._moved(string(meta.get("cwd")))
         if parent := string(meta.get("forked_from_id")):
             session.source = "fork"
