@@ -3,8 +3,10 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 CLIENT := build/client
+LOWEST := build/lowest
+LOWEST_BIN := $(LOWEST)/$(notdir $(BIN))
 
-.PHONY: demo test test-quick lint bench test-client test-windows
+.PHONY: demo test test-quick test-lowest lint bench test-client test-windows
 
 demo: $(VENV)/.dev
 	@$(BIN)/project-transcript fixtures/transcripts/demo.jsonl --store build/demo --force
@@ -16,6 +18,10 @@ test: $(VENV)/.dev
 
 test-quick: $(VENV)/.dev
 	$(BIN)/pytest -n auto -m 'not slow and not client' $(ARGS)
+
+# On the lowest version that pyproject.toml allows of each dependency.
+test-lowest: $(LOWEST)/.lowest
+	$(LOWEST_BIN)/pytest -n auto $(ARGS)
 
 lint: $(VENV)/.bench
 	$(BIN)/ruff check .
@@ -40,6 +46,13 @@ $(VENV)/.dev: pyproject.toml
 
 $(VENV)/.bench: $(VENV)/.dev
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[bench]'
+	@touch $@
+
+$(LOWEST)/.lowest: pyproject.toml
+	$(PYTHON) -m venv --clear $(LOWEST)
+	$(LOWEST_BIN)/python tests/lowest.py > $(LOWEST)/constraints.txt
+	$(LOWEST_BIN)/python -m pip install --quiet --disable-pip-version-check \
+		--constraint $(LOWEST)/constraints.txt --editable '.[dev]'
 	@touch $@
 
 $(CLIENT)/node_modules:

@@ -19,7 +19,7 @@ from projector.hook import log  # noqa: E402
 from projector.hook.event import read_event  # noqa: E402
 from projector.hook.run import noted_event  # noqa: E402
 from projector.system import detach  # noqa: E402
-from projector.system.files import locked  # noqa: E402
+from projector.system.files import locked, read_if_plain  # noqa: E402
 
 _STEP_SECONDS = 240
 _GET_VOCABULARY = "from projector.tokens.download import obtain; obtain(insist=True)"
@@ -34,20 +34,42 @@ def build(data: Path, wanted: str) -> bool:
     data.mkdir(parents=True, exist_ok=True)
     built, python = data / "built", _in_environment(data, "python")
     with locked(data / "lock", detach.LIMIT_SECONDS):
-        if built.exists() and built.read_text("utf-8") == wanted and shutil.which(python):
+        if built.exists() and built.read_text("utf-8") == wanted and _still_works(python):
             return True
         built.unlink(missing_ok=True)
         shutil.rmtree(data / "env", ignore_errors=True)
-        try:
-            _run_steps(data, [*_installing(data), [python, "-I", "-c", _GET_VOCABULARY]])
-        except (OSError, subprocess.SubprocessError):
-            problem = "project-transcript could not install itself, which needs a network once"
+        (data / "build.log").unlink(missing_ok=True)
+        if problem := _install(data):
             line = f"{problem}. It tries again at each event; see {data / 'build.log'}"
             (data / "failed").write_text(line, "utf-8")
             return False
         (data / "failed").unlink(missing_ok=True)
         built.write_text(wanted, "utf-8")
         return True
+
+
+def _still_works(python: Path) -> bool:
+    """It does not once the Python behind it has been upgraded or moved."""
+    try:
+        command: list[str | Path] = [python, "-I", "-c", "import projector"]
+        subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=True)
+    except (OSError, subprocess.SubprocessError):
+        return False
+    return True
+
+
+def _install(data: Path) -> str:
+    """What went wrong, if anything."""
+    making, filling = _installing(data)
+    if not _run_steps(data, [making]):
+        said = read_if_plain(data / "build.log")
+        if b"ensurepip" in said or b"No module named venv" in said:
+            return "project-transcript needs Python's venv module: install python3-venv, or uv"
+        return "project-transcript could not make an environment to install itself in"
+    python = _in_environment(data, "python")
+    if not _run_steps(data, [filling, [python, "-I", "-c", _GET_VOCABULARY]]):
+        return "project-transcript could not install itself, which needs a network once"
+    return ""
 
 
 def _installing(data: Path) -> list[list[str | Path]]:
@@ -63,19 +85,23 @@ def _installing(data: Path) -> list[list[str | Path]]:
     ]
 
 
-def _run_steps(data: Path, steps: list[list[str | Path]]) -> None:
-    """In the data folder, where no project's settings can choose what is installed."""
-    with open(data / "build.log", "wb") as output:
-        for step in steps:
-            subprocess.run(
-                step,
-                cwd=data,
-                stdin=subprocess.DEVNULL,
-                stdout=output,
-                stderr=output,
-                timeout=_STEP_SECONDS,
-                check=True,
-            )
+def _run_steps(data: Path, steps: list[list[str | Path]]) -> bool:
+    """Whether all succeed. In the data folder, where no project's settings choose for them."""
+    try:
+        with open(data / "build.log", "ab") as output:
+            for step in steps:
+                subprocess.run(
+                    step,
+                    cwd=data,
+                    stdin=subprocess.DEVNULL,
+                    stdout=output,
+                    stderr=output,
+                    timeout=_STEP_SECONDS,
+                    check=True,
+                )
+    except (OSError, subprocess.SubprocessError):
+        return False
+    return True
 
 
 def main(job: dict[str, str]) -> bytes:

@@ -1,7 +1,9 @@
 """The checks behind `doctor`. Each problem comes with its fix."""
 
+import sqlite3
 import time
 from collections.abc import Iterator
+from contextlib import closing
 from pathlib import Path
 
 from projector import agents
@@ -16,6 +18,7 @@ from projector.sessions.discover import belongs, own_transcripts
 from projector.setup.findings import Finding
 from projector.store.location import chosen_store
 from projector.store.store import Store
+from projector.system.deaths import last_death
 from projector.system.detach import TIMEOUT_FILE
 from projector.system.files import read_if_plain
 from projector.system.folders import data_folder
@@ -34,7 +37,7 @@ def examine(named_store: Path | None) -> list[Finding]:
     clients = [agent.client() for agent in reversed(agents.AGENTS)]
     is_needed = not any(client.is_installed() for client in clients)
     findings = [finding for client in clients for finding in client.findings(is_needed)]
-    findings += [*check_vocabulary(), *check_runs()]
+    findings += [*check_vocabulary(), *check_search(), *check_runs()]
     gate = Gate()
     try:
         store = chosen_store(named_store)
@@ -59,22 +62,37 @@ def check_vocabulary() -> Iterator[Finding]:
         )
 
 
+def check_search() -> Iterator[Finding]:
+    try:
+        with closing(sqlite3.connect(":memory:")) as database:
+            database.execute("CREATE VIRTUAL TABLE trial USING fts5(text)")
+    except sqlite3.Error:
+        detail = f"this Python's SQLite ({sqlite3.sqlite_version}) lacks FTS5, which search needs"
+        yield Finding("search", "problem", detail, "install project-transcript with another Python")
+
+
 def check_runs() -> Iterator[Finding]:
     if not log.last_run_file().exists():
         fix = "end a session, or use /clear, then look again"
         yield Finding("last run", "warning", "the hook has never run", fix)
         return
     ran = log.last_run_file().stat().st_mtime
-    yield Finding("last run", "ok", log.time_text(ran))
+    died = last_death()
     timeout = data_folder() / TIMEOUT_FILE
-    if read_if_plain(timeout) and timeout.stat().st_mtime >= ran:
+    if died is None:
+        yield Finding("last run", "ok", log.time_text(ran))
+    elif read_if_plain(timeout) and timeout.stat().st_mtime >= died:
         fix = f"look for a pattern of yours that backtracks; {timeout} says where it was"
         yield Finding("last failure", "problem", "the last run was ended at its time limit", fix)
+    else:
+        detail = f"{log.time_text(died)}: it crashed or was killed by a signal before it finished"
+        fix = f"{_RESCUE}; if that crashes too, upgrade project-transcript and its dependencies"
+        yield Finding("last run", "problem", detail, fix)
     if failures := read_if_plain(log.log_file()).decode("utf-8", "replace").splitlines():
         fix = f"mend the cause, then run `project-transcript --all`; the log is {log.log_file()}"
         if failures[-1] >= log.time_text(ran):
             yield Finding("last failure", "problem", failures[-1], fix)
-        else:
+        elif died is None:
             yield Finding("last failure", "ok", f"{failures[-1]} (it has run cleanly since)")
 
 

@@ -103,7 +103,8 @@ class Client(Protocol):
     def obstacles(self, remount: bool | None) -> list[str]:
         """The other settings that undo what `install` has just done."""
 
-    def is_installed(self) -> bool: ...
+    def is_installed(self, project: Path | None = None) -> bool:
+        """Whether it has the hook for that project, or else for the current one."""
 
     def findings(self, is_needed: bool) -> "Iterable[Finding]":
         """For `doctor`. It `is_needed` unless another client has the hook."""

@@ -83,6 +83,7 @@ class Batch:
 
     def __init__(self, named_store: Path | None, force: bool = False, revive: bool = False) -> None:
         self.results: list[Result] = []
+        self.filled: set[tuple[str, Path]] = set()  # the agents and projects of what was written
         self._named_store = named_store
         self._force = force
         self._revive = revive
@@ -104,6 +105,8 @@ class Batch:
             with closing(_work(waiting, jobs)) as work:
                 for job, result in work:
                     self.add(job.store, result)
+                    if result.state == "written" and job.store.project:
+                        self.filled.add((job.transcript.agent.name, job.store.project))
                     on_result()
         finally:
             self.commit()

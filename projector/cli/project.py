@@ -64,6 +64,8 @@ def command(
         raise typer.Exit(130) from None
     finally:
         summary.report(batch.results, as_json=as_json, only_problems=stdout, brief=everything)
+    if everything:
+        summary.report_missing_hooks(batch.filled, as_json)
     if summary.has_failed(batch.results):
         raise typer.Exit(1)
 

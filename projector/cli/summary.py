@@ -2,7 +2,9 @@
 
 import sys
 from collections import Counter
+from pathlib import Path
 
+from projector import agents
 from projector.capture.session import Result
 from projector.cli.output import complain, ratio, say, say_json, tokens
 from projector.store.index import LARGE_TOKENS
@@ -41,6 +43,21 @@ def report(results: list[Result], as_json: bool, only_problems: bool, brief: boo
         complain(problem)
     if any(result.row and not result.row.is_exact for result in results):
         complain(ESTIMATE_NOTE)
+
+
+def report_missing_hooks(filled: set[tuple[str, Path]], as_json: bool) -> None:
+    """A full store looks as if it kept itself up to date."""
+    tell = complain if as_json else say
+    for agent in agents.AGENTS:
+        projects = sorted(project for name, project in filled if name == agent.name)
+        without = [project for project in projects if not agent.client().is_installed(project)]
+        if not without:
+            continue
+        install = f"project-transcript install --agent {agent.name}"
+        tell(f"{agent.title} has no hook in these projects, so new sessions there are not kept:")
+        for project in without:
+            tell(f"  {shown(project)}")
+        tell(f"Run `{install}` in each, or once with --user.")
 
 
 def _problem(result: Result, unreported: bool) -> str:

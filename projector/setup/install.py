@@ -24,6 +24,7 @@ class Scope(NamedTuple):
     skills: Path
     repository: Path | None = None
     sign: str = "/"  # which is typed before a skill's name
+    beside_skill: tuple[tuple[str, str], ...] = ()  # other files' names, and their YAML
 
     def skill(self, name: str) -> Path:
         return self.skills / name / "SKILL.md"
@@ -73,11 +74,19 @@ def _skill(scope: Scope, text: bytes) -> Iterator[Change]:
         raise ProjectorError(f"{problem}; move it away, and run `install` again")
     if present != text:
         yield Change(scope.skill(LOAD), text, f"the {scope.sign}{LOAD} skill")
+    for path, content in _beside_skill(scope).items():
+        if not path.exists():  # one that the person has changed stays
+            yield Change(path, content, f"the settings of {scope.sign}{LOAD}")
     ignore = scope.skill(LOAD).with_name(".gitignore")
     if scope.repository and not ignore.exists():
         yield Change(
             ignore, b"*\n", "keeps the skill, which names a path of this machine, out of git"
         )
+
+
+def _beside_skill(scope: Scope) -> dict[Path, bytes]:
+    folder = scope.skill(LOAD).parent
+    return {folder / name: f"{SIGNATURE}\n{text}".encode() for name, text in scope.beside_skill}
 
 
 def _exclusion_of(scope: Scope) -> bytes:
@@ -116,6 +125,9 @@ def uninstalling(scope: Scope, folders: tuple[Path, ...]) -> Iterator[Change]:
         ignore = scope.skill(LOAD).with_name(".gitignore")
         if content_of(ignore) == b"*\n":
             yield Change(ignore, None)
+        for path in _beside_skill(scope):
+            if SIGNATURE.encode() in (content_of(path) or b""):
+                yield Change(path, None, empties=(path.parent,))
         emptied = (ignore.parent, scope.skills, *folders)
         yield Change(scope.skill(LOAD), None, f"the {scope.sign}{LOAD} skill", emptied)
     # If the client has since put settings of its own there, they should stay out of git.

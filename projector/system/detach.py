@@ -31,13 +31,16 @@ def _work(module: str, job: Job, limit: float, pipe: int) -> None:
     try:
         import faulthandler
 
+        from projector.system.deaths import watched
+
         try:
             report = os.open(data_folder() / TIMEOUT_FILE, os.O_WRONLY | os.O_CREAT, 0o600)
         except OSError:
             report = os.open(os.devnull, os.O_WRONLY)
         faulthandler.dump_traceback_later(limit, exit=True, file=report)
         os.chdir(os.path.abspath(os.sep))  # so that the client can delete its worktree
-        output = import_module(module).main(job)
+        with watched():
+            output = import_module(module).main(job)
         while output:
             output = output[os.write(pipe, output) :]
     finally:

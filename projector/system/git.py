@@ -14,6 +14,11 @@ _SAFELY = (
     "--no-optional-locks",
     "-c", "core.fsmonitor=false", "-c", "log.showSignature=false", "-c", "protocol.allow=never",
 )  # fmt: skip
+# What would change the output of `git log`, whatever the person has set.
+_PLAINLY = (
+    "-c", "log.follow=false", "-c", "log.diffMerges=separate", "-c", "log.date=default",
+    "-c", "i18n.logOutputEncoding=UTF-8",
+)  # fmt: skip
 _FILE_NAMES = ("-z", "--name-only", "--no-renames", "--format=%x01%ct %P")
 
 
@@ -76,7 +81,7 @@ def ask(folder: Path, *arguments: str) -> str | None:
     environment = {name: value for name, value in os.environ.items() if name not in elsewhere}
     try:
         done = subprocess.run(
-            [git, *_SAFELY, "-C", str(folder), *arguments],
+            [git, *_SAFELY, *_PLAINLY, "-C", str(folder), *arguments],
             env=environment,
             stdin=subprocess.DEVNULL,
             capture_output=True,

@@ -98,7 +98,7 @@ class Client:
     def obstacles(self, remount):
         return []
 
-    def is_installed(self):
+    def is_installed(self, project=None):
         return (HOME / "hook").exists()
 
     def findings(self, is_needed):

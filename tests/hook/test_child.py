@@ -78,3 +78,22 @@ def test_a_large_transcript_gives_the_same_bundle_from_two_processes(machine, sa
     (row,) = machine.rows()
     stored = machine.store / f"{row['session']}.jsonl"
     assert stored.read_text("utf-8") == machine.out(path, "--stdout")
+
+
+@linux_only
+def test_a_child_that_is_killed_shows_in_doctor_until_the_next_one_runs(machine, path):
+    def last_run():
+        checks = machine.json("doctor", code=1)["checks"]
+        return next(each["level"] for each in checks if each["check"] == "last run")
+
+    with locked(machine.store / ".lock"):
+        machine.run("hook", "--wait", 0, stdin=machine.event(path))
+        eventually(lambda: list(machine.data.glob("children/*.working")))
+        assert last_run() == "ok"
+        (child,) = machine.processes()
+        os.kill(child, signal.SIGKILL)
+        eventually(lambda: not machine.processes())
+    machine.hook(path, "SessionStart", source="startup")
+    assert last_run() == "problem"
+    machine.hook(path)
+    assert last_run() == "ok"

@@ -2,9 +2,12 @@
 
 import json
 import os
+import sqlite3
 import time
 
 import pytest
+
+from projector.doctor import check_search
 
 
 @pytest.fixture(autouse=True)
@@ -109,3 +112,28 @@ def test_install_names_the_settings_that_undo_it(machine):
     assert "disableAllHooks" in done.stderr
     assert "leaves a bundle" not in done.stdout
     assert "still remounts" in machine.run("install", "--no-remount").stderr
+
+
+@pytest.mark.parametrize("days", [0, -1, "30"])
+def test_an_invalid_retention_turns_its_file_off_and_nothing_expires(machine, days):
+    local = machine.project / ".claude" / "settings.local.json"
+    local.write_text(json.dumps(json.loads(local.read_text()) | {"cleanupPeriodDays": days}))
+    os.utime(machine.file(machine.session(1).turn("Missed")), (time.time() - 40 * 86400,) * 2)
+    ((level, detail),) = hook_findings(machine)
+    assert level == "problem"
+    assert "cleanupPeriodDays" in detail
+    assert "will expire" not in troubles(machine)
+    assert "cleanupPeriodDays" in machine.run("install").stderr
+
+
+def test_a_rejected_file_does_not_turn_off_a_hook_in_another(machine):
+    (machine.claude / "settings.json").write_text('{"cleanupPeriodDays":0,"disableAllHooks":true}')
+    assert "cleanupPeriodDays" in troubles(machine, code=0)
+
+
+def test_an_sqlite_without_full_text_search_is_named(monkeypatch):
+    database = sqlite3.connect(":memory:")
+    database.set_authorizer(lambda *_: sqlite3.SQLITE_DENY)
+    monkeypatch.setattr(sqlite3, "connect", lambda _: database)
+    (finding,) = check_search()
+    assert "lacks FTS5" in finding.detail

@@ -17,7 +17,7 @@ COMMAND = '"${CLAUDE_PLUGIN_ROOT}/plugin/project-transcript" --data="${CLAUDE_PL
 SIGNATURE = "# The text that `install` writes, with the plugin's command. A test compares them."
 # Stands in for uv: the environment that it makes runs this checkout.
 UV = f"""#!/bin/sh
-[ -e "$HOME/offline" ] && exit 1
+[ "$1" != venv ] && [ -e "$HOME/offline" ] && exit 1
 [ "$1" = venv ] || exit 0
 echo built >> "$HOME/builds"
 mkdir -p "$5/bin" && ln -s '{PROGRAM}' "$5/bin/"
@@ -72,3 +72,25 @@ def test_what_is_lacking_gets_one_line_and_disturbs_nothing(machine, launch, lac
     assert json.loads(launch("hook", "--no-remount", stdin=start)) == {"systemMessage": line}
     assert launch("hook", "--wait", 1, stdin=machine.event(path, "PreCompact")) == ""
     eventually(lambda: not machine.processes())
+
+
+def test_it_is_built_again_when_its_python_no_longer_finds_it(machine, launch):
+    launch("--version")
+    (machine.root / "data" / "env" / "bin" / "python").write_text("#!/bin/sh\nexit 1\n")
+    assert "project-transcript" in launch("--version")
+    assert (machine.home / "builds").read_text() == "built\n" * 2
+
+
+def test_it_is_built_again_when_its_folder_has_moved(machine, launch):
+    launch("--version")
+    moved = (machine.root / "data").rename(machine.root / "moved")
+    launch(f"--data={moved}", "--version")
+    launch(f"--data={moved}/", "--version")
+    assert (machine.home / "builds").read_text() == "built\n" * 2
+
+
+def test_a_python_that_cannot_make_environments_is_not_blamed_on_the_network(machine, launch):
+    (machine.root / "tools" / "uv").write_text("#!/bin/sh\necho ensurepip is missing; exit 1\n")
+    (line,) = launch("load").splitlines()
+    assert "python3-venv" in line
+    assert "network" not in line

@@ -4,13 +4,45 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from projector.agents.claude.settings import managed_settings, plugin_in, project_scope, user_scope
+from projector.agents.claude.settings import (
+    accepted,
+    has_a_bad_matcher,
+    has_a_bad_retention,
+    has_our_hook,
+    managed_settings,
+    plugin_in,
+    project_scope,
+    user_scope,
+)
 from projector.setup import entries
 from projector.setup.findings import INSTALL, Finding, check_programs
 from projector.setup.skill import LOAD
 
 
 def check_hook(scopes: dict[Path, entries.Settings], is_needed: bool) -> Iterator[Finding]:
+    yield from check_rejections(scopes)
+    if has_our_hook(accepted(scopes)) or not has_our_hook(scopes):
+        yield from _check_registration(accepted(scopes), is_needed)
+
+
+def check_rejections(scopes: dict[Path, entries.Settings]) -> Iterator[Finding]:
+    """The files that Claude Code skips. One is a problem if our hook is lost with it."""
+    for path, each in scopes.items():
+        causes = {}
+        if has_a_bad_retention(each):
+            fix = "set it to a whole number above 0, such as 3650 to keep transcripts"
+            causes["an invalid cleanupPeriodDays"] = fix
+        if has_a_bad_matcher(each):
+            causes["a matcher that is no string"] = 'write that matcher as in "Edit|Write"'
+        for cause, fix in causes.items():
+            detail = f"{cause} has {path} rejected"
+            if has_our_hook({path: each}) and not has_our_hook(accepted(scopes)):
+                yield Finding("hook", "problem", f"turned off, since {detail}", fix)
+            else:
+                yield Finding("settings", "warning", detail, fix)
+
+
+def _check_registration(scopes: dict[Path, entries.Settings], is_needed: bool) -> Iterator[Finding]:
     found = [
         (path, event, entry)
         for path, each in scopes.items()
@@ -40,11 +72,6 @@ def check_hook(scopes: dict[Path, entries.Settings], is_needed: bool) -> Iterato
 
 def check_switches(scopes: dict[Path, entries.Settings]) -> Iterator[Finding]:
     """What keeps a registered hook from running."""
-    for path, each in scopes.items():
-        has_our_hook = any(entries.registered(each)) or plugin_in({path: each})
-        if has_our_hook and _has_a_bad_matcher(each):
-            detail = f"turned off, since a matcher that is no string has {path} rejected"
-            yield Finding("hook", "problem", detail, 'write that matcher as in "Edit|Write"')
     deciding = [path for path, each in scopes.items() if "disableAllHooks" in each]
     if deciding and scopes[deciding[-1]]["disableAllHooks"]:
         detail = f"turned off by disableAllHooks in {deciding[-1]}"
@@ -52,8 +79,7 @@ def check_switches(scopes: dict[Path, entries.Settings]) -> Iterator[Finding]:
     # This one counts only in managed settings, and spares what those register.
     path = managed_settings()
     managed = scopes.get(path, {})
-    is_managed = any(entries.registered(managed)) or plugin_in({path: managed})
-    if managed.get("allowManagedHooksOnly") and not is_managed:
+    if managed.get("allowManagedHooksOnly") and not has_our_hook({path: managed}):
         detail = f"turned off by allowManagedHooksOnly in {path}"
         yield Finding("hook", "problem", detail, "ask its owner to register the hook there")
 
@@ -63,14 +89,7 @@ def check_skill(scopes: dict[Path, entries.Settings]) -> Iterator[Finding]:
     skills = [skill for skill in skills if skill.is_file()]
     if skills:
         yield Finding("skill", "ok", f"/loadbundle is {skills[0]}")
-    elif plugin_in(scopes):
+    elif plugin_in(accepted(scopes)):
         yield Finding("skill", "ok", "/loadbundle is the plugin's")
     else:
         yield Finding("skill", "warning", "there is no /loadbundle", INSTALL)
-
-
-def _has_a_bad_matcher(settings: entries.Settings) -> bool:
-    """One that is no string makes Claude Code reject the whole file."""
-    lists = [groups for groups in settings.get("hooks", {}).values() if isinstance(groups, list)]
-    groups = [group for each in lists for group in each if isinstance(group, dict)]
-    return any(isinstance(group.get("matcher"), list | dict) for group in groups)

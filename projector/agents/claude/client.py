@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Iterator
+from pathlib import Path
 
 from projector.agents.claude import checks, settings
 from projector.agents.claude.skill import skill_text
@@ -64,18 +65,17 @@ def uninstalling(user: bool) -> list[Change]:
 
 def obstacles(remount: bool | None) -> list[str]:
     scopes, _ = settings.read_settings()
-    found = [f"the hook is {each.detail}; {each.fix}" for each in checks.check_switches(scopes)]
+    causes = [*checks.check_rejections(scopes), *checks.check_switches(settings.accepted(scopes))]
+    found = [f"the hook is {each.detail}; {each.fix}" for each in causes if each.check == "hook"]
     for path, each in scopes.items():
         if remount is False and entries.REMOUNT_EVENT in dict(entries.registered(each)):
             found.append(f"{shown(path)} still remounts; use --no-remount in that scope too")
     return found
 
 
-def is_installed() -> bool:
-    scopes, _ = settings.read_settings()
-    return bool(settings.plugin_in(scopes)) or any(
-        any(entries.registered(s)) for s in scopes.values()
-    )
+def is_installed(project: Path | None = None) -> bool:
+    scopes = settings.accepted(settings.read_settings(project)[0])
+    return settings.has_our_hook(scopes) and not any(checks.check_switches(scopes))
 
 
 def findings(is_needed: bool) -> Iterator[Finding]:
@@ -87,8 +87,10 @@ def findings(is_needed: bool) -> Iterator[Finding]:
 
 
 def lifetime_days() -> int | None:
+    scopes, _ = settings.read_settings()
+    if any(map(settings.has_a_bad_retention, scopes.values())):
+        return None  # it then deletes nothing
     days = _LIFETIME_DAYS
-    for scope in settings.read_settings()[0].values():
-        if type(scope.get("cleanupPeriodDays")) is int:
-            days = scope["cleanupPeriodDays"]
+    for scope in settings.accepted(scopes).values():
+        days = int(scope.get("cleanupPeriodDays", days))
     return days

@@ -24,9 +24,9 @@ def user_scope() -> Scope:
     return Scope(claude_folder() / "settings.json", claude_folder() / "skills")
 
 
-def project_scope() -> Scope:
+def project_scope(project: Path | None = None) -> Scope:
     """Claude Code reads local settings at the repository's root, if it trusts that root."""
-    start = _starting_folder()
+    start = _starting_folder(project)
     root = git.root_of(start)
     return _scope_in(root if root and _is_trusted(root) else start)
 
@@ -43,8 +43,8 @@ def _scope_in(folder: Path) -> Scope:
     return Scope(own / "settings.local.json", own / "skills", git.root_of(folder))
 
 
-def _starting_folder() -> Path:
-    here = Path(os.path.abspath(agents.caller().project))
+def _starting_folder(project: Path | None = None) -> Path:
+    here = Path(os.path.abspath(project or agents.caller().project))
     root = git.root_of(here)
     shared = git.shared_folder(root) if root else None
     return here if shared and git.is_bare(shared) else main_checkout(here)
@@ -60,10 +60,11 @@ def managed_settings() -> Path:
     return Path(_MANAGED.get(sys.platform, "/etc/claude-code"), "managed-settings.json")
 
 
-def read_settings() -> tuple[dict[Path, entries.Settings], list[str]]:
+def read_settings(project: Path | None = None) -> tuple[dict[Path, entries.Settings], list[str]]:
     """Each scope's settings, the weakest first, and what is wrong with any that are broken."""
-    local = project_scope().settings
-    shared = [folder / "settings.json" for folder in (local.parent, _starting_folder() / ".claude")]
+    local = project_scope(project).settings
+    folders = (local.parent, _starting_folder(project) / ".claude")
+    shared = [folder / "settings.json" for folder in folders]
     scopes, problems = {}, []
     for path in dict.fromkeys((user_scope().settings, *shared, local, managed_settings())):
         try:
@@ -71,6 +72,30 @@ def read_settings() -> tuple[dict[Path, entries.Settings], list[str]]:
         except (ProjectorError, OSError) as error:
             problems.append(str(error).partition(";")[0])
     return scopes, problems
+
+
+def has_a_bad_retention(settings: entries.Settings) -> bool:
+    days = settings.get("cleanupPeriodDays", 1)
+    return type(days) not in (int, float) or days < 1 or days % 1 != 0
+
+
+def has_a_bad_matcher(settings: entries.Settings) -> bool:
+    lists = [groups for groups in settings.get("hooks", {}).values() if isinstance(groups, list)]
+    groups = [group for each in lists for group in each if isinstance(group, dict)]
+    return any(isinstance(group.get("matcher"), list | dict) for group in groups)
+
+
+def accepted(scopes: dict[Path, entries.Settings]) -> dict[Path, entries.Settings]:
+    """For one invalid value, Claude Code skips a whole file."""
+    return {
+        path: each
+        for path, each in scopes.items()
+        if not has_a_bad_retention(each) and not has_a_bad_matcher(each)
+    }
+
+
+def has_our_hook(scopes: dict[Path, entries.Settings]) -> bool:
+    return bool(plugin_in(scopes)) or any(any(entries.registered(s)) for s in scopes.values())
 
 
 def plugin_in(scopes: dict[Path, entries.Settings]) -> Path | None:

@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from projector.setup.install import Scope
 from projector.setup.launcher import in_powershell, in_shell
 from projector.setup.skill import CLOSING, SIGNATURE
 from projector.system import git
+from projector.system.folders import NAME
 
 REMOUNT = Remount(utf8_bytes=10_000, names_its_terminal=False)  # past which it drops the middle
 # Codex passes a skill on as it is written, so the agent has to run the command.
@@ -35,16 +37,29 @@ one argument. If its last lines name close runners-up, offer them to the person.
 its id in place of `--find`.
 
 """
+# With this beside the skill, the model is not offered it, and the person can still type it.
+_HIDING = (("agents/openai.yaml", "policy:\n  allow_implicit_invocation: false\n"),)
 
 remounting = entries.remounting
 
 
-def _scope(user: bool) -> Scope:
+def _scope(user: bool, project: Path | None = None) -> Scope:
     if user:
-        return Scope(codex_folder() / "hooks.json", Path.home() / ".agents" / "skills", None, "$")
-    folder = project_at(Path(os.path.abspath(agents.caller().project)))
+        skills = Path.home() / ".agents" / "skills"
+        return Scope(codex_folder() / "hooks.json", skills, None, "$", _HIDING)
+    scope = _checkout_scope(project)
+    shared = git.shared_folder(scope.repository) if scope.repository else None
+    if shared and shared.name == ".git" and not git.is_bare(shared):
+        # Codex reads a linked worktree's hooks from the main checkout.
+        hooks = shared.parent / ".codex" / "hooks.json"
+        return scope._replace(settings=hooks, repository=shared.parent)
+    return scope
+
+
+def _checkout_scope(project: Path | None = None) -> Scope:
+    folder = project_at(Path(os.path.abspath(project or agents.caller().project)))
     hooks, skills = folder / ".codex" / "hooks.json", folder / ".agents" / "skills"
-    return Scope(hooks, skills, git.root_of(folder), "$")
+    return Scope(hooks, skills, git.root_of(folder), "$", _HIDING)
 
 
 def installing(user: bool, program: str, remount: bool | None) -> Installation:
@@ -68,24 +83,35 @@ def _entry(command: str, event: str) -> dict[str, object]:
 def uninstalling(user: bool) -> list[Change]:
     scope = _scope(user)
     folders = (scope.skills.parent,) if user else (scope.skills.parent, scope.settings.parent)
-    return list(install.uninstalling(scope, folders))
+    changes = list(install.uninstalling(scope, folders))
+    if not user:  # an earlier release wrote a linked worktree's hook in that worktree
+        changes += install.uninstalling(_checkout_scope(), folders)
+    return list(dict.fromkeys(changes))
 
 
 def obstacles(remount: bool | None) -> list[str]:
     return []
 
 
-def is_installed() -> bool:
-    return any(finding.level == "ok" for finding in _registrations(with_programs=False))
+def is_installed(project: Path | None = None) -> bool:
+    return any(
+        finding.level == "ok" for finding in _registrations(with_programs=False, project=project)
+    )
 
 
 def findings(is_needed: bool) -> Iterator[Finding]:
     """Nothing, unless the hook is registered. `load` finds its sessions without one."""
-    return _registrations(with_programs=True)
+    yield from _registrations(with_programs=True)
+    unread = _checkout_scope().settings
+    if unread != _scope(user=False).settings and not is_installed():
+        with suppress(ProjectorError, OSError):
+            if any(entries.registered(entries.parse(unread, content_of(unread)))):
+                detail = f"the hook in {unread} never runs: Codex reads the main checkout's"
+                yield Finding("codex", "problem", detail, f"run `{NAME} install --agent codex`")
 
 
-def _registrations(with_programs: bool) -> Iterator[Finding]:
-    for path in dict.fromkeys(_scope(user).settings for user in (True, False)):
+def _registrations(with_programs: bool, project: Path | None = None) -> Iterator[Finding]:
+    for path in dict.fromkeys(_scope(user, project).settings for user in (True, False)):
         try:
             found = dict(entries.registered(entries.parse(path, content_of(path))))
         except (ProjectorError, OSError) as error:
