@@ -71,7 +71,7 @@ class Stream:
 
     def _earlier_lines(self) -> Iterator[Line]:
         for path in self.reader.earlier_files():
-            with open(path, "rb", buffering=0) as source:
+            with suppress(OSError), open(path, "rb", buffering=0) as source:
                 yield from ((0, line) for _, line in Lines(source))
 
     def _sifted(self, lines: Iterable[Line]) -> Iterator[Line]:

@@ -27,7 +27,7 @@ STANDARD_INPUT = Path("-")
 def command(
     paths: Annotated[
         list[Path] | None,
-        paths_argument("Transcripts (.jsonl, .jsonl.gz), folders, or - for standard input."),
+        paths_argument("Transcripts (.jsonl, also .gz or .zst), folders, or - for standard input."),
     ] = None,
     everything: Annotated[
         bool, typer.Option("--all", help="Every session, each to its own project.")

@@ -5,6 +5,7 @@ import io
 import json
 import os
 import re
+import sys
 import time
 import zlib
 from collections.abc import Iterator
@@ -18,6 +19,7 @@ END_BYTES = 24 << 20  # what is read of a file that is too long to read whole
 NO_DEADLINE = float("inf")
 _BUFFER = 1 << 20
 _GZIP = b"\x1f\x8b"
+_ZSTANDARD = b"\x28\xb5\x2f\xfd"
 # A crash can leave NULs at the start of a file. They are damage, and say nothing of its encoding.
 _LEADING_NULS = rb"\A\0++(?=[^\0]{2}|\Z)"
 
@@ -29,7 +31,7 @@ class _Stop(Exception):
 
 
 class Lines:
-    """A file's lines as UTF-8, whether it came gzipped or in a wider encoding."""
+    """A file's lines as UTF-8, whether it came compressed or in a wider encoding."""
 
     def __init__(self, source: BinaryIO) -> None:
         self.stopped = ""  # why reading ended before the file did
@@ -41,6 +43,14 @@ class Lines:
             import gzip
 
             self._archive = _Converted(gzip.GzipFile(fileobj=self._stream))
+            self._stream = io.BufferedReader(self._archive, _BUFFER)
+        elif self.head.startswith(_ZSTANDARD):
+            if sys.version_info >= (3, 14):
+                from compression import zstd
+            else:
+                from backports import zstd
+
+            self._archive = _Converted(zstd.ZstdFile(self._stream), damage=zstd.ZstdError)
             self._stream = io.BufferedReader(self._archive, _BUFFER)
         encoding = json.detect_encoding(re.sub(_LEADING_NULS, b"", self.head, count=1))
         if encoding != "utf-8":
@@ -102,7 +112,10 @@ class Lines:
 class _Converted(io.RawIOBase):
     """Another stream, recoded to UTF-8 if an encoding is given. It ends where an archive breaks."""
 
-    def __init__(self, source: io.BufferedIOBase, encoding: str = "") -> None:
+    def __init__(
+        self, source: io.BufferedIOBase, encoding: str = "", damage: type[Exception] = zlib.error
+    ) -> None:
+        self._damage = damage
         self.broke_off = False
         self._source = source
         self._decoder = codecs.getincrementaldecoder(encoding)("replace") if encoding else None
@@ -123,7 +136,7 @@ class _Converted(io.RawIOBase):
     def _next_chunk(self) -> bytes:
         try:
             data = self._source.read1(_BUFFER // 4)
-        except (EOFError, zlib.error, OSError):
+        except (EOFError, OSError, self._damage):
             data, self.broke_off = b"", True
         self._has_ended = not data
         if self._decoder is None:

@@ -7,7 +7,6 @@ from projector.errors import NeedsConverting
 from projector.jsonl.parse import Envelope
 
 ENVELOPE = Envelope(keys=("type", "timestamp", "payload"), embedding=("input",))
-_ZSTANDARD = b"\x28\xb5\x2f\xfd"
 _SINGLE_JSON = rb'\s*\{\s*"session"\s*:\s*\{'
 _RECORD_TYPE = rb'"type": ?"(?:session_meta|response_item|event_msg|turn_context)"'
 _BARE = (b'"instructions"', b'"id"', b'"timestamp"')  # the first generation's first line
@@ -15,9 +14,7 @@ _OPENING_LINES = 3  # the first may be damaged
 
 
 def recognises(head: bytes) -> bool:
-    """Raises for the two forms of its files that we don't read."""
-    if head.startswith(_ZSTANDARD):
-        raise NeedsConverting("compressed with Zstandard; unpack it with: zstd -d FILE")
+    """Raises for the one form of its files that we don't read."""
     if re.match(_SINGLE_JSON, head):
         raise NeedsConverting(
             "a Codex session in the single JSON file of early 2025; convert it with: "

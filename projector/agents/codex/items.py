@@ -44,3 +44,11 @@ def cwd_in(payload: Record) -> str:
     text = text_of(payload.get("content"))
     named = re.search(_CWD, text) if text.startswith("<environment_context>") else None
     return named[1] if named else ""
+
+
+def findings_in(event: Record) -> str:
+    """Of a review that has ended."""
+    review = mapping(event.get("review_output"))
+    findings = mappings(review.get("findings"))
+    lines = [f"- {string(each.get('title'))}: {string(each.get('body'))}" for each in findings]
+    return "\n".join([string(review.get("overall_explanation")), *lines]).strip()

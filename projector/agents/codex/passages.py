@@ -16,12 +16,14 @@ from projector.jsonl.parse import Record
 
 _IMPORTED = ("<EXTERNAL SESSION IMPORTED>", "[external_agent_tool")  # notes and calls, as prose
 _DIRECTIVE = r"(?m)^::[\w-]+\{.*\}$"  # for the desktop app, as in ::git-push{branch="fix"}
+_TO_A_TIMER = r"(?s)<heartbeat\b.*</heartbeat>"
 _REPORT = "<subagent_notification>"
 
 
 def reply(text: str) -> Iterator[Passage]:
     role = Role.MACHINE if text.startswith(_IMPORTED) else Role.AGENT
-    yield Passage(Kind.REPLY, role, re.sub(_DIRECTIVE, "", text), text)
+    said = re.sub(_TO_A_TIMER, "", text) if "</heartbeat>" in text else text
+    yield Passage(Kind.REPLY, role, re.sub(_DIRECTIVE, "", said), text)
 
 
 def written(found: list[Words], text: str) -> Iterator[Passage]:

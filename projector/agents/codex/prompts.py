@@ -1,5 +1,6 @@
 """Tell what the person typed from the context that Codex puts around it."""
 
+import html
 import re
 from typing import NamedTuple
 
@@ -7,7 +8,7 @@ from projector.agents.events import SHELL_INPUT, Outcome
 from projector.agents.injected import without_injected
 from projector.agents.wrappers import without_wrappers
 from projector.bundle.tools import Kind
-from projector.jsonl.fields import mapping, mappings, string, unpacked
+from projector.jsonl.fields import first_string, mapping, mappings, string, unpacked
 from projector.text import joined
 
 # The client's own messages in the person's role, and those that /import brings from Claude Code.
@@ -16,9 +17,11 @@ CONTEXT = (
     "<recommended_plugins>", "<skill>", "<user_action>", "<hook_prompt", "<codex_internal_context",
     "<subagent_notification>", "<task-notification>", "<local-command-", "<system-reminder>",
     "<bash-std", "[Request interrupted by user", "This session is being continued from a previous",
+    "<heartbeat", "<codex_delegation", "<realtime_conversation",  # a timer, another thread, a call
 )  # fmt: skip
 _REQUEST = r"(?m)^## My request(?: for Codex)?:"
-_REVIEW_NOTE = r"(?ms)^Comment:\s*(.+?)(?=^## |\Z)"
+_REVIEW_NOTE = r"(?ms)^Comment:\s*(.+?)(?=^#+ |^<[\w-]+>|\Z)"
+_PASTED = r"(?im)^## \W?pasted[ _-]text[^:\n]*: *(\S.*)"
 _PLAN = r"(?s)(?:PLEASE IMPLEMENT THIS PLAN:?|A previous agent produced the plan.*?\n\n)\s*(.+)"
 _SHELL_INPUT = r"(?s)<user_shell_command>\s*<command>(.*?)</command>"
 _REPLIES = "send_user_message_question_reply"
@@ -42,8 +45,15 @@ def words_in(message: str) -> list[Words]:
         return [
             Words(string(r.get("answer")), "answer", string(r.get("question"))) for r in replies
         ]
-    if text.startswith(("#", "<")):
-        text = _without_context(text)
+    if text.startswith("<realtime_delegation"):
+        return _spoken(text)
+    *context, request = re.split(_REQUEST, text, maxsplit=1)
+    if context and text.startswith(("#", "<")):
+        return _in_context(context[0], request.strip())
+    return _annotations(text) if text.startswith("# Response annotations") else _request(text)
+
+
+def _request(text: str) -> list[Words]:
     if plan := re.match(_PLAN, text):
         return [Words(plan[1], "plan")]
     if re.fullmatch(_LOAD, text):
@@ -52,12 +62,32 @@ def words_in(message: str) -> list[Words]:
     return [Words(text)] if text else []
 
 
-def _without_context(text: str) -> str:
-    """An editor's files and tabs go. Notes on a diff stay only if they are all the request."""
-    *context, request = re.split(_REQUEST, text, maxsplit=1)
-    if request.strip() or not context:
-        return request.strip()
-    return joined("\n", *map(str.strip, re.findall(_REVIEW_NOTE, context[0])))
+def _in_context(context: str, request: str) -> list[Words]:
+    """An editor's files and tabs go. The desktop app makes a file of a long paste."""
+    notes = [note.strip() for note in re.findall(_REVIEW_NOTE, context)]
+    pastes = [f"[Pasted text, in {path.strip()}]" for path in re.findall(_PASTED, context)]
+    return _annotations(context) + _request(joined("\n", request, *notes, *pastes))
+
+
+def _annotations(context: str) -> list[Words]:
+    """Comments on words of a reply, which the person selected."""
+    notes = mappings(_inside("response-annotations", context))
+    said = [
+        (first_string(note, "annotation", "comment"), string(note.get("text"))) for note in notes
+    ]
+    return [Words(comment, "comment", selected) for comment, selected in said if comment.strip()]
+
+
+def _spoken(envelope: str) -> list[Words]:
+    """The input is what the person asked for, unless the client names another source."""
+    talk = _inside("transcript_delta", envelope)
+    own = re.findall(r"(?im)^\s*user: *(.+)", talk)
+    asked = "" if _inside("source", envelope) else _inside("input", envelope)
+    return _request(html.unescape(asked or "\n".join(own)))
+
+
+def _inside(tag: str, text: str) -> str:
+    return text.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0].strip()
 
 
 def shell_input(message: str) -> list[Words]:

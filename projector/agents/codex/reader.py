@@ -1,11 +1,13 @@
 """Read Codex's records into events, in its bare, legacy and paginated generations."""
 
+import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from projector.agents.codex import calls, folders, passages, prompts
 from projector.agents.codex.items import (
     cwd_in,
+    findings_in,
     is_subagents,
     payload_of,
     text_of,
@@ -46,10 +48,12 @@ from projector.masking import exposed
 from projector.text import joined, title_of
 
 _ENVELOPES = ("response_item", "event_msg")
+_FIRST_PAGINATED = [0, 147]
 # Known to hold nothing that we keep.
 _PASSED_OVER = frozenset({
     "world_state", "token_usage_record", "retained_context", "inter_agent_communication_metadata",
-    "inter_agent_communication", "reasoning",
+    "inter_agent_communication", "reasoning", "realtime_item", "security_risk_score",
+    "dynamic_tools_updated",
 })  # fmt: skip
 
 
@@ -60,6 +64,7 @@ class CodexReader:
         self._session = Session()
         self._ledger = Ledger()
         self._is_bare = False
+        self._is_paginated = False
         self._is_reviewing = False
         self._is_subagent = False
         self._has_replies = False
@@ -68,6 +73,7 @@ class CodexReader:
         self._questions: dict[str, dict[str, str]] = {}
         self._goal = ""
         self._review_title = ""
+        self._review_id = ""
         self._last_reply = ""  # which a lone value may answer
         self._time = ""
         self._line = 0
@@ -141,12 +147,15 @@ class CodexReader:
         session, base = self._session, mapping(meta.get("history_base"))
         if session.id:
             # A file that a rewind began says how much stands. Any other repeat means nothing.
-            is_rewind = meta.get("id") == session.id and self._line <= 1 and self._ledger.has_events
+            is_rewind = meta.get("id") == session.id and self._line <= 1 and self._is_paginated
             kept = whole(base.get("end_ordinal_exclusive"))
             undone = sum(ordinal >= kept for _, ordinal in self._turns) if is_rewind else 0
             return self._rewind(undone)
         self._is_subagent = is_subagents(meta)
-        self._ledger.has_events = meta.get("history_mode") == "paginated"
+        self._is_paginated = meta.get("history_mode") == "paginated"
+        # Migrating an older file makes it paginated, and gives it no events.
+        version = [int(each) for each in re.findall(r"\d{1,9}", string(meta.get("cli_version")))]
+        self._ledger.has_events = self._is_paginated and not [0] < version < _FIRST_PAGINATED
         session.id = string(meta.get("id"))
         session.branch = string(mapping(meta.get("git")).get("branch"))
         session.is_scripted = is_started_by_a_program(meta)
@@ -244,6 +253,7 @@ class CodexReader:
         return events
 
     def _ended(self, event: Record) -> list[Event]:
+        self._ledger.has_events |= event.get("type") == "CommandExecution"
         events = [] if event.get("source") == "user_shell" else self._ledger.event(event)
         self._tell(passages.intents(events))
         self._tell(passages.ended(event))
@@ -286,12 +296,15 @@ class CodexReader:
         return []
 
     def _review(self, event: Record) -> list[Event]:
-        """Only its custom instructions were typed."""
+        """A subagent makes it. Only its custom instructions were typed."""
         was_reviewing = self._is_reviewing
         self._is_reviewing = string(event.get("type")).lower().startswith("entered")
+        if was_reviewing and not self._is_reviewing:
+            return [Outcome(self._review_id, output=findings_in(event))]
         if was_reviewing or not self._is_reviewing:
             return []
-        hint = string(event.get("user_facing_hint"))
-        self._review_title = self._review_title or joined(": ", "Review", hint)
+        title = joined(": ", "Review", string(event.get("user_facing_hint")))
+        self._review_title, self._review_id = self._review_title or title, f"at {self._place}"
         instructions = string(mapping(event.get("target")).get("instructions"))
-        return self._typed([Words(instructions, "command")]) if instructions else []
+        typed = self._typed([Words(instructions, "command")]) if instructions else []
+        return [*typed, Call(self._review_id, "Agent", title, ts=to_seconds(self._time))]

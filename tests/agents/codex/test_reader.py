@@ -110,9 +110,8 @@ def test_a_torn_line_costs_only_itself():
     [
         (bytes(opened(source={"subagent": "review"})), "subagent"),
         (b'{\n  "session": {"id": "a"},\n  "items": []}', "jq -c"),
-        (b"\x28\xb5\x2f\xfd....", "zstd -d"),
     ],
-    ids=["subagent", "json", "zst"],
+    ids=["subagent", "json"],
 )
 def test_what_is_not_read_names_its_cause(data, cause):
     with pytest.raises(ProjectorError, match=cause):
