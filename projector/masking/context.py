@@ -1,14 +1,17 @@
 """Secrets that their surroundings give away: names, flags, headers, URLs and key blocks."""
 
 import re
+from functools import partial
 
-from projector.masking.names import STEMS, assigned, flagged, unmistakable
+from projector.masking.names import STEMS, assigned, flagged, names_a_secret, unmistakable
+from projector.masking.places import anywhere, names_with
 from projector.masking.rule import Rule, always, literal, odd, random, words
 from projector.masking.values import Value, is_jargon, is_literal, is_odd, is_random
 
 _NAME = r"(?<![\w.-])(?P<name>[\w.-]{2,200}+)"
 _QUOTE = r"""(?:\\?["'])?"""
 _FRAGMENTS = tuple(map(str.strip, STEMS))
+_AT_NAMES = partial(names_with, _FRAGMENTS)
 _BEFORE_A_LITERAL = tuple(
     sign + quote for sign in (",", ", ", "(", "=", "= ", "|| ", "?? ", " or ") for quote in "'\""
 )
@@ -39,6 +42,11 @@ def _beside_a_variable(lead: re.Match[str], value: Value) -> bool:
     return (looks_the_part or is_random(value.text)) and assigned(lead, value)
 
 
+def _told(lead: re.Match[str], value: Value) -> bool:
+    is_variable = re.search(r"_|[a-z][A-Z]", lead["name"]) and names_a_secret(lead["name"])
+    return bool(is_variable) and _beside_a_variable(lead, value) and unmistakable(lead, value)
+
+
 def _filled(lead: re.Match[str], value: Value) -> bool:
     return is_odd(value.text) and not is_jargon(value.text) and "=" not in value.text
 
@@ -52,6 +60,7 @@ RULES = (
         "export DB_PASSWORD=«»",
         assigned,
         also=("=", ":", "："),
+        starts=_AT_NAMES,
     ),
     Rule(
         "long flag",
@@ -60,6 +69,7 @@ RULES = (
         "vercel deploy --token «»",
         flagged,
         also=("-",),
+        starts=_AT_NAMES,
     ),
     Rule(
         "setter",
@@ -70,6 +80,7 @@ RULES = (
         "aws configure set aws_secret_access_key «»",
         flagged,
         also=_FRAGMENTS,
+        starts=partial(anywhere, ("set", ".set", "env ")),
     ),
     Rule(
         "name and value",
@@ -87,6 +98,7 @@ RULES = (
         "api_key: >-\n  «»",
         lambda lead, value: is_odd(value.text) and assigned(lead, value),
         also=(":\n", ": \n", ": |", ": >"),
+        starts=_AT_NAMES,
     ),
     Rule(
         "variable and value, side by side",
@@ -95,6 +107,7 @@ RULES = (
         "STRIPE_WEBHOOK_SECRET «»",
         _beside_a_variable,
         also=("_",),
+        starts=_AT_NAMES,
     ),
     Rule(
         "filled into a password field",
@@ -113,14 +126,6 @@ RULES = (
         also=(").",),
     ),
     Rule(
-        "table cell",
-        STEMS,
-        rf"\| *+(?:\w{{1,20}} )?[`*]{{0,2}}{_NAME}[`*]{{0,2}} *+\| *+(?=\S++ *+\|)",
-        "| password | «» |",
-        unmistakable,
-        also=("| ",),
-    ),
-    Rule(
         "literal beside a name in code",
         STEMS,
         rf"""{_NAME}(?:["'](?:, ?|\)\.(?:fill|type|send_keys)\("""
@@ -129,6 +134,7 @@ RULES = (
         "os.getenv('DB_PASSWORD', '«»')",
         unmistakable,
         also=_BEFORE_A_LITERAL,
+        starts=_AT_NAMES,
     ),
     Rule(
         "substitution",
@@ -257,5 +263,33 @@ RULES = (
         "Private-Lines: 1\n«»",
         always,
         also=("private-lines",),
+    ),
+    Rule(
+        "variable and value in a sentence",
+        STEMS,
+        rf"{_NAME}(?: \([^()\n]{{1,40}}\):| [-–—]|(?: [a-z]{{1,12}}){{0,5}} (?:is|to|be|now|value):?"
+        r"| (?=\())[ (]",
+        "db_password is now set to «»",
+        _told,
+        starts=_AT_NAMES,
+    ),
+    Rule(
+        "key at the end of a provider's URL",
+        words(
+            "infura alchemy alchemyapi quiknode ankr chainstack getblock blastapi exchangerate ping"
+        ),
+        r"(?:infura\.io|alchemy\.com|alchemyapi\.io|quiknode\.pro|rpc\.ankr\.com|chainstack\.com"
+        r"|getblock\.io|blastapi\.io|exchangerate-api\.com|hc-ping\.com)"
+        r"(?:/[\w-]{1,19}+){0,3}/(?P<secret>[\w-]{20,}+)",
+        "https://mainnet.infura.io/v3/«»",
+        random,
+    ),
+    Rule(
+        "key after the version in a URL",
+        ("/v1/", "/v2/", "/v3/"),
+        r"://[\w.-]{1,100}+/(?:ws/)?v\d/(?P<secret>[\w-]{24,}+)(?![/.]\w)",
+        "https://rpc.example.com/v2/«»",
+        random,
+        also=("://",),
     ),
 )

@@ -83,9 +83,10 @@ def typed_into(field: str, value: str) -> list[str]:
 def in_reply(reply: str) -> list[str]:
     """An agent may make up a password or a key, tell it, and then use it bare."""
     secrets: list[str] = []
-    for line in reply.split("\n"):
-        names_a_key = "ey" in line or "oken" in line or "ecret" in line
-        if "assword" in line or (names_a_key and re.search(_LIKE_A_KEY, line)):
+    for line in re.split(r"(?<!\|)\n", reply):  # a table stays whole
+        lower = line.lower()
+        names_a_key = "key" in lower or "token" in lower or "secret" in lower
+        if "password" in lower or (names_a_key and re.search(_LIKE_A_KEY, line)):
             secrets += secrets_in(line)
     return secrets
 

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from projector.masking import context, programs, prose, providers
+from projector.masking import context, markup, programs, prose, providers
 from projector.masking.rule import Rule
 from projector.masking.values import MASK
 from projector.text import inert
@@ -66,7 +66,7 @@ _remembered = lru_cache(2048)(_mask_until_settled)
 
 def _mask_once(text: str, patterns: Patterns) -> Masked:
     """Rules all read the same text, so that one's mask can't hide another's context."""
-    spans = [span for rule in triggered(text.lower()) for span in rule.spans(text)]
+    spans = list({*_by_rules(text), *markup.spans(text, _by_rules)})
     for pattern in patterns:
         group = pattern.groupindex.get("secret", 0)
         spans += [found.span(group) for found in pattern.finditer(text) if found[group]]
@@ -78,6 +78,10 @@ def _mask_once(text: str, patterns: Patterns) -> Masked:
         at = max(at, end)
     secrets = tuple(text[start:end] for start, end in sorted(spans))
     return Masked("".join(pieces) + text[at:], secrets)
+
+
+def _by_rules(text: str) -> list[markup.Span]:
+    return [span for rule in triggered(text.lower()) for span in rule.spans(text)]
 
 
 def triggered(lowered: str) -> list[Rule]:

@@ -4,7 +4,15 @@ import re
 from collections.abc import Callable
 from functools import lru_cache
 
-from projector.masking.values import Value, is_code, is_jargon, is_literal, is_odd, is_random
+from projector.masking.values import (
+    Value,
+    is_code,
+    is_jargon,
+    is_literal,
+    is_odd,
+    is_random,
+    is_type,
+)
 
 # A name that means anything below holds one of these.
 STEMS = (
@@ -56,6 +64,8 @@ _QUALIFIERS = r"""(?x)
 _TYPES = r"""(?ix)
     (?:str|string|int|bool|boolean|bytes|text|any|number|varchar|required|optional|secretstr)\W*$
 """
+# The name under which a vault keeps a secret, as in `--secret=db-url-v2`.
+_STORED_AS = r"(?:[A-Z]+|[a-z]+)\d?(?:[-_/.](?:[A-Za-z]+\d{0,2}|\d{1,4}))+(?:[:,].*)?|[A-Z]+|[a-z]+"
 _PROSE = r"flag|option|argument|and|for|the|with|from|when|was|should"
 
 Judge = Callable[[re.Match[str], Value], bool]
@@ -63,6 +73,11 @@ Judge = Callable[[re.Match[str], Value], bool]
 
 def is_telling(name: str) -> bool:
     return re.search(_STEM, name.lower()) is not None
+
+
+def names_a_secret(name: str) -> bool:
+    words = _words(name)
+    return any(re.search(kind, words) for kind in (_PASSWORD, _TOKEN, r"\bkey$"))
 
 
 def assigned(lead: re.Match[str], value: Value) -> bool:
@@ -88,6 +103,10 @@ def assigned(lead: re.Match[str], value: Value) -> bool:
         or re.search(_NOT_ITSELF, words.removesuffix("secret id"))
         or _names_one(value)
     ):
+        return False
+    if lead["name"] == "--secret" and re.fullmatch(_STORED_AS, value.text):
+        return False
+    if not value.quoted and sign != "=" and is_type(value.text):
         return False
     if lead["name"].lower() == "pass" and ":" in sign and not is_odd(value.text):
         return False  # as in "all checks pass: lint"

@@ -1,9 +1,11 @@
 """Secrets that a known program takes in a short flag, an argument or its standard input."""
 
 import re
+from functools import partial
 
+from projector.masking.places import anywhere, in_commands
 from projector.masking.rule import Rule, always, odd, words
-from projector.masking.values import Value, is_literal
+from projector.masking.values import Value, is_jargon, is_literal, is_odd
 
 _SAME_COMMAND = r"(?:[^|;&\n\\]|\\[\s\S]){0,300}?"
 _WORD = r"""(?:"[^"\n]{0,200}"|'[^'\n]{0,200}'|[^\s"'-]\S{0,200}+)"""
@@ -12,8 +14,9 @@ _READS_A_SECRET = (
     r"|\bpasswd\b"
     r"|\bsecrets? (?:set|put|create|versions add)|\benv add|\bkinit)"
 )
-_USER_FLAG = rf"{_SAME_COMMAND}\s(?:-[a-zA-Z]{{0,4}}[uU] ?|-a |--(?:proxy-)?user[ =]|--auth[ =])"
-_LITERAL_FLAG = rf"{_SAME_COMMAND}--from-literal[ =]['\"]?[\w.-]{{1,80}}="
+_USER_FLAG = r"\s(?:-[a-zA-Z]{0,4}[uU] ?|-a |--(?:proxy-)?user[ =]|--auth[ =])"
+_LITERAL_FLAG = r"\s--from-literal[ =]['\"]?[\w.-]{1,80}="
+_USER = r"\s(?:-[uUl]|--?user(?:name)?|--login)[ =]['\"]?[A-Za-z]"
 _READERS = ("-stdin", "-with-", "passphrase-fd", "sudo -", "passwd", "secret", "env add", "kinit")
 
 
@@ -23,13 +26,22 @@ def _argument(lead: re.Match[str], value: Value) -> bool:
     )
 
 
+def _no_port_or_name(lead: re.Match[str], value: Value) -> bool:
+    """In a program that we don't know, `-p` may as well take a port, a project or a path."""
+    is_other = re.fullmatch(
+        r"[\d:.,-]+(?:/\w+)?|[a-z\d]+(?:[-_./:=][a-z\d]+)+|.*\$[{(A-Z].*", value.text
+    )
+    return len(value.text) >= 7 and is_odd(value.text) and not (is_other or is_jargon(value.text))
+
+
 def _after(programs: str, lead: str, example: str) -> Rule:
     """The secret follows `lead`, in a command of one of these programs."""
     names = tuple(programs.split("|"))
     longest_words = " ".join(max(re.findall("[a-z]+", name), key=len) for name in names)
-    flag = rf"{_SAME_COMMAND}\s{lead}"
-    pattern = rf"\b(?:{programs})\b{flag}"
-    return Rule(names[0], words(longest_words), pattern, example, _argument, also=names, again=flag)
+    starts = partial(in_commands, programs)
+    return Rule(
+        names[0], words(longest_words), rf"\s{lead}", example, _argument, also=names, starts=starts
+    )
 
 
 RULES = (
@@ -121,11 +133,14 @@ RULES = (
     Rule(
         "login with -p",
         words("login"),
-        rf"\b(?:docker|podman|buildah|skopeo|nerdctl|oras|crane|registry|az|acr|oc|cf) login\b"
-        rf"{_SAME_COMMAND}\s-p[ =]*+",
+        r"\s-p[ =]*+",
         "docker login -u ana -p «» registry.example.com",
         _argument,
         also=("-p",),
+        starts=partial(
+            in_commands,
+            "(?:docker|podman|buildah|skopeo|nerdctl|oras|crane|registry|az|acr|oc|cf) login",
+        ),
     ),
     Rule(
         "token as an argument",
@@ -138,21 +153,21 @@ RULES = (
     Rule(
         "user and password",
         words("curl http https wget xh"),
-        rf"\b(?:curl|https?(?= )|wget|xh)\b{_USER_FLAG}",
+        _USER_FLAG,
         "curl -u admin:«» https://ci.example.com",
         always,
         part=r"^(?:[^:]*:(?=.)|(?=\D*+\d)(?=[\w-]{20,}:?$))(.+?):?$",
         also=("curl", "http ", "https ", "wget", "xh "),
-        again=_USER_FLAG,
+        starts=partial(in_commands, "curl|https?(?= )|wget|xh"),
     ),
     Rule(
         "literal for a Kubernetes secret",
         words("literal"),
-        rf"\bsecret\b{_LITERAL_FLAG}",
+        _LITERAL_FLAG,
         "kubectl create secret generic db --from-literal=url=«»",
         odd,
         also=("--from-literal",),
-        again=_LITERAL_FLAG,
+        starts=partial(in_commands, "secret"),
     ),
     Rule(
         "PowerShell secure string",
@@ -177,5 +192,43 @@ RULES = (
         "gh auth login --with-token <<< «»",
         _argument,
         also=_READERS,
+    ),
+    Rule(
+        "-p after a user's name",
+        ("-u", "-l"),
+        r"\s-(?:pw|[pP])[ =]?",
+        "dbtool -u ana -p «»",
+        _no_port_or_name,
+        also=(" -p",),
+        starts=partial(
+            in_commands, r"(?<=\s-)(?:[uUl]|-?user(?:name)?|-login)(?=[ =]['\"]?[A-Za-z])"
+        ),
+    ),
+    Rule(
+        "-p before a user's name",
+        ("-p",),
+        rf"\s-(?:pw|[pP])[ =]?(?=\S{_SAME_COMMAND}{_USER})",
+        "dbtool -p «» -u ana",
+        _no_port_or_name,
+        also=(" -u", " --user", " -l ", "--login"),
+    ),
+    Rule(
+        "user and password in one argument",
+        ("-u", "-l", "-a", "-cred", "admin,", "root,"),
+        rf"(?:(?:{_USER}|\s--?(?:auth|account|creds|credentials)[ =]['\"]?)[\w.@\\-]{{0,60}}+[,:%]"
+        r"|(?<![\w./-])(?:admin|root),)(?=\S)",
+        "dbtool --login ana,«»",
+        _no_port_or_name,
+        also=(" -u ", "-user", " -l ", "-login", "-auth", "-account", "-cred", "admin,", "root,"),
+        starts=partial(anywhere, (" -u", " -l", " --", " -a", " -c", "admin,", "root,")),
+    ),
+    Rule(
+        "sent by expect",
+        words("send sendline"),
+        r"(?is)\bexpect(?:(?!send).){0,80}?(?:assword|passphrase|passcode|token|\bpin\b)"
+        r"(?:(?!send|expect).){0,80}+send(?:line)?(?: -[-s])?[ (]++\\?[\"']?"
+        r"(?P<secret>(?:[^\s\"'\\]|\\[^rn\"'])++)",
+        'expect "Password:" { send "«»\\r" }',
+        also=("expect",),
     ),
 )

@@ -1,9 +1,11 @@
 """Secrets that a sentence announces, in the common languages."""
 
 import re
+from functools import partial
 
+from projector.masking.places import after_phrases, anywhere, names_with
 from projector.masking.rule import Rule, words
-from projector.masking.values import Value, is_jargon, is_literal, is_odd, is_random
+from projector.masking.values import Value, is_jargon, is_literal, is_odd, is_random, is_type
 
 PASSWORD_WORDS = (
     "password", "passwd", "passphrase", "passcode", "pass phrase", "pwd is", "pw is", "pass is",
@@ -38,8 +40,9 @@ _ABOUT_ONE = r"(?i)(?:password|token|key) (?:field|input|page|form|component|col
 _HYPHENATED = r"(?i)\w+(?:-[a-z]+)+\W?"
 
 
-def _after(phrases: tuple[str, ...]) -> str:
-    return rf"(?i)(?<![a-z\d_./-])(?:{'|'.join(phrases)})(?![a-z_/(-]|\.\w)"
+def _with_label(lead: re.Match[str]) -> str:
+    """A match starts where its label ends."""
+    return lead.string[max(0, lead.start() - 12) : lead.end()]
 
 
 def _triggers(phrases: tuple[str, ...]) -> tuple[str, ...]:
@@ -49,28 +52,33 @@ def _triggers(phrases: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def _password(lead: re.Match[str], value: Value) -> bool:
+    if re.search(r"(?:_id\W*|//[\w.-]+:)$", lead[0]):  # another field's value, or a port
+        return False
     if not value.quoted:
         is_talk = re.fullmatch(_EXCLAIMED, value.text) or re.fullmatch(_HYPHENATED, value.text)
         is_route = re.match(r"/[a-z]+(?:[-/][a-z]+)*(?:\?|$)", value.text)
         return is_odd(value.text) and not (is_talk or is_route or is_jargon(value.text))
     if " " in value.text:  # a passphrase, unless it is a message about one
-        direct = re.search(r"(?i)pass\w*(?: is|:)? *$|passe(?: est| :) $", lead[0])
+        direct = re.search(r"(?i)pass\w*(?: is|:)? *$|passe(?: est| :) $", _with_label(lead))
         return (
             bool(direct)
             and is_literal(value.text)
             and not re.search(r"(?i)password|required|invalid", value.text)
         )
-    named = re.search(r"(?i)password|[a-z]_[a-z]|\(\)?$", value.text) or re.match(
-        "(?i)cred", lead[0]
+    named = re.search(r"(?i)password|[a-z]_[a-z]|\(\)?$", value.text) or re.search(
+        "(?i)cred", _with_label(lead)
     )
+    if is_type(value.text):
+        return False
     return is_odd(value.text) or (is_literal(value.text) and not named)
 
 
 def _token(lead: re.Match[str], value: Value) -> bool:
-    before = lead.string[max(0, lead.start() - 14) : lead.start()].lower()
-    public = re.search(r"(?:public|primary|foreign|cache|sort|idempotency|host|gpg) $", before)
+    before = lead.string[max(0, lead.start() - 24) : lead.start()].lower()
+    public = re.search(r"(?:public|primary|foreign|cache|sort|idempotency|host|gpg) \w*$", before)
     between = re.search(
-        r"(?i)\b(?:commit|sha|hash|id|file|fingerprint|session|request|branch)\b", lead[0]
+        r"(?i)\b(?:commit|sha|hash|id|file|fingerprint|session|request|request_id|branch)\b",
+        lead[0],
     )
     return not public and not between and is_random(value.text)
 
@@ -99,7 +107,8 @@ def _after_pass(lead: re.Match[str], value: Value) -> bool:
     is_identifier = re.fullmatch(r"!?[a-z][A-Za-z]*\d{0,2}|[A-Z\d_]+", value.text)
     before = lead.string[max(0, lead.start() - 80) : lead.start()]
     after_a_user = re.search(r"(?i)\b(?:user(?:name)?|login|email|ssh|admin|db|wifi)\b", before)
-    if is_hash or (is_identifier and not after_a_user):
+    is_negation = re.fullmatch(r"!+[A-Za-z_][A-Za-z_.]*", value.text)
+    if is_hash or is_negation or (is_identifier and not after_a_user):
         return False
     return _unmistakable_password(lead, value)
 
@@ -108,6 +117,40 @@ def _plain_word(lead: re.Match[str], value: Value) -> bool:
     return not re.fullmatch(_PREDICATE, value.text, re.IGNORECASE)
 
 
+def _plain_words(lead: re.Match[str], value: Value) -> bool:
+    """A phrase, and not what is said about one, as in "my password is too short"."""
+    is_talk = rf"(?i){_PREDICATE}|{_SMALL_WORDS}"
+    first, *others = re.split("[ -]", value.text)
+    return not re.fullmatch(is_talk, first) and not any(
+        re.fullmatch(_SMALL_WORDS, word) for word in others
+    )
+
+
+def _drawn_password(lead: re.Match[str], value: Value) -> bool:
+    """Far from its label, a value needs small letters, capitals and digits, and is no name."""
+    is_mixed = all(re.search(kind, value.text) for kind in ("[a-z]", r"[A-Z!@#]", r"\d"))
+    is_name = re.fullmatch(r"[A-Za-z]+\d{1,3}(?:[A-Z][a-z]+)*|\w+_\w+", value.text)
+    return is_mixed and not is_name and _unmistakable_password(lead, value)
+
+
+def _drawn_token(lead: re.Match[str], value: Value) -> bool:
+    return _token(lead, value) and _drawn_password(lead, value)
+
+
+def _recovery_code(lead: re.Match[str], value: Value) -> bool:
+    return not re.fullmatch(r"\d{4}-\d\d-\d\d|[A-Za-z-]+", value.text)
+
+
+_SMALL_WORDS = (
+    r"an?|the|not|no|in|on|at|to|of|for|from|with|by|as|and|but|or|so|too|very|still|now|also|just"
+    r"|is|it|that|this|what|where|my|your|never|always|already|only|out|over|under|inside|kept"
+    r"|long|short|enough|again|either|one|some\w*|all|read|pretty|quite|way|about|case|plain"
+)
+_FEW_WORDS = r"(?:[,:]? \(?[A-Za-z'’-]{1,20}+\)?){1,9}?[,:.?]? \(?(?=[^\s\d]{0,40}+\d)"
+_CODE = (
+    r"`?(?P<secret>\d{4} \d{4}\b|(?=[\w-]{8})[A-Za-z\d]{4,}+(?:-[A-Za-z\d]{3,}+)*+)(?![\w/]|\.\w)"
+)
+_TO_NEXT_CODE = r"[\s,;`*|-]{1,20}+(?:\d{1,2}[.)] |and )?"
 _ODD_AHEAD = r"""(?=["'`“‘«「]|[^\s\d!@#$%^&*+=~]{0,40}+[\d!@#$%^&*+=~]|[a-zA-Z]{12})"""
 _SAID_TO_BE = (
     r"""(?i)(?<!\S)["'`]?(?P<secret>[^\s"'`]{5,400}+)["'`]? """
@@ -116,7 +159,7 @@ _SAID_TO_BE = (
 _NEXT_LINE = r"\n\s{0,8}(?:```\w*\n)?(?=\S++[ \t]*+(?:\n|$))"
 _CHANGED = ("password", "passwd", "passphrase", "pw", "pwd", "secret", "token", "key")
 _ACCOUNT = r"""(?x:
-    (?<![\w.+/:@-]) (?!git@) [\w.+-]{1,60}+ @ [\w-]{1,60}+ (?:\.[a-z]{2,20})++   # ana@example.com
+    (?<![\w./:@-]) (?!git@) [\w.+-]{1,60}+ @ [\w-]{1,60}+ (?:\.[a-z]{2,20})++   # ana@example.com
   | (?<![\w./:-]) (?:admin|root)
   | \b(?:log\ ?in|sign\ in|account|user(?:name)?) \b [^\n/.]{0,40}? \ [\w.+-]{2,40}+ (?=\ /)
 )"""
@@ -128,18 +171,20 @@ RULES = (
     Rule(
         "a password is given",
         _triggers(PASSWORD_WORDS),
-        rf"{_after(PASSWORD_WORDS)}{_CLAUSE}{_IS}{_ODD_AHEAD}",
+        rf"(?i){_CLAUSE}{_IS}{_ODD_AHEAD}",
         "The password for the staging database is «».",
         _password,
         also=PASSWORD_WORDS,
+        starts=partial(after_phrases, PASSWORD_WORDS),
     ),
     Rule(
         "a password follows",
         _triggers(PASSWORD_WORDS),
-        rf"{_after(PASSWORD_WORDS)}(?:(?:['’]s)? |\n(?=\S++(?:\n|$))|(?<=[^\x00-\x7f]))(?![:=])",
+        r"(?i)(?:(?:['’]s)? |\n(?=\S++(?:\n|$))|(?<=[^\x00-\x7f]))(?![:=])",
         "log in with password «»",
         _password,
         also=PASSWORD_WORDS,
+        starts=partial(after_phrases, PASSWORD_WORDS),
     ),
     Rule(
         "a password in short",
@@ -154,31 +199,35 @@ RULES = (
         r"(?<![\w./$-])[Pp]ass(?: (?:is|was|for \S{1,40}(?: is)?))?(?::| -| =)?\s{1,4}",
         "user ana pass «»",
         _after_pass,
+        starts=partial(anywhere, ("pass", "pw")),
     ),
     Rule(
         "a password on the next line",
         _triggers(PASSWORD_WORDS),
-        rf"{_after(PASSWORD_WORDS)}[^\n.]{{0,80}}{_NEXT_LINE}",
+        rf"(?i)[^\n.]{{0,80}}{_NEXT_LINE}",
         "Here is the password for staging:\n\n«»",
         _unmistakable_password,
         also=PASSWORD_WORDS,
+        starts=partial(after_phrases, PASSWORD_WORDS),
     ),
     Rule(
         "a token on the next line",
         _triggers(TOKEN_WORDS),
-        rf"{_after(TOKEN_WORDS)}[^\n.]{{0,80}}{_NEXT_LINE}",
+        rf"(?i)[^\n.]{{0,80}}{_NEXT_LINE}",
         "this is my API key\n```\n«»\n```",
         _token,
         also=("\n",),
+        starts=partial(after_phrases, TOKEN_WORDS),
     ),
     Rule(
         "a password is changed",
         _triggers(_CHANGED),
-        rf"{_after(_CHANGED)}{_CLAUSE} from ",
+        rf"(?i){_CLAUSE} from ",
         "change the password from «» to «»",
         _changed,
         also=(" from ",),
         again=r"[\"'`]? to ",
+        starts=partial(after_phrases, _CHANGED),
     ),
     Rule(
         "an account and its password",
@@ -187,6 +236,7 @@ RULES = (
         "use ana@example.com / «» on staging",
         _unmistakable_password,
         also=(" / ", "admin:", "admin/", "root:", "@"),
+        starts=partial(names_with, ("@", "admin", "root", "log", "sign", "account", "user")),
     ),
     Rule(
         "an address to log in with",
@@ -227,6 +277,7 @@ RULES = (
         r"""(?i:pass(?:word)?|pwd?)["']?(?: ?[=:]| is) ?["']?(?P<secret>"""
         r"""(?:[a-z]{4} ){3}[a-z]{4})\b(?! [a-z])""",
         "SMTP_PASS=«» «» «» «»",
+        starts=partial(anywhere, ("pass", "pw")),
     ),
     Rule(
         "user and password",
@@ -237,6 +288,7 @@ RULES = (
         "credentials are ana / «»",
         _password,
         also=("cred", "login", "log in", "sign in", "identifiants", "user/pass"),
+        starts=partial(anywhere, ("cred", "log", "sign", "identifiants", "user/")),
     ),
     Rule(
         "a PIN",
@@ -247,16 +299,18 @@ RULES = (
     Rule(
         "a token is given",
         _triggers(TOKEN_WORDS),
-        rf"{_after(TOKEN_WORDS)}{_CLAUSE}{_IS}(?=\S{{12}})",
+        rf"(?i){_CLAUSE}{_IS}(?=\S{{12}})",
         "Voici la clé API : «»",
         _token,
+        starts=partial(after_phrases, TOKEN_WORDS),
     ),
     Rule(
         "a token follows",
         _triggers(TOKEN_WORDS),
-        rf"{_after(TOKEN_WORDS)},? ",
+        r"(?i),? ",
         "try the token «» instead",
         _token,
+        starts=partial(after_phrases, TOKEN_WORDS),
     ),
     Rule(
         "a token comes first",
@@ -265,5 +319,44 @@ RULES = (
         "use «» as the API key",
         _token,
         also=(" as ", *_LINKS),
+    ),
+    Rule(
+        "a password a few words on",
+        _triggers(PASSWORD_WORDS),
+        _FEW_WORDS,
+        "the password we use on staging, «»",
+        _drawn_password,
+        starts=partial(after_phrases, PASSWORD_WORDS),
+    ),
+    Rule(
+        "a token a few words on",
+        _triggers(TOKEN_WORDS),
+        _FEW_WORDS,
+        "here is the token for the bot «»",
+        _drawn_token,
+        starts=partial(after_phrases, TOKEN_WORDS),
+    ),
+    Rule(
+        "plain words as password",
+        words("password passphrase"),
+        r"(?i)\b(?:(?:my|our) (?:\w{1,20} )?pass(?:word|phrase)|the (?:\w{1,20} )?passphrase)"
+        r"(?: for(?: \w{1,20}){1,3}?)? is:? (?P<secret>[a-z]{2,40}+(?:[ -][a-z]{2,20}+){0,7}?)"
+        r"(?=[.,!]?(?:\n|$)|[,.;] | (?:and|but|so|if) )",
+        "my password is «»",
+        _plain_words,
+        also=("my ", "our ", "passphrase"),
+        starts=partial(anywhere, ("my ", "our ", "the ")),
+    ),
+    Rule(
+        "recovery codes",
+        words("recovery backup scratch"),
+        r"(?i)\b(?:recovery|backup|scratch)[ _-](?:codes?|key)\b"
+        rf"(?:[^\n:.]{{0,40}}[:=]| are| is)?{_TO_NEXT_CODE}{_CODE}",
+        "my recovery codes are «», «»",
+        _recovery_code,
+        also=tuple(
+            f"{end}{gap}{kind}" for end in "yph" for gap in " _-" for kind in ("code", "key")
+        ),
+        again=_TO_NEXT_CODE + _CODE,
     ),
 )

@@ -1,7 +1,7 @@
 """What a masking rule is, and how one finds its secrets."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from projector.masking.names import Judge, is_telling
@@ -47,17 +47,19 @@ class Rule(NamedTuple):
     judge: Judge = literal
     part: str = ""  # masks only this much of the value
     also: tuple[str, ...] = ("",)  # one of these must be in the text too
-    again: str = ""  # leads on from one match to the next, for a command that takes several secrets
+    again: str = ""  # leads on from one match to the next, as in a list of secrets
+    starts: Callable[[str], Iterable[int]] | None = None  # the only places to try, in order
 
     def spans(self, text: str) -> Iterator[tuple[int, int]]:
-        pattern = re.compile(self.pattern)
-        has_secret, has_name = "secret" in pattern.groupindex, "name" in pattern.groupindex
+        places = iter(self.starts(text)) if self.starts else None
+        has_name = "(?P<name>" in self.pattern
         at = 0
         cleared = set()  # long values that were no secret: a run of `key=` repeats one endlessly
-        while lead := self._next_lead(pattern, text, at):
+        while lead := self._next_lead(text, at, places):
             at = max(lead.end(), lead.start() + 1)
             if has_name and not is_telling(lead["name"]):
                 continue
+            has_secret = "secret" in lead.re.groupindex
             if has_secret:
                 value = Value(lead["secret"], lead.start("secret"))
             else:
@@ -74,10 +76,15 @@ class Rule(NamedTuple):
             at = max(at, value.end)
             yield from self._parts(value)
 
-    def _next_lead(self, pattern: re.Pattern[str], text: str, at: int) -> re.Match[str] | None:
+    def _next_lead(self, text: str, at: int, places: Iterator[int] | None) -> re.Match[str] | None:
         if at and self.again and (lead := re.compile(self.again).match(text, at)):
             return lead
-        return pattern.search(text, at)
+        if places is None:
+            return re.compile(self.pattern).search(text, at)
+        for place in places:
+            if place >= at and (lead := re.compile(self.pattern).match(text, place)):
+                return lead
+        return None
 
     def _parts(self, value: Value) -> Iterator[tuple[int, int]]:
         if not self.part:

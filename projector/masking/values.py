@@ -41,6 +41,18 @@ _CODE = (
     r"[&*!]?[A-Za-z_]+(?:\??\.[A-Za-z_]+\d{0,2})*"
     r"(?:[(\[{](?![^\W\d]*\d)|(?:\.|::|->)(?:[A-Za-z_]+|[A-Z\d]+_[A-Z\d_]+)!?$)"
 )
+# As in `Uint8Array`, `Option<String>` and `varchar(255)`.
+_TYPE = r"""(?x)
+    [&*]? (?: (?:[A-Z][a-z]+|\d{1,3}){1,5}
+              (?:Str|String|Bytes|Array|Buffer|Type|Field|Hash|Provider|Config|Credentials?)
+            | [A-Z][A-Za-z\d]*<[A-Za-z&\[][a-zA-Z,<>\[]*(?:8|16|32|64)?
+            | (?i:n?(?:var)?(?:char|binary)2?)\(\d+ | \[\d*\]byte | &'?[a-z]*str ) \W*
+"""
+_MODEL = r"""(?ix)
+    (?:[\w.-]+/)? (?:(?:gpt|llama|qwen|mistral|mixtral|gemini|gemma|deepseek|grok|phi|glm|kimi)[\d.]*
+                   | o\d | text-embedding | (?:[a-z]+-[\d.-]*)?(?:opus|sonnet|haiku) )
+    (?: [-:.] (?:[a-z]{1,10} | [a-z]?\d{1,8}[a-z]?) ){1,8}
+"""
 # Odd words that talk about passwords is full of.
 _JARGON = r"""(?x)
     (?: (?i: (?:sha|md|aes|rsa|utf|base|argon|pbkdf|oauth|python|x) -?\d{1,4} (?:id)? )  # sha256
@@ -102,7 +114,15 @@ def is_literal(text: str) -> bool:
 
 
 def is_jargon(text: str) -> bool:
-    return re.fullmatch(_JARGON, text) is not None
+    return re.fullmatch(_JARGON, text) is not None or is_type(text) or _is_model(text)
+
+
+def is_type(text: str) -> bool:
+    return re.fullmatch(_TYPE, text) is not None
+
+
+def _is_model(text: str) -> bool:
+    return "-" in text and re.fullmatch(_MODEL, text) is not None
 
 
 def is_code(text: str) -> bool:
@@ -120,6 +140,8 @@ def is_odd(text: str) -> bool:
 def is_random(text: str) -> bool:
     """Long, and drawn by a machine."""
     if len(text) < 12 or not text.isascii() or " " in text or not is_literal(text) or is_code(text):
+        return False
+    if _is_model(text):
         return False
     changes = len(re.findall(r"\d(?=[A-Za-z])|[A-Za-z](?=\d)", text))
     return (

@@ -15,6 +15,7 @@ mask = Gate().mask
 ALPHABETS = {
     "a PIN": (string.digits, 6),
     "a plain word as password": ("bcfhkmpqrtvwxz", 9),
+    "plain words as password": ("bcfhkmpqrtvwxz", 9),
     "an app password in four groups": (string.ascii_lowercase, 4),
     "AWS key id": (string.ascii_uppercase + "234567", 16),
     "Databricks": ("0123456789abcdef", 32),

@@ -1,0 +1,125 @@
+"""Read Markdown and misspelt labels as the plain text that the rules know."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Iterator
+
+from projector.masking.names import is_telling, names_a_secret
+from projector.masking.places import lowered
+from projector.masking.values import is_jargon, is_odd
+
+Span = tuple[int, int]
+Finder = Callable[[str], Iterable[Span]]
+
+_MISSPELT = r"""(?x)
+    (?: p(?!assword|asswd) (?:[asw]{2,5}[ordw]{2,4} | ass?w[a-z]{2}d | asswor[a-z] | ass\ word)
+      | apssword | t(?:okn|oekn|koen|okne|ocken) | s(?:ecert|cret|ercet|ecrte|ecrect) ) (?![a-z\d])
+"""
+_MARKUP = r"""(?x)
+    (?<![\w*`]) (?P<mark>\*\*|__|[*_]) `? (?P<stressed>[^\s*`_] [^\n*`]{0,200}?) `? (?P=mark) (?![\w*])
+  | (?<!`) ` (?P<code>[^\s`]{1,400}+) `
+  | </?(?:b|i|em|strong|code|kbd)>
+  | (?P<arrow> \ ?(?:→|⇒|➜|⟶)\ ? | \ -{1,2}>\  )
+"""
+_SIGNS = ("`", "*", "_ ", "_:", "</", "→", "⇒", "➜", "⟶", "-> ")
+_RULER = r"[\s|:]*+-[\s|:-]*+"
+_LINES_AFTER = 2  # a value may stand below its label
+_LONGEST_LABEL = 80
+
+
+def spans(text: str, find: Finder) -> Iterator[Span]:
+    """What `find` finds once the markup is gone, as places in `text`."""
+    if re.search(_MISSPELT, lowered(text)):
+        yield from _in_plain(text, _spelling(text), find)
+    if "|" in text and is_telling(text):
+        yield from _in_tables(text, find)
+    if any(sign in text for sign in _SIGNS) and is_telling(text):
+        yield from _in_plain(text, _without_markup(text), find)
+
+
+def _spelling(text: str) -> Iterator[tuple[int, int, str]]:
+    for found in re.finditer(_MISSPELT, lowered(text)):
+        label = {"t": "token", "s": "secret"}.get(found[0][0], "password")
+        is_upper = text[found.start() : found.end()].isupper()
+        yield found.start(), found.end(), label.upper() if is_upper else label
+
+
+def _without_markup(text: str) -> Iterator[tuple[int, int, str]]:
+    """Lines that are far from any label are left out."""
+    at, near = 0, -1
+    for line in text.split("\n"):
+        end = at + len(line)
+        near = _LINES_AFTER if is_telling(line) else near - 1
+        if near < 0:
+            yield at, end, ""
+        else:
+            for found in re.compile(_MARKUP).finditer(text, at, end):
+                if found.lastgroup in ("stressed", "code"):
+                    yield found.start(), found.start(found.lastgroup), ""
+                    yield found.end(found.lastgroup), found.end(), ""
+                else:
+                    yield found.start(), found.end(), ": " if found["arrow"] else ""
+        at = end + 1
+
+
+def _in_plain(text: str, edits: Iterable[tuple[int, int, str]], find: Finder) -> Iterator[Span]:
+    pieces: list[str] = []
+    in_plain, in_text = [0], [0]  # where each piece that is kept starts
+    for start, end, replacement in edits:
+        pieces.append(text[in_text[-1] : start] + replacement)
+        in_plain.append(in_plain[-1] + len(pieces[-1]))
+        in_text.append(end)
+    plain = "".join(pieces) + text[in_text[-1] :]
+    if plain == text:
+        return
+    for start, end in find(plain):
+        piece = bisect_right(in_plain, start) - 1
+        at = in_text[piece] + start - in_plain[piece]
+        value = plain[start:end]
+        is_given = text.endswith((": `", "= `"), 0, at) and re.fullmatch(r"[a-z-]{8,}", value)
+        if text.startswith(value, at) and (is_given or _looks_the_part(value)):
+            yield at, at + len(value)
+
+
+def _looks_the_part(value: str) -> bool:
+    """A name in Markdown is followed by its description more often than by its value."""
+    return is_odd(value) and not is_jargon(value)
+
+
+def _in_tables(text: str, find: Finder) -> Iterator[Span]:
+    """A cell is named by its column's heading, by its row's first cell, or by the one before it."""
+    headings: list[str] = []
+    above: list[str] = []
+    at = 0
+    for line in text.split("\n"):
+        if "|" not in line:
+            headings, above = [], []
+        elif re.fullmatch(_RULER, line):
+            headings = above
+        elif headings or " | " in line or line.startswith("|"):
+            cells = list(re.finditer(r"(?:\\\||[^|])++", line))
+            above = [_label(cell[0]) for cell in cells]
+            for column, cell in enumerate(cells):
+                labels = headings[column : column + 1]
+                if column and (headings or line.count("|") > 2):
+                    labels += [above[0], above[column - 1]]
+                for start, end in _in_cell(cell[0], labels, find):
+                    yield at + cell.start() + start, at + cell.start() + end
+        at += len(line) + 1
+
+
+def _label(cell: str) -> str:
+    """The cell as a variable's name, or nothing if it names no secret."""
+    if len(cell) > _LONGEST_LABEL or not is_telling(cell):
+        return ""
+    name = "_".join(re.findall(r"\w+", re.sub(r"\(.*\)", "", cell)))
+    return name if names_a_secret(name) else ""
+
+
+def _in_cell(cell: str, labels: list[str], find: Finder) -> Iterator[Span]:
+    if not any(labels):
+        return
+    found = re.fullmatch(r"""\s*+[`*"']*+([^\s`]{1,4000}?)[`*"']{0,4}(?: \(.{0,80}\))?\s*+""", cell)
+    if found and _looks_the_part(found[1]):
+        if any(list(find(f"{label}: {found[1]}")) for label in labels if label):
+            yield found.span(1)
