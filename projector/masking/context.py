@@ -4,7 +4,7 @@ import re
 from functools import partial
 
 from projector.masking.names import STEMS, assigned, flagged, names_a_secret, unmistakable
-from projector.masking.places import anywhere, names_with
+from projector.masking.places import after_phrases, anywhere, names_with
 from projector.masking.rule import Rule, always, literal, odd, random, words
 from projector.masking.values import Value, is_jargon, is_literal, is_odd, is_random
 
@@ -103,7 +103,7 @@ RULES = (
     Rule(
         "variable and value, side by side",
         STEMS,
-        r"(?<![\w.$-])(?P<name>[A-Z][A-Z\d]*+(?:_[A-Z\d]++)++)(?:[ \t]++(?:(?:is|to) )?|[=:]?\n)",
+        r"(?<![\w.$-])(?P<name>[A-Z][A-Z\d]*+(?:_[A-Z\d]++)++)(?:[ \t]++(?:(?:is|to) )?|[=:]?\n(?:```\w*\n)?)",
         "STRIPE_WEBHOOK_SECRET «»",
         _beside_a_variable,
         also=("_",),
@@ -275,11 +275,9 @@ RULES = (
     ),
     Rule(
         "key at the end of a provider's URL",
-        words(
-            "infura alchemy alchemyapi quiknode ankr chainstack getblock blastapi exchangerate ping"
-        ),
+        words("infura alchemy alchemyapi quiknode ankr chainstack getblock blastapi exchangerate"),
         r"(?:infura\.io|alchemy\.com|alchemyapi\.io|quiknode\.pro|rpc\.ankr\.com|chainstack\.com"
-        r"|getblock\.io|blastapi\.io|exchangerate-api\.com|hc-ping\.com)"
+        r"|getblock\.io|blastapi\.io|exchangerate-api\.com)"
         r"(?:/[\w-]{1,19}+){0,3}/(?P<secret>[\w-]{20,}+)",
         "https://mainnet.infura.io/v3/«»",
         random,
@@ -291,5 +289,14 @@ RULES = (
         "https://rpc.example.com/v2/«»",
         random,
         also=("://",),
+    ),
+    Rule(
+        "value before its variable",
+        STEMS,
+        r" (?P<secret>\S{7,400}+) (?:as|for|into) (?:the |your )?(?P<name>\w{2,80}+)",
+        "use «» for DB_PASSWORD",
+        _told,
+        also=("use ", "put ", "paste "),
+        starts=partial(after_phrases, ("use", "put", "paste")),
     ),
 )

@@ -4,24 +4,37 @@ import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
 
-from projector.masking.names import is_telling, names_a_secret
+from projector.masking.names import STEMS, is_telling, names_a_secret
 from projector.masking.places import lowered
+from projector.masking.prose import PASSWORD_WORDS
 from projector.masking.values import is_jargon, is_odd
 
 Span = tuple[int, int]
 Finder = Callable[[str], Iterable[Span]]
 
-_MISSPELT = r"""(?x)
-    (?: p(?!assword|asswd) (?:[asw]{2,5}[ordw]{2,4} | ass?w[a-z]{2}d | asswor[a-z] | ass\ word)
-      | apssword | t(?:okn|oekn|koen|okne|ocken) | s(?:ecert|cret|ercet|ecrte|ecrect) ) (?![a-z\d])
-"""
+# Each pattern starts with a letter, which the engine finds quickly.
+_MISSPELT = {
+    "password": r"""(?x) p (?!assword|asswd|assphrase)
+        (?: [asw]{2,5}[ordw]{2,4} | ass?w[a-z]{2}d | asswor[a-z] | ass\ word | ass?[pf][hrase]{3,6} )
+        (?![a-z\d])""",
+    "token": r"t(?:okn|oekn|koen|okne|ocken)(?![a-z\d])",
+    "secret": r"s(?:ecert|cret|ercet|ecrte|ecrect)(?![a-z\d])",
+    "key": r"kye(?![a-z\d])",
+}
 _MARKUP = r"""(?x)
-    (?<![\w*`]) (?P<mark>\*\*|__|[*_]) `? (?P<stressed>[^\s*`_] [^\n*`]{0,200}?) `? (?P=mark) (?![\w*])
+    (?<![\w*`]) (?P<mark>\*\*|__|[*_]) `? (?P<stressed>[^\s*`_] [^\n*`]{0,200}?) `?
+    (?P=mark) (?![\w*])
   | (?<!`) ` (?P<code>[^\s`]{1,400}+) `
   | </?(?:b|i|em|strong|code|kbd)>
   | (?P<arrow> \ ?(?:→|⇒|➜|⟶)\ ? | \ -{1,2}>\  )
 """
 _SIGNS = ("`", "*", "_ ", "_:", "</", "→", "⇒", "➜", "⟶", "-> ")
+_LABELS = (*STEMS, *PASSWORD_WORDS, " / ", "code")
+_COULD_BE_A_VALUE = r"""(?x)
+    [\dA-Z!@#$%^&+~`]
+    (?: (?<=[A-Za-z][\d!@#$%^&+~]) | (?<=\d)(?:[A-Za-z]|\d{4}) | (?<=[a-z][A-Z])[a-z]?[A-Z]
+      | (?<=[:=]\ `)[a-z-]{8,}+` )
+"""
 _RULER = r"[\s|:]*+-[\s|:-]*+"
 _LINES_AFTER = 2  # a value may stand below its label
 _LONGEST_LABEL = 80
@@ -29,37 +42,53 @@ _LONGEST_LABEL = 80
 
 def spans(text: str, find: Finder) -> Iterator[Span]:
     """What `find` finds once the markup is gone, as places in `text`."""
-    if re.search(_MISSPELT, lowered(text)):
-        yield from _in_plain(text, _spelling(text), find)
-    if "|" in text and is_telling(text):
+    if typos := sorted(_spelling(text)):
+        yield from _in_plain(text, typos, find)
+    if " |" in text or "|\n" in text:
         yield from _in_tables(text, find)
-    if any(sign in text for sign in _SIGNS) and is_telling(text):
-        yield from _in_plain(text, _without_markup(text), find)
+    if not any(sign in text for sign in _SIGNS):
+        return
+    for start, end in _labelled_lines(text):
+        lines = text[start:end]
+        for first, last in _in_plain(lines, _without_markup(lines), find):
+            yield start + first, start + last
 
 
 def _spelling(text: str) -> Iterator[tuple[int, int, str]]:
-    for found in re.finditer(_MISSPELT, lowered(text)):
-        label = {"t": "token", "s": "secret"}.get(found[0][0], "password")
-        is_upper = text[found.start() : found.end()].isupper()
-        yield found.start(), found.end(), label.upper() if is_upper else label
+    for label, typo in _MISSPELT.items():
+        for found in re.finditer(typo, lowered(text)):
+            is_upper = text[found.start() : found.end()].isupper()
+            yield found.start(), found.end(), label.upper() if is_upper else label
+
+
+def _labelled_lines(text: str) -> Iterator[Span]:
+    """The runs of lines that have a label, and something that could be its value."""
+    end = 0
+    for found in re.finditer(_COULD_BE_A_VALUE, text):
+        if found.start() < end:
+            continue
+        start = found.start()
+        for _ in range(1 + _LINES_AFTER):
+            start = max(0, text.rfind("\n", 0, start))
+        end = text.find("\n", found.start())
+        if end < 0:
+            end = len(text)
+        if _has_a_label(text[start:end]):
+            yield start, end
+
+
+def _has_a_label(text: str) -> bool:
+    lower = text.lower()
+    return any(label in lower for label in _LABELS)
 
 
 def _without_markup(text: str) -> Iterator[tuple[int, int, str]]:
-    """Lines that are far from any label are left out."""
-    at, near = 0, -1
-    for line in text.split("\n"):
-        end = at + len(line)
-        near = _LINES_AFTER if is_telling(line) else near - 1
-        if near < 0:
-            yield at, end, ""
+    for found in re.finditer(_MARKUP, text):
+        if found.lastgroup in ("stressed", "code"):
+            yield found.start(), found.start(found.lastgroup), ""
+            yield found.end(found.lastgroup), found.end(), ""
         else:
-            for found in re.compile(_MARKUP).finditer(text, at, end):
-                if found.lastgroup in ("stressed", "code"):
-                    yield found.start(), found.start(found.lastgroup), ""
-                    yield found.end(found.lastgroup), found.end(), ""
-                else:
-                    yield found.start(), found.end(), ": " if found["arrow"] else ""
-        at = end + 1
+            yield found.start(), found.end(), ": " if found["arrow"] else ""
 
 
 def _in_plain(text: str, edits: Iterable[tuple[int, int, str]], find: Finder) -> Iterator[Span]:
@@ -110,6 +139,8 @@ def _in_tables(text: str, find: Finder) -> Iterator[Span]:
 
 def _label(cell: str) -> str:
     """The cell as a variable's name, or nothing if it names no secret."""
+    if cell.strip(" *`").lower() in PASSWORD_WORDS:
+        return "password"
     if len(cell) > _LONGEST_LABEL or not is_telling(cell):
         return ""
     name = "_".join(re.findall(r"\w+", re.sub(r"\(.*\)", "", cell)))
@@ -120,6 +151,7 @@ def _in_cell(cell: str, labels: list[str], find: Finder) -> Iterator[Span]:
     if not any(labels):
         return
     found = re.fullmatch(r"""\s*+[`*"']*+([^\s`]{1,4000}?)[`*"']{0,4}(?: \(.{0,80}\))?\s*+""", cell)
-    if found and _looks_the_part(found[1]):
-        if any(list(find(f"{label}: {found[1]}")) for label in labels if label):
-            yield found.span(1)
+    if not found or not _looks_the_part(found[1]):
+        return
+    if any(list(find(f"{label}: {found[1]}")) for label in labels if label):
+        yield found.span(1)

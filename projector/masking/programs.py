@@ -29,7 +29,7 @@ def _argument(lead: re.Match[str], value: Value) -> bool:
 def _no_port_or_name(lead: re.Match[str], value: Value) -> bool:
     """In a program that we don't know, `-p` may as well take a port, a project or a path."""
     is_other = re.fullmatch(
-        r"[\d:.,-]+(?:/\w+)?|[a-z\d]+(?:[-_./:=][a-z\d]+)+|.*\$[{(A-Z].*", value.text
+        r"[\d:.,-]+(?:/\w+)?|[a-z\d]+(?:[-_./:=][a-z\d]+)+|HEAD.*|.*\$[{(A-Z].*", value.text
     )
     return len(value.text) >= 7 and is_odd(value.text) and not (is_other or is_jargon(value.text))
 
@@ -54,7 +54,7 @@ RULES = (
     Rule(
         "sshpass",
         words("sshpass"),
-        r"\bsshpass (?:-[ve] )?-p *+",
+        rf"\bsshpass (?:-[ve] |-P {_WORD} ){{0,3}}-p *+",
         "sshpass -p «» ssh pi@host",
         _argument,
     ),
@@ -195,13 +195,14 @@ RULES = (
     ),
     Rule(
         "-p after a user's name",
-        ("-u", "-l"),
+        ("-u", "-l", " login"),
         r"\s-(?:pw|[pP])[ =]?",
         "dbtool -u ana -p «»",
         _no_port_or_name,
         also=(" -p",),
         starts=partial(
-            in_commands, r"(?<=\s-)(?:[uUl]|-?user(?:name)?|-login)(?=[ =]['\"]?[A-Za-z])"
+            in_commands,
+            r"(?:(?<=\s-)[uUl]|(?<=-)user(?:name)?|(?<=[\s-])login)(?=[ =]['\"]?[A-Za-z])",
         ),
     ),
     Rule(
@@ -214,7 +215,7 @@ RULES = (
     ),
     Rule(
         "user and password in one argument",
-        ("-u", "-l", "-a", "-cred", "admin,", "root,"),
+        ("-u", "-l", "-auth", "-account", "-cred", "admin,", "root,"),
         rf"(?:(?:{_USER}|\s--?(?:auth|account|creds|credentials)[ =]['\"]?)[\w.@\\-]{{0,60}}+[,:%]"
         r"|(?<![\w./-])(?:admin|root),)(?=\S)",
         "dbtool --login ana,«»",
@@ -225,7 +226,7 @@ RULES = (
     Rule(
         "sent by expect",
         words("send sendline"),
-        r"(?is)\bexpect(?:(?!send).){0,80}?(?:assword|passphrase|passcode|token|\bpin\b)"
+        r"(?is)\bexpect(?:(?<=\.expect)|(?!\())(?:(?!send).){0,80}?(?:assword|passphrase|passcode|token|\bpin\b)"
         r"(?:(?!send|expect).){0,80}+send(?:line)?(?: -[-s])?[ (]++\\?[\"']?"
         r"(?P<secret>(?:[^\s\"'\\]|\\[^rn\"'])++)",
         'expect "Password:" { send "«»\\r" }',

@@ -54,6 +54,8 @@ def _triggers(phrases: tuple[str, ...]) -> tuple[str, ...]:
 def _password(lead: re.Match[str], value: Value) -> bool:
     if re.search(r"(?:_id\W*|//[\w.-]+:)$", lead[0]):  # another field's value, or a port
         return False
+    if re.fullmatch(r"[A-Za-z]+\*\*\W?", value.text):  # the end of a bold phrase
+        return False
     if not value.quoted:
         is_talk = re.fullmatch(_EXCLAIMED, value.text) or re.fullmatch(_HYPHENATED, value.text)
         is_route = re.match(r"/[a-z]+(?:[-/][a-z]+)*(?:\?|$)", value.text)
@@ -121,6 +123,8 @@ def _plain_words(lead: re.Match[str], value: Value) -> bool:
     """A phrase, and not what is said about one, as in "my password is too short"."""
     is_talk = rf"(?i){_PREDICATE}|{_SMALL_WORDS}"
     first, *others = re.split("[ -]", value.text)
+    if len(others) >= 3:  # a long phrase may start with any word
+        is_talk = _SMALL_WORDS + r"|\w+(?:ed|ing)"
     return not re.fullmatch(is_talk, first) and not any(
         re.fullmatch(_SMALL_WORDS, word) for word in others
     )
@@ -138,7 +142,9 @@ def _drawn_token(lead: re.Match[str], value: Value) -> bool:
 
 
 def _recovery_code(lead: re.Match[str], value: Value) -> bool:
-    return not re.fullmatch(r"\d{4}-\d\d-\d\d|[A-Za-z-]+", value.text)
+    return not re.fullmatch(r"20\d\d-?[01]\d-?[0-3]\d|[A-Za-z-]+", value.text) or bool(
+        re.fullmatch(r"[a-z]{5}-[a-z]{5}", value.text) and "codes" in lead.string
+    )
 
 
 _SMALL_WORDS = (
@@ -146,7 +152,7 @@ _SMALL_WORDS = (
     r"|is|it|that|this|what|where|my|your|never|always|already|only|out|over|under|inside|kept"
     r"|long|short|enough|again|either|one|some\w*|all|read|pretty|quite|way|about|case|plain"
 )
-_FEW_WORDS = r"(?:[,:]? \(?[A-Za-z'’-]{1,20}+\)?){1,9}?[,:.?]? \(?(?=[^\s\d]{0,40}+\d)"
+_FEW_WORDS = r"(?:[,:]? \(?[A-Za-z'’-]{1,20}+\d?\)?){1,9}?[,:.?]? \(?(?=[^\s\d]{0,40}+\d)"
 _CODE = (
     r"`?(?P<secret>\d{4} \d{4}\b|(?=[\w-]{8})[A-Za-z\d]{4,}+(?:-[A-Za-z\d]{3,}+)*+)(?![\w/]|\.\w)"
 )

@@ -43,19 +43,20 @@ _CODE = (
 )
 # As in `Uint8Array`, `Option<String>` and `varchar(255)`.
 _TYPE = r"""(?x)
-    [&*]? (?: (?:[A-Z][a-z]+|\d{1,3}){1,5}
-              (?:Str|String|Bytes|Array|Buffer|Type|Field|Hash|Provider|Config|Credentials?)
+    [&*]? (?: [IO]? (?:[A-Z][a-z]+\d{0,3}){1,4}
+              (?:Str|String|Bytes|Array|Buffer|Type|Field|Hash|Provider|Config|Credentials?|Token)
             | [A-Z][A-Za-z\d]*<[A-Za-z&\[][a-zA-Z,<>\[]*(?:8|16|32|64)?
-            | (?i:n?(?:var)?(?:char|binary)2?)\(\d+ | \[\d*\]byte | &'?[a-z]*str ) \W*
+            | (?i:n?(?:var)?(?:char|binary)2?|bcrypt)\(\d+ | \[\d*\]byte | &'?[a-z]*str ) \W*
 """
 _MODEL = r"""(?ix)
-    (?:[\w.-]+/)? (?:(?:gpt|llama|qwen|mistral|mixtral|gemini|gemma|deepseek|grok|phi|glm|kimi)[\d.]*
-                   | o\d | text-embedding | (?:[a-z]+-[\d.-]*)?(?:opus|sonnet|haiku) )
+    (?:[\w.-]+/)?
+    (?:(?:gpt|llama|qwen|mistral|mixtral|gemini|gemma|deepseek|grok|phi|glm|kimi)[\d.]*
+     | o\d | text-embedding | (?:[a-z]+-[\d.-]*)?(?:opus|sonnet|haiku) )
     (?: [-:.] (?:[a-z]{1,10} | [a-z]?\d{1,8}[a-z]?) ){1,8}
 """
 # Odd words that talk about passwords is full of.
 _JARGON = r"""(?x)
-    (?: (?i: (?:sha|md|aes|rsa|utf|base|argon|pbkdf|oauth|python|x) -?\d{1,4} (?:id)? )  # sha256
+    (?: (?i: (?:sha|md|aes|rsa|utf|base|argon|pbkdf|oauth|python|x) -?\d{1,4} (?:id|url)? )  # sha256
       | (?:[A-Z][a-z]+)+(?:8|16|32|64|128|256|512|25519)(?:[A-Z][a-z]+)+  # a type, as Int16Array
       | [a-z][a-z\d.-]*[a-z\d]:\d+(?:\.\d+)?[bm][\w.-]*  # a model, as small2.5:14b
       | v?\d+(?:\.\d+)+ | \d{4}-\d\d-\d\d\S*       # a version, a date
