@@ -267,7 +267,8 @@ RULES = (
     Rule(
         "variable and value in a sentence",
         STEMS,
-        rf"{_NAME}(?: \([^()\n]{{1,40}}\):| [-–—]|(?: [a-z]{{1,12}}){{0,5}} (?:is|to|be|now|value):?"
+        rf"{_NAME}(?: \([^()\n]{{1,40}}\):| [-–—]|(?: [a-z]{{1,12}}){{0,5}} "
+        r"(?:is|to|be|now|value):?"
         r"| (?=\())[ (]",
         "db_password is now set to «»",
         _told,

@@ -15,7 +15,8 @@ Finder = Callable[[str], Iterable[Span]]
 # Each pattern starts with a letter, which the engine finds quickly.
 _MISSPELT = {
     "password": r"""(?x) p (?!assword|asswd|assphrase)
-        (?: [asw]{2,5}[ordw]{2,4} | ass?w[a-z]{2}d | asswor[a-z] | ass\ word | ass?[pf][hrase]{3,6} )
+        (?: [asw]{2,5}[ordw]{2,4} | ass?w[a-z]{2}d | asswor[a-z] | ass\ word
+          | ass?[pf][hrase]{3,6} )
         (?![a-z\d])""",
     "token": r"t(?:okn|oekn|koen|okne|ocken)(?![a-z\d])",
     "secret": r"s(?:ecert|cret|ercet|ecrte|ecrect)(?![a-z\d])",
