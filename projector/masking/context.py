@@ -103,7 +103,8 @@ RULES = (
     Rule(
         "variable and value, side by side",
         STEMS,
-        r"(?<![\w.$-])(?P<name>[A-Z][A-Z\d]*+(?:_[A-Z\d]++)++)(?:[ \t]++(?:(?:is|to) )?|[=:]?\n(?:```\w*\n)?)",
+        r"(?<![\w.$-])(?P<name>[A-Z][A-Z\d]*+(?:_[A-Z\d]++)++)"
+        r"(?:[ \t]++(?:(?:is|to) )?|[=:]?\n(?:```\w*\n)?)",
         "STRIPE_WEBHOOK_SECRET «»",
         _beside_a_variable,
         also=("_",),

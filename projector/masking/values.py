@@ -56,7 +56,7 @@ _MODEL = r"""(?ix)
 """
 # Odd words that talk about passwords is full of.
 _JARGON = r"""(?x)
-    (?: (?i: (?:sha|md|aes|rsa|utf|base|argon|pbkdf|oauth|python|x) -?\d{1,4} (?:id|url)? )  # sha256
+    (?: (?i: (?:sha|md|aes|rsa|utf|base|argon|pbkdf|oauth|python|x) -?\d{1,4} (?:id|url)? )
       | (?:[A-Z][a-z]+)+(?:8|16|32|64|128|256|512|25519)(?:[A-Z][a-z]+)+  # a type, as Int16Array
       | [a-z][a-z\d.-]*[a-z\d]:\d+(?:\.\d+)?[bm][\w.-]*  # a model, as small2.5:14b
       | v?\d+(?:\.\d+)+ | \d{4}-\d\d-\d\d\S*       # a version, a date
