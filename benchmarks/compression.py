@@ -44,7 +44,7 @@ def study(transcript: Path, counter: TokenCounter) -> Session | None:
         return None
     facts = facts_of(transcript)
     bundle, peer = measured.bundle, run_peer(transcript, check=False).output
-    reading = reading_of(bundle, store.settings)
+    reading = reading_of(bundle, store)
     view, peer_tokens = view_of(reading, store, counter), counter.text(peer)
     stored = [
         *(p.prompt for p in bundle.prompts),

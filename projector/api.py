@@ -33,7 +33,7 @@ def render_view(bundle: Bundle, *, budget: int = BUDGET, max_chars: int | None =
     """The view that `load` prints, within `budget` tokens and `max_chars` UTF-16 units."""
     here = chosen_store(None)
     masked = decode(encode(bundle).split(b"\n"), here.gate.mask)
-    return view_of(reading_of(masked, here.settings), here, TokenCounter(), Room(budget, max_chars))
+    return view_of(reading_of(masked, here), here, TokenCounter(), Room(budget, max_chars))
 
 
 def _settings() -> Settings:

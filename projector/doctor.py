@@ -7,7 +7,8 @@ from contextlib import closing
 from pathlib import Path
 
 from projector import agents
-from projector.agents.protocol import Transcript
+from projector.agents.lookup import transcripts_of
+from projector.agents.protocol import Lifetime, Transcript
 from projector.bundle.codec import NotABundle, decode
 from projector.bundle.model import short_id
 from projector.errors import ProjectorError
@@ -16,6 +17,7 @@ from projector.hook import log
 from projector.sessions.catalog import headers
 from projector.sessions.discover import belongs, own_transcripts
 from projector.setup.findings import Finding
+from projector.store.choices import choices
 from projector.store.location import chosen_store
 from projector.store.store import Store
 from projector.system.deaths import last_death
@@ -42,7 +44,7 @@ def examine(named_store: Path | None) -> list[Finding]:
     try:
         store = chosen_store(named_store)
         gate = store.gate
-        findings += [*check_sessions(store), *check_format(store)]
+        findings += [*check_sessions(store), *check_findings(store), *check_format(store)]
     except ProjectorError as error:
         detail, _, fix = str(error).rpartition("; ")
         findings.append(Finding("store", "problem", detail or fix, fix))
@@ -100,7 +102,7 @@ def check_sessions(store: Store) -> Iterator[Finding]:
     handled = {*store.files(), *store.forgotten(), *agents.asking()}
     missing = [each for each in own_transcripts(store) if each.session not in handled]
     missing = [each for each in missing if belongs(each, store) and _has_content(each, store)]
-    lifetimes = {agent.name: agent.client().lifetime_days() for agent in agents.AGENTS}
+    lifetimes = {agent.name: agent.client().lifetime() for agent in agents.AGENTS}
     expiring = [each for each in missing if _expires_soon(each, lifetimes[each.agent.name])]
     if expiring:
         names = ", ".join(short_id(each.session) for each in expiring[-10:])
@@ -115,9 +117,30 @@ def check_sessions(store: Store) -> Iterator[Finding]:
         yield Finding("sessions", "ok", f"{plural(len(store.files()), 'bundle')} in {store.folder}")
 
 
-def _expires_soon(transcript: Transcript, lifetime: int | None) -> bool:
+def check_findings(store: Store) -> Iterator[Finding]:
+    """Which are in a transcript until it expires, and then only in kept notes."""
+    if not store.settings.replies:
+        return
+    is_keeping, noted = choices().keeps(store), store.notes_files()
+    lifetimes = {agent.name: agent.client().lifetime() for agent in agents.AGENTS}
+    unkept = [header for header in headers(store) if header.session not in noted]
+    cures = []
+    for transcript in transcripts_of(unkept).values():
+        lifetime = lifetimes[transcript.agent.name]
+        if lifetime and _expires_soon(transcript, lifetime):
+            cures.append(lifetime.cure)
+    if cures:
+        count = plural(len(cures), "session")
+        detail = f"{count} will lose the agent's findings within {_WARNING_DAYS} days"
+        yield Finding("notes", "warning", detail, f"run `project-transcript keep`, or {cures[0]}")
+    elif is_keeping or noted:
+        later = "and of each later one" if is_keeping else "but not of later ones"
+        yield Finding("notes", "ok", f"kept of {plural(len(noted), 'session')}, {later}")
+
+
+def _expires_soon(transcript: Transcript, lifetime: Lifetime | None) -> bool:
     days = (time.time() - transcript.changed_at) / _DAY
-    return lifetime is not None and days > lifetime - _WARNING_DAYS
+    return lifetime is not None and days > lifetime.days - _WARNING_DAYS
 
 
 def _has_content(transcript: Transcript, store: Store) -> bool:

@@ -1,6 +1,7 @@
 """Find transcripts, whichever agent they are of."""
 
 import os
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -52,3 +53,15 @@ def transcript_of(header: Header) -> Transcript | None:
         if found and found.revision:
             return found
     return None
+
+
+def transcripts_of(headers: Iterable[Header]) -> dict[str, Transcript]:
+    """By session, for many at once: those that have moved are all looked for in one go."""
+    found, missing = {}, set()
+    for header in headers:
+        if os.path.exists(header.transcript) and (transcript := transcript_of(header)):
+            found[header.session] = transcript
+        else:
+            missing.add(header.session)
+    moved = [each for each in transcripts() if each.session in missing] if missing else []
+    return found | {each.session: each for each in sorted(moved, key=lambda each: each.changed_at)}

@@ -89,6 +89,11 @@ class Remount(NamedTuple):
     names_its_terminal: bool = True  # without which the session that was cleared is a guess
 
 
+class Lifetime(NamedTuple):
+    days: int
+    cure: str  # how to make the client keep transcripts for longer
+
+
 class Client(Protocol):
     REMOUNT: Remount
 
@@ -109,5 +114,5 @@ class Client(Protocol):
     def findings(self, is_needed: bool) -> "Iterable[Finding]":
         """For `doctor`. It `is_needed` unless another client has the hook."""
 
-    def lifetime_days(self) -> int | None:
+    def lifetime(self) -> Lifetime | None:
         """How long it keeps a transcript, if not for ever."""

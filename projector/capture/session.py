@@ -5,19 +5,23 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from projector.agents.protocol import Transcript
-from projector.bundle.codec import NotABundle, decode, encode
+from projector.bundle.codec import NotABundle, change_texts, decode, encode, masked_again
 from projector.bundle.model import Bundle, Header, is_safe_id
 from projector.errors import ProjectorError, naming
 from projector.gate import Gate
 from projector.store import index, stamps
+from projector.store.choices import is_kept
 from projector.store.location import remember
 from projector.store.store import INDEX, Store
 from projector.system.files import read_if_plain, write_atomically
 from projector.tokens.count import TokenCounter
 from projector.triage.projection import Options, Projection, project_file
+
+if TYPE_CHECKING:
+    from projector.notes.codec import Kept
 
 State = Literal["written", "unchanged", "older", "empty", "forgotten", "skipped", "failed"]
 
@@ -51,6 +55,8 @@ def capture(
 
 def read_for(store: Store, transcript: Transcript, options: Options = Options()) -> Projection:
     """A transcript that lost its start may begin in another folder than its stored bundle does."""
+    if is_kept(store, transcript.session):
+        options = options._replace(takes_notes=True)
     projection = project_file(transcript, store.settings, options)
     new = projection.bundle.header
     if projection.is_empty or not transcript.revision:
@@ -88,15 +94,51 @@ def save(
                 state = "older"
             if merged != data:
                 data, tokens = merged, counter.bundle(merged)
+        notes = _notes_to_keep(projection, bundle, store, is_older=state == "older")
+        if notes and projection.gate.known:  # with the secrets that only the notes give away
+            change_texts(bundle, projection.gate.hide_known)
+            data = masked_again(data, projection.gate.hide_known)
+            tokens = counter.bundle(data)
         if stored != data:
             write_atomically(path, data)
         elif state == "written":
             state = "unchanged"
+        _write_notes(notes, bundle, store, projection.gate)
         counted = index.counted(bundle.header, tokens, counter, path.stat())
     prompts, actions = len(bundle.prompts), len(bundle.actions)
     return Result(
         state, None, bundle.header, path, prompts, actions, counted, problem=projection.stopped
     )
+
+
+def _notes_to_keep(
+    projection: Projection, bundle: Bundle, store: Store, is_older: bool
+) -> "Kept | None":
+    session = bundle.header.session
+    if not projection.draft or not is_kept(store, session):
+        return None
+    from projector.notes.codec import Kept
+    from projector.store import notes
+
+    kept = notes.read(store, session)
+    if is_older and kept and kept.notes.end >= projection.bundle.header.end:
+        return None
+    taken = projection.draft.notes(bundle, kept.notes if kept else None)
+    if is_older:
+        taken.end = projection.bundle.header.end
+    transcript = None if projection.stopped else projection.transcript
+    return Kept(taken, stamps.stamp_of(transcript, store.settings) if transcript else "")
+
+
+def _write_notes(kept: "Kept | None", bundle: Bundle, store: Store, gate: Gate) -> None:
+    """Those that are no longer added to must still lose a secret that is labelled later."""
+    if kept or (gate.known and store.notes_path(bundle.header.session).exists()):
+        from projector.store import notes
+
+        if kept:
+            notes.write(store, bundle, kept)
+        else:
+            notes.mask_again(store, bundle, gate)
 
 
 def _remove_if_false(projection: Projection, store: Store) -> None:

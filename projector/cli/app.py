@@ -20,6 +20,7 @@ COMMANDS = {
     "list": "listing",
     "search": "search",
     "show": "show",
+    "keep": "keep",
     "stats": "stats",
     "forget": "forget",
     "scrub": "scrub",

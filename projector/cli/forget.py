@@ -19,7 +19,7 @@ def command(
     named_store: StoreOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Delete a bundle.
+    """Delete a bundle and its notes.
 
     It stays deleted until its transcript is named with --force. The transcript itself is not
     touched.

@@ -6,11 +6,23 @@ from typing import Annotated
 
 import typer
 
-from projector.cli.options import ClientOption, DryRunOption, JsonOption, UserOption, checked_agent
+from projector.cli.keep import start_keeping
+from projector.cli.options import (
+    ClientOption,
+    DryRunOption,
+    JsonOption,
+    UserOption,
+    checked_agent,
+    chosen_stores,
+)
 from projector.cli.output import complain, say, say_json
+from projector.keeping import Scope
 from projector.setup.changes import Change, apply, content_of
 from projector.setup.launcher import own_program
+from projector.store.choices import is_kept
+from projector.store.location import chosen_store
 from projector.system.folders import shown
+from projector.text import plural
 from projector.tokens import vocabulary
 from projector.tokens.download import obtain
 
@@ -22,6 +34,9 @@ def command(
         bool | None,
         typer.Option("--remount/--no-remount", help="Load the view after /clear and compaction."),
     ] = None,
+    keep: Annotated[
+        bool, typer.Option("--keep", help="Also keep the agent's findings, as `keep` does.")
+    ] = False,
     given: Annotated[
         Path | None,
         typer.Option(
@@ -54,6 +69,13 @@ def command(
         complain(obstacle)
     if restart and not obstacles:
         say(installation.after)
+    if keep:
+        start_keeping(Scope(chosen_stores(None, user), everywhere=user), is_quiet=as_json)
+    elif not as_json and (lifetime := client.lifetime()) and not is_kept(chosen_store(None), ""):
+        say(
+            f"Transcripts expire after {plural(lifetime.days, 'day')}. "
+            "`project-transcript keep` stores the agent's findings before they do."
+        )
 
 
 def carry_out(

@@ -9,7 +9,7 @@ from projector.bundle.model import Header
 from projector.cli import options
 from projector.cli.output import Styled, say, say_json, table, tokens
 from projector.sessions.catalog import day, line_for
-from projector.sessions.listing import Listed, listed
+from projector.sessions.listing import GONE, Listed, findings_of, listed
 from projector.store.location import chosen_store
 from projector.store.store import Store
 from projector.text import joined, keep_start
@@ -92,5 +92,6 @@ def _tabulate(found: list[Listed], everywhere: bool) -> None:
         columns["project"] = [keep_start(_place(each.store), width) for each in found]
     elif is_wide:
         columns["branch"] = [keep_start(each.header.branch, _PLACE_CHARS) for each in found]
+    columns["findings"] = [(word, "dim" if word == GONE else "") for word in findings_of(found)]
     columns["about"] = [each.label for each in found]
     table(list(columns), zip(*columns.values(), strict=True), numeric=("tokens",))

@@ -13,7 +13,7 @@ from projector.tokens.count import TokenCounter
 def command(
     everywhere: AllOption = False, named_store: StoreOption = None, as_json: JsonOption = False
 ) -> None:
-    """Mask the stored bundles and the index again, after a new rule or pattern."""
+    """Mask the stored bundles, notes and index again, after a new rule or pattern."""
     counter = TokenCounter()
     stores = chosen_stores(named_store, everywhere)
     done = [scrub(store, counter) for store in stores]

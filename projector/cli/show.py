@@ -37,7 +37,7 @@ def command(
         fresh, chosen = located or (here, named(here, session))
         store, bundle = fresh.store, fresh.stored(chosen)
     if line:
-        parts = detail_of(bundle, line, store.settings)
+        parts = detail_of(bundle, line, store)
         if as_json:
             say_json(
                 {"line": line, "parts": [{"label": label, "text": text} for label, text in parts]}

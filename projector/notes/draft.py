@@ -9,15 +9,14 @@ from projector.bundle.paths import relative
 from projector.bundle.tools import Kind, kind_of
 from projector.gate import Gate
 from projector.notes.masking import LONGEST_TEXT, mask_notes, secrets_behind_masks
-from projector.notes.model import Message, Notes, Speaker, Step
+from projector.notes.merge import with_what_was_lost
+from projector.notes.model import MOST_CHARS, Message, Note, Notes, Speaker, Step, size_of, text_of
 from projector.notes.names import is_prose, names_in
 from projector.notes.output import note_output
 from projector.shell.shorten import Shortener
 from projector.text import ELLIPSIS
 
-MOST_CHARS = 2_000_000  # past which the earliest notes go
 _LAST_CALL_CHARS = 200
-_RECORD_CHARS = 200  # what a note counts for beside its text
 _NAMES_A_SECRET = r"password|secret|token|api.?key"
 _SPEAKERS = {
     Role.AGENT: Speaker.AGENT,
@@ -27,8 +26,6 @@ _SPEAKERS = {
     Role.NOTICE: Speaker.NOTICE,
     Role.INTERRUPTION: Speaker.INTERRUPTION,
 }
-
-Note = Message | Step
 
 
 class Draft:
@@ -121,18 +118,21 @@ class Draft:
         times = {prompt.ts for prompt in bundle.prompts if prompt.line}
         return not times or not times.isdisjoint(self._prompt_times)
 
-    def notes(self, bundle: Bundle) -> Notes:
-        """Call this after the last event, with the session's whole bundle."""
+    def notes(self, bundle: Bundle, kept: Notes | None = None) -> Notes:
+        """Call this after the last event, with the session's whole bundle, and its kept notes."""
         if not self._is_masked:
             self._complete(bundle)
-            self._gate.learn([*sorted(self._secrets), *secrets_behind_masks(bundle, self._notes)])
+            behind_masks = secrets_behind_masks(bundle, kept, self._notes)
+            self._gate.learn([*sorted(self._secrets), *behind_masks])
+            if kept:
+                self._notes = with_what_was_lost(self._notes, kept, bundle)
             mask_notes(self._notes, self._gate)
             self._is_masked = True
         return self._notes
 
     def _complete(self, bundle: Bundle) -> None:
         notes, home = self._notes, bundle.header.cwd
-        notes.cwd = self.cwd
+        notes.cwd, notes.end = self.cwd, bundle.header.end
         if notes.last_call and (call := self._last_command):
             masked = self._gate.mask(call.intent)
             short = Shortener(home).shorten(masked, _LAST_CALL_CHARS, call.path)
@@ -157,13 +157,13 @@ class Draft:
 
     def _add(self, note: Note, action: Action | None = None) -> None:
         if self._is_past_the_end:
-            self._secrets.update(self._gate.secrets_in(_text_of(note)))
+            self._secrets.update(self._gate.secrets_in(text_of(note)))
             return
         if isinstance(note, Message):
             note.text = self._ends(note.text)
         else:
             note.target = self._ends(note.target)
-        size = len(_text_of(note)) + _RECORD_CHARS
+        size = size_of(note)
         self._kept.append((note, size, action))
         self._chars += size
         if action:
@@ -177,7 +177,7 @@ class Draft:
         self._by_action.pop(id(action), None)
         self._notes.first_line = max(2, note.line + 1)
         if not action:  # a call has passed the gate on its way into the bundle
-            self._secrets.update(self._gate.secrets_in(_text_of(note)))
+            self._secrets.update(self._gate.secrets_in(text_of(note)))
 
     def _ends(self, text: str) -> str:
         """Twice what can be kept, so that this cut falls far from any text that is."""
@@ -185,10 +185,6 @@ class Draft:
             return text
         self._secrets.update(self._gate.secrets_in(text))
         return f"{text[:LONGEST_TEXT]} {ELLIPSIS} {text[-LONGEST_TEXT:]}"
-
-
-def _text_of(note: Note) -> str:
-    return note.text if isinstance(note, Message) else note.target
 
 
 def _where_secrets_are_named(output: str) -> str:

@@ -1,5 +1,6 @@
 """The one step in which notes are masked, and only then cut."""
 
+import re
 from collections.abc import Callable
 from dataclasses import fields
 
@@ -11,8 +12,10 @@ from projector.notes.model import Message, Notes, Step
 from projector.text import ELLIPSIS, keep_ends, one_line
 
 LONGEST_TEXT = 16_000
-# Ours or checked, so they hold no secret. Any other field is masked, also one that is added later.
-_STRUCTURAL = frozenset({"speaker", "ts", "status", "verdict", "commit"})
+# A pattern that matched one of these would break the notes, so each is only held to its form. Any
+# other field is masked, also one that is added later.
+_STRUCTURAL = frozenset({"ts", "status", "verdict", "commit", "end"})
+_FORM = re.compile(r"[\da-zTZ:.+ -]*")
 _MOST_COMPARED = 50
 
 
@@ -27,20 +30,27 @@ def _change_texts(notes: Notes, change: Callable[[str], str]) -> None:
     for record in records:
         for field in fields(record):
             value = getattr(record, field.name)
-            if value and isinstance(value, str) and field.name not in _STRUCTURAL:
+            if not value or type(value) is not str:
+                continue
+            if field.name not in _STRUCTURAL or not _FORM.fullmatch(value):
                 setattr(record, field.name, change(value))
 
 
-def secrets_behind_masks(bundle: Bundle, unmasked: Notes) -> list[str]:
-    """A trimmed transcript may have lost what told its secrets, but the bundle has their masks."""
+def secrets_behind_masks(bundle: Bundle, kept: Notes | None, unmasked: Notes) -> list[str]:
+    """A trimmed transcript may have lost what told its secrets, but the store has their masks."""
     if all(prompt.line for prompt in bundle.prompts):
         return []
     texts = [each.prompt for each in bundle.prompts] + [each.target for each in bundle.actions]
+    texts = (texts_of(kept) if kept else []) + texts
     pieces = [one_line(piece) for text in texts if MASK in text for piece in text.split(ELLIPSIS)]
     telling = [piece for piece in pieces if MASK in piece and piece.strip(f"{MASK} ")]
-    wholes = [each.text for each in unmasked.messages] + [each.target for each in unmasked.steps]
+    wholes = texts_of(unmasked)
     secrets = []
     for masked in list(dict.fromkeys(telling))[-_MOST_COMPARED:]:
         for whole in wholes:
             secrets += exposed.behind_masks(masked, one_line(whole))
     return secrets
+
+
+def texts_of(notes: Notes) -> list[str]:
+    return [each.text for each in notes.messages] + [each.target for each in notes.steps]

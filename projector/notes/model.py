@@ -3,6 +3,9 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+MOST_CHARS = 2_000_000  # of one session's notes, past which the earliest go
+_RECORD_CHARS = 200  # what a note counts for beside its text
+
 
 class Speaker(StrEnum):
     PERSON = "person"  # whole, where the bundle may have cut it
@@ -51,6 +54,17 @@ class Step:
     cwd: str = ""  # the session's, if the command ran there and may still name it
 
 
+Note = Message | Step
+
+
+def text_of(note: Note) -> str:
+    return note.text if isinstance(note, Message) else note.target
+
+
+def size_of(note: Note) -> int:
+    return len(text_of(note)) + _RECORD_CHARS
+
+
 @dataclass(slots=True)
 class Notes:
     messages: list[Message] = field(default_factory=list)
@@ -58,6 +72,10 @@ class Notes:
     last_call: str = ""  # if any came after the agent's last message
     first_line: int = 1  # of a very long session, only the end is noted
     cwd: str = ""  # the last one
+    end: str = ""  # that of the bundle which they were taken with
+    damaged: int = 0  # lines of a kept file that could not be read
+    lacks_steps: bool = False  # by that damage, or since the session went on
+    lacks_end: bool = False
 
     def of(self, *speakers: Speaker) -> list[Message]:
         return [message for message in self.messages if message.speaker in speakers]

@@ -72,9 +72,10 @@ class Cache:
     def __init__(self, store: Store, database: sqlite3.Connection, read: Read | None) -> None:
         """Refuses one that was made by another release, or under other settings."""
         self.store = store
-        self._read = read or (lambda session: reading_of(store.read(session), store.settings))
+        self._read = read or (lambda session: reading_of(store.read(session), store))
         self.db = database
         self._quotes = store.settings.replies
+        self._kept = {session: _mark(file) for session, file in store.notes_files().items()}
         self._transcripts: dict[str, str] | None = None  # their revisions, by session
         self.db.executescript(_SCHEMA)
         patterns = [pattern.pattern for pattern in store.gate.patterns]  # which may spell a secret
@@ -133,9 +134,12 @@ class Cache:
         return iter(self.db.execute(query, [f"%{longest}%"]))
 
     def _revision(self, session: str, agent: str, hint: str) -> str:
-        """Of the session's transcript. Empty if there is none to quote."""
+        """Of the session's transcript and its kept notes. Empty if there is nothing to quote."""
         if not self._quotes:
             return ""
+        return self._kept.get(session, "") + self._transcript_revision(session, agent, hint)
+
+    def _transcript_revision(self, session: str, agent: str, hint: str) -> str:
         with suppress(OSError, ProjectorError):
             return agents.called(agent).places().transcript_at(Path(hint)).revision
         if self._transcripts is None:

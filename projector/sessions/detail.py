@@ -8,8 +8,12 @@ from projector.bundle.model import Action, Bundle, Compaction
 from projector.bundle.tools import Kind
 from projector.errors import ProjectorError
 from projector.masking.values import MASK
-from projector.sessions.reading import read_again, with_notes
+from projector.notes.codec import Kept
+from projector.notes.model import Notes, Speaker
+from projector.sessions.reading import from_kept, kept_of, read_again, with_notes
 from projector.settings import Settings
+from projector.store.store import Store
+from projector.text import joined
 from projector.triage.projection import Options, Projection
 
 _LINES_TO_SUMMARY = 20
@@ -22,21 +26,43 @@ class Part(NamedTuple):
     text: str
 
 
-def detail_of(bundle: Bundle, line: int, settings: Settings) -> list[Part]:
-    """The line's texts, whole and masked, or else what the bundle kept of them."""
-    parts = _read(bundle, line, settings)
+def detail_of(bundle: Bundle, line: int, store: Store) -> list[Part]:
+    """The line's texts, whole and masked, or else what the notes or the bundle kept of them."""
+    kept = kept_of(bundle, store)
+    parts = _read(bundle, line, store.settings, kept)
     if parts is not None:
         return parts or [Part("no text", "")]
     cause = "has changed, or has no such line" if transcript_of(bundle.header) else "is gone"
-    if not settings.replies:
+    if not store.settings.replies:
         cause = "is not quoted, since `replies` is false"
-    kept = [prompt.prompt for prompt in bundle.prompts if prompt.line == line]
-    if not kept:
+    notes = from_kept(bundle, kept, store.settings).notes if kept else None
+    if notes and (parts := _noted(notes, bundle, line)):
+        source = f"as the notes have it (the transcript {cause})"
+        return [Part(f"{label}, {source}", text) for label, text in parts]
+    prompts = [prompt.prompt for prompt in bundle.prompts if prompt.line == line]
+    if not prompts:
         raise ProjectorError(f"line {line} can't be shown: the transcript {cause}")
-    return [Part(f"as the bundle has it (the transcript {cause})", text) for text in kept]
+    return [Part(f"as the bundle has it (the transcript {cause})", text) for text in prompts]
 
 
-def _read(bundle: Bundle, wanted: int, settings: Settings) -> list[Part] | None:
+def _noted(notes: Notes, bundle: Bundle, line: int) -> list[Part]:
+    is_compaction = any(isinstance(e, Compaction) and e.line == line for e in bundle.entries)
+    parts = []
+    for message in notes.messages:
+        is_its_summary = is_compaction and message.speaker is Speaker.SUMMARY
+        if message.line == line or (
+            is_its_summary and 0 < message.line - line <= _LINES_TO_SUMMARY
+        ):
+            parts.append(Part(message.speaker.value, message.text))
+    for step in notes.steps:
+        if step.line == line:
+            parts.append(Part(step.tool, step.target))
+            printed = joined("\n", step.commit_lines, step.push_line, step.output)
+            parts += [Part("from its output", printed)] if printed else []
+    return parts
+
+
+def _read(bundle: Bundle, wanted: int, settings: Settings, kept: Kept | None) -> list[Part] | None:
     pointed = [e for e in bundle.entries if not isinstance(e, Action) and e.line == wanted]
     is_compaction = any(isinstance(entry, Compaction) for entry in pointed)
     events: list[Event] = []
@@ -49,7 +75,11 @@ def _read(bundle: Bundle, wanted: int, settings: Settings) -> list[Part] | None:
 
     projection = read_again(bundle, settings, Options(on_event=take))
     # Masking the notes teaches the gate the last of the session's secrets.
-    if not projection or not with_notes(bundle, projection).notes or wanted > projection.lines:
+    if (
+        not projection
+        or not with_notes(bundle, projection, kept).notes
+        or wanted > projection.lines
+    ):
         return None
     if pointed and not any(getattr(event, "ts", None) == pointed[0].ts for event in events):
         return None

@@ -2,6 +2,7 @@
 
 import time
 from contextlib import suppress
+from dataclasses import replace
 
 from projector.agents.lookup import find_transcript, transcript_of
 from projector.agents.protocol import Transcript
@@ -10,7 +11,7 @@ from projector.capture.session import commit, merged_with, read_for, save
 from projector.errors import ProjectorError, explain
 from projector.jsonl.lines import NO_DEADLINE
 from projector.sessions.catalog import headers, recency
-from projector.sessions.reading import Reading, read_again, with_notes
+from projector.sessions.reading import Reading, reading_of
 from projector.store import stamps
 from projector.store.store import Store
 from projector.system.files import read_if_plain
@@ -63,10 +64,7 @@ class FreshStore:
 
     def noted(self, session: str) -> Reading:
         """Its bundle as it is, with the notes."""
-        bundle, projection = self.stored(session), self._held.get(session)
-        if projection is None:
-            projection = read_again(bundle, self.store.settings, self._options)
-        return with_notes(bundle, projection)
+        return reading_of(self.stored(session), self.store, self._held.get(session), self._options)
 
     def catch_up_before(self, header: Header) -> None:
         """The view also quotes the sessions that led to this one, such as a fork's parent."""
@@ -108,10 +106,11 @@ class FreshStore:
                 self._keep(projection, transcript, stamp)
 
     def _keep(self, projection: Projection, transcript: Transcript, stamp: str) -> None:
-        store, session = self.store, projection.bundle.header.session
+        store, header = self.store, projection.bundle.header
+        session = header.session
         if len(self._held) < _MOST_HELD or session in self._held:
             # Without its entries, which the store gives again.
-            self._held[session] = projection._replace(bundle=Bundle(header=Header(session=session)))
+            self._held[session] = projection._replace(bundle=Bundle(header=replace(header)))
         if projection.is_hurried:
             self._why_unsaved = "there was no time to read all of the transcript"
         if not self._why_unsaved:

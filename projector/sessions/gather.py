@@ -1,6 +1,6 @@
 """Gather from the disk what a session's view needs, and have it rendered."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from projector.sessions.catalog import headers
 from projector.sessions.reading import Reading
 from projector.sessions.worktree import look
 from projector.store.store import Store
-from projector.text import utf16_length
+from projector.text import plural, utf16_length
 from projector.tokens.count import TokenCounter
 from projector.view.facts import Facts, Style
 from projector.view.plans import ending_on_a_plan
@@ -49,15 +49,7 @@ def view_of(
 ) -> str:
     """`store` gives the settings and the earlier sessions. It need not hold this one."""
     bundle, notes = reading
-    if not store.settings.replies:
-        remarks = [*remarks, "The agent's words are not quoted, since `replies` is false."]
-    elif notes is None:
-        remarks = [
-            *remarks,
-            "The transcript is not available, so this has none of the agent's words.",
-        ]
-    elif notes.first_line > 1:
-        remarks = [*remarks, "The transcript is very long, so only its end is quoted."]
+    remarks = [*remarks, *_gaps(reading, store)]
     if notes:
         bundle = with_earlier_lines(bundle, notes)
     style = style._replace(most_quoted=room.tokens * _QUOTED_CHARS_A_TOKEN)
@@ -65,11 +57,25 @@ def view_of(
     if style.standalone:
         style = style._replace(home=str(Path.home()))
     else:
-        worktree = look(bundle, notes, store.project, store.gate)
+        worktree = look(bundle, notes, store)
     facts = Facts(
         bundle, _ancestry(bundle, store), notes, worktree, remarks, _taken_up_by(bundle, store)
     )
     return render(facts, style, lambda text: room.holds(text, counter))
+
+
+def _gaps(reading: Reading, store: Store) -> Iterator[str]:
+    notes = reading.notes
+    if not store.settings.replies:
+        yield "The agent's words are not quoted, since `replies` is false."
+    elif notes is None:
+        yield "The transcript is not available, so this has none of the agent's words."
+    elif notes.first_line > 1:
+        yield "The transcript is very long, so only its end is quoted."
+    if notes and notes.lacks_end:
+        yield "Its kept notes do not reach its end."
+    if notes and notes.damaged:
+        yield f"{plural(notes.damaged, 'damaged line')} of its notes could not be read."
 
 
 def _taken_up_by(bundle: Bundle, store: Store) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from projector import agents
+from projector.agents.lookup import transcripts_of
 from projector.bundle.model import Header
 from projector.sessions.catalog import headers, label, recency, short_ids
 from projector.sessions.selection import Selection
@@ -11,6 +12,7 @@ from projector.store import index
 from projector.store.store import Store
 from projector.tokens.count import TokenCounter
 
+GONE = "gone"
 _PATIENCE_SECONDS = 1.0
 
 
@@ -41,3 +43,16 @@ def listed(stores: Sequence[Store], selection: Selection = Selection()) -> list[
                 found.append(Listed(store, header, ids.get(session, session), rows[session]))
     found.sort(key=lambda each: recency(each.header), reverse=True)
     return found[: selection.most]
+
+
+def findings_of(found: Sequence[Listed]) -> list[str]:
+    """For each session, a word for where the agent's findings are."""
+    noted = {store: store.notes_files() for store in {each.store for each in found}}
+    transcripts = transcripts_of(each.header for each in found)
+    words = []
+    for each in found:
+        if each.header.session in noted[each.store]:
+            words.append("kept")
+        else:
+            words.append("not kept" if each.header.session in transcripts else GONE)
+    return words

@@ -53,7 +53,8 @@ def opened_file(path: Path, store: Store, takes_notes: bool = False) -> Reading:
         first = from_json(file.readline(_LONGEST_HEADER)) or {}
     if is_header(first):
         bundle = read_bundle(path, store.gate)
-        return reading_of(bundle, store.settings) if takes_notes else Reading(bundle)
+        beside = store._replace(folder=path.parent)
+        return reading_of(bundle, beside) if takes_notes else Reading(bundle)
     options = Options(takes_notes=takes_notes and store.settings.replies)
     projection = project_file(transcript_at(path), store.settings, options)
     if projection.is_empty:

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from projector.bundle.model import Bundle
 from projector.bundle.paths import absolute, is_inside, relative
-from projector.gate import Gate
 from projector.notes.model import Notes, Step
-from projector.store.location import was_a_project
+from projector.store.location import BUNDLES, was_a_project
+from projector.store.store import Store
 from projector.system import git
 from projector.system.checkouts import outside_a_removed_worktree
 from projector.view.facts import Fate, Worktree
@@ -30,9 +30,9 @@ class _Edit(NamedTuple):
     on_record: Fate = Fate.UNCOMMITTED
 
 
-def look(bundle: Bundle, notes: Notes | None, project: Path | None, gate: Gate) -> Worktree:
-    header = bundle.header
-    folder = _folder(bundle, notes, project)
+def look(bundle: Bundle, notes: Notes | None, store: Store) -> Worktree:
+    header, gate = bundle.header, store.gate
+    folder = _folder(bundle, notes, store)
     if folder is None:
         return Worktree()
     files = {path: _file_at(folder / path) for path in files_in_play(bundle)}
@@ -51,7 +51,10 @@ def look(bundle: Bundle, notes: Notes | None, project: Path | None, gate: Gate) 
     )
     changed = {path: files[path] for path in changed_files(bundle)}
     roots = {path: git.root_of(file.parent) for path, file in changed.items()}
-    last_folder = Path(notes.cwd) if notes and os.path.isdir(notes.cwd) else folder
+    is_within_reach = notes and (is_its_own or is_inside(notes.cwd, str(folder)))
+    last_folder = (
+        Path(notes.cwd) if notes and is_within_reach and os.path.isdir(notes.cwd) else folder
+    )
     # Where the session ended, which may be a worktree that it entered on the way.
     candidates = [git.root_of(last_folder.resolve()), git.root_of(folder.resolve())]
     candidates += reversed(roots.values())
@@ -88,17 +91,22 @@ def _file_at(path: Path) -> Path:
     return Path(os.path.realpath(outside_a_removed_worktree(path)))
 
 
-def _folder(bundle: Bundle, notes: Notes | None, project: Path | None) -> Path | None:
-    """The session's folder or, if that is gone, the renamed project that its store moved with."""
-    cwd = bundle.header.cwd
+def _folder(bundle: Bundle, notes: Notes | None, store: Store) -> Path | None:
+    """The session's folder, or else the project that its store was moved or copied to."""
+    cwd, project, name = bundle.header.cwd, store.project, f"{bundle.header.session}.jsonl"
+    has_travelled = bool(project and os.path.exists(store.folder / name))
+    has_travelled = has_travelled and not is_inside(cwd, str(project))
     if os.path.isabs(cwd) and os.path.isdir(cwd):
-        return Path(cwd)
-    if project and notes and is_inside(notes.cwd, str(project)) and os.path.isdir(notes.cwd):
+        is_a_copy = has_travelled and os.path.exists(Path(cwd, BUNDLES, name))
+        return project if is_a_copy else Path(cwd)
+    if project is None:
+        return None
+    if notes and is_inside(notes.cwd, str(project)) and os.path.isdir(notes.cwd):
         return project  # it went on there
     inside = [path for path in files_in_play(bundle) if absolute(path, cwd) != path]
-    if project and (was_a_project(cwd) or any(os.path.exists(project / each) for each in inside)):
-        return project
-    return None
+    has_its_files = any(os.path.exists(project / each) for each in inside)
+    is_this_project = has_its_files or (has_travelled and not inside) or was_a_project(cwd)
+    return project if is_this_project else None
 
 
 def _last_edits(steps: list[Step], changed: list[str], home: str) -> dict[str, _Edit]:

@@ -13,7 +13,7 @@ from projector.system.checkouts import main_checkout
 from projector.system.files import locked, make_private_folder, read_if_plain, write_atomically
 from projector.system.folders import data_folder
 
-_BUNDLES = Path(".claude", "bundles")
+BUNDLES = Path(".claude", "bundles")
 
 
 def hook_project(folder: Path) -> Path:
@@ -53,7 +53,7 @@ def terminal_project() -> Path:
     for folder in (here, *here.parents):
         if folder == Path.home() and folder not in (here, root):
             break  # what was done in the home folder is not every folder's history
-        if folder == root or (folder / _BUNDLES).is_dir():
+        if folder == root or (folder / BUNDLES).is_dir():
             return folder
     return here
 
@@ -66,7 +66,7 @@ def project_store(project: Path) -> Store:
 
 
 def _bundles_folder(project: Path) -> Path:
-    folder = project / _BUNDLES
+    folder = project / BUNDLES
     if folder.is_symlink() or not folder.resolve().is_relative_to(project.resolve()):
         raise ProjectorError(
             f"{folder} leads elsewhere by a symbolic link; remove the link, or use --store"
@@ -85,7 +85,7 @@ def chosen_store(named: Path | None, project: Path | None = None) -> Store:
     if named is None:
         return project_store(project)
     folder = named.expanduser().resolve()
-    owner = folder.parent.parent if folder.parts[-2:] == _BUNDLES.parts else None
+    owner = folder.parent.parent if folder.parts[-2:] == BUNDLES.parts else None
     return Store(folder, owner, load_settings(owner or project))
 
 

@@ -1,13 +1,18 @@
 """Take things out of a store: a whole bundle, or a secret that was missed."""
 
+import os
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from projector.bundle.codec import NotABundle, masked_again
+from projector.bundle.model import is_safe_id
 from projector.errors import ProjectorError
-from projector.store import index
-from projector.store.store import Store
+from projector.store import index, notes
+from projector.store.store import INDEX, Store
 from projector.system.files import read_if_plain, write_atomically
 from projector.tokens.count import TokenCounter
+
+_START_CHARS = 20  # of an id
 
 
 class Scrubbed(NamedTuple):
@@ -19,7 +24,8 @@ class Scrubbed(NamedTuple):
 def forget(store: Store, session: str) -> None:
     with store.changing():
         store.set_forgotten(store.forgotten() | {session})
-        store.path(session).unlink(missing_ok=True)
+        for path in (*store.copies_of(session), store.path(session)):
+            path.unlink(missing_ok=True)
         index.rewrite(store, TokenCounter())
 
 
@@ -39,22 +45,50 @@ def scrub(store: Store, counter: TokenCounter) -> Scrubbed:
             failures.append(str(error))
         else:
             rows += [row] if row else []
+    failures += _beyond_reach(store, sessions)
     if store.folder.is_dir():
         with store.changing():
+            delete_notes(store, store.notes_files().keys() & store.forgotten())
             index.rewrite(store, counter, rows)
     return Scrubbed(len(sessions), [each.row.session for each in rows], failures)
 
 
 def _scrub_bundle(store: Store, session: str, counter: TokenCounter) -> index.Counted | None:
     """Its new row, if it changed."""
-    store.read(session, header_only=True)  # which refuses what is not a bundle
+    bundle = store.read(session, header_only=True)  # which refuses what is not a bundle
     path, gate = store.path(session), store.gate.for_session()
     stored = read_if_plain(path)
     masked = masked_again(stored, gate.mask)
+    has_changed = notes.mask_again(store, bundle, gate)
     if gate.known:
         masked = masked_again(masked, gate.hide_known)
-    if masked == stored:
+    if masked == stored and not has_changed:
         return None
     write_atomically(path, masked)
     header = store.read(session, header_only=True).header
     return index.counted(header, counter.bundle(masked), counter, path.stat())
+
+
+def _beyond_reach(store: Store, sessions: list[str]) -> list[str]:
+    """Files that may still hold a secret."""
+    own = {INDEX, *(path.name for s in sessions for path in (store.path(s), store.notes_path(s)))}
+    own |= {store.notes_path(session).name for session in store.forgotten() if is_safe_id(session)}
+    names = os.listdir(store.folder) if store.folder.is_dir() else []
+    starts = {session[:_START_CHARS] for session in sessions}
+    copies = [name for name in names if name not in own and name[:_START_CHARS] in starts]
+    newer = [store.notes_path(s).name for s in store.notes_files() if notes.is_newer(store, s)]
+    return [
+        *(f"{store.folder / name} is a copy, and was not scrubbed; delete it" for name in copies),
+        *(
+            f"{store.folder / name} is in a newer format; upgrade project-transcript"
+            for name in newer
+        ),
+    ]
+
+
+def delete_notes(store: Store, sessions: Iterable[str]) -> None:
+    """With a sync tool's copies of them. The caller holds the lock."""
+    for session in sessions:
+        for path in store.copies_of(session):
+            if ".notes" in path.name:
+                path.unlink()

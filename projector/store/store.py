@@ -1,7 +1,7 @@
 """One folder of bundles. Every change happens under its lock; reading needs none."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -21,7 +21,9 @@ from projector.system.files import (
 )
 
 INDEX = "index.jsonl"
-_BOOKKEEPING = (".lock", ".stamps", ".forgotten", ".DS_Store")
+_NOTES = "notes.jsonl"
+_SHORTEST_ID = 20
+_BOOKKEEPING = (".lock", ".stamps", ".forgotten", ".keep", ".DS_Store")
 
 
 class Store(NamedTuple):
@@ -39,17 +41,35 @@ class Store(NamedTuple):
             raise ProjectorError("that session id is not safe as a file name")
         return self.folder / f"{session}.jsonl"
 
+    def notes_path(self, session: str) -> Path:
+        return self.path(session).with_suffix(f".{_NOTES}")
+
     def files(self) -> dict[str, os.stat_result]:
-        """Each stored session's file. A link is not a bundle."""
+        """Each stored session's file. A link is not a bundle, and nor is a sync tool's copy."""
+        found = self._files_ending("jsonl")
+        return {session: file for session, file in found.items() if not _is_a_copy(session, found)}
+
+    def notes_files(self) -> dict[str, os.stat_result]:
+        return self._files_ending(_NOTES)
+
+    def _files_ending(self, ending: str) -> dict[str, os.stat_result]:
         found = {}
         with suppress(FileNotFoundError, NotADirectoryError), os.scandir(self.folder) as entries:
             for entry in entries:
                 session, _, suffix = entry.name.partition(".")
-                is_named_so = suffix == "jsonl" and is_safe_id(session)
+                is_named_so = suffix == ending and is_safe_id(session)
                 if is_named_so and entry.is_file(follow_symlinks=False):
                     with suppress(FileNotFoundError):
                         found[session] = entry.stat(follow_symlinks=False)
         return found
+
+    def copies_of(self, session: str) -> list[Path]:
+        """Its notes, and whatever a sync tool has put beside them and its bundle."""
+        names = os.listdir(self.folder) if self.folder.is_dir() else []
+        is_long = len(session) >= _SHORTEST_ID
+        starts = tuple(session + sign for sign in (". -_" if is_long else ". "))
+        paths = [self.folder / name for name in names if name.startswith(starts)]
+        return [path for path in paths if path != self.path(session) and path.is_file()]
 
     def read(self, session: str, header_only: bool = False) -> Bundle:
         bundle = read_bundle(self.path(session), self.gate, header_only)
@@ -105,6 +125,13 @@ class Store(NamedTuple):
     def set_forgotten(self, sessions: set[str]) -> None:
         lines = "".join(f"{session}\n" for session in sorted(sessions))
         write_atomically(self.folder / ".forgotten", lines.encode())
+
+
+def _is_a_copy(name: str, names: Container[str]) -> bool:
+    """As in "index-LAPTOP". Other tools put a space or a dot in theirs, which no id has."""
+    if name.startswith(("index-", "index_")):
+        return True
+    return any(name[:at] in names for at in range(_SHORTEST_ID, len(name)) if name[at] in "-_")
 
 
 def read_bundle(path: Path, gate: Gate, header_only: bool = False) -> Bundle:

@@ -43,6 +43,7 @@ class Projection(NamedTuple):
     lines: int  # the number of the last that has a record
     gate: Gate  # which knows the session's secrets
     draft: "Draft | None"  # none if hurried, since the middle may have labelled a secret
+    transcript: Transcript | None  # as it was before the reading
 
     @property
     def is_empty(self) -> bool:
@@ -106,6 +107,7 @@ def project_stream(
         stream.last_line,
         gate,
         None if stream.is_hurried else draft,
+        transcript,
     )
 
 

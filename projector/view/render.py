@@ -38,12 +38,13 @@ def _sections(facts: Facts, style: Style) -> list[Section]:
     bundle, worktree = facts.bundle, facts.worktree
     steps = steps_of(bundle, facts.notes)
     carried = chain.carried_on(bundle, facts.earlier)
-    closing = state.closing_words(facts.notes)
+    ending = facts._replace(notes=None) if facts.notes and facts.notes.lacks_end else facts
+    closing = state.closing_words(ending.notes)
     checks = checks_section(steps, style)
     checked = " ".join(item.text for item in checks.items if Rank.WORK in item.wants)
     return [
         state.identity(bundle, carried, style),
-        state.stopping_point(facts, style, closing),
+        state.stopping_point(ending, style, closing),
         state.open_tasks(bundle, carried),
         checks,
         files.since_the_session(bundle, worktree),

@@ -25,7 +25,7 @@ def steps_of(bundle: Bundle, notes: Notes | None) -> list[Step]:
     prompts = bundle.prompts
     positions = positions_of(prompts)
     stored = _stored_steps(bundle, positions)
-    if notes is None:
+    if notes is None or notes.lacks_steps:
         return list(stored)
     for step in notes.steps:
         turn = bisect_right(positions, step.line) - 1

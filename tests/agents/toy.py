@@ -104,7 +104,7 @@ class Client:
     def findings(self, is_needed):
         return [Finding("toy", "ok", "the toy's hook is there")] if self.is_installed() else []
 
-    def lifetime_days(self):
+    def lifetime(self):
         return None
 
 

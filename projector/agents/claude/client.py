@@ -7,7 +7,7 @@ from pathlib import Path
 
 from projector.agents.claude import checks, settings
 from projector.agents.claude.skill import skill_text
-from projector.agents.protocol import Remount
+from projector.agents.protocol import Lifetime, Remount
 from projector.setup import entries, install
 from projector.setup.changes import Change, Installation
 from projector.setup.findings import Finding
@@ -86,11 +86,15 @@ def findings(is_needed: bool) -> Iterator[Finding]:
     yield from checks.check_skill(scopes)
 
 
-def lifetime_days() -> int | None:
+def lifetime() -> Lifetime | None:
     scopes, _ = settings.read_settings()
     if any(map(settings.has_a_bad_retention, scopes.values())):
         return None  # it then deletes nothing
     days = _LIFETIME_DAYS
     for scope in settings.accepted(scopes).values():
         days = int(scope.get("cleanupPeriodDays", days))
-    return days
+    cure = (
+        f'set "cleanupPeriodDays": 3650 in {settings.user_scope().settings} '
+        "(never 0, which turns that file off; a lower number in any project deletes those of all)"
+    )
+    return Lifetime(days, cure)

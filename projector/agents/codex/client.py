@@ -124,5 +124,5 @@ def _registrations(with_programs: bool, project: Path | None = None) -> Iterator
             yield from check_programs(list(found.values()))
 
 
-def lifetime_days() -> int | None:
+def lifetime() -> None:
     return None

@@ -1,0 +1,85 @@
+"""`keep`."""
+
+from typing import Annotated
+
+import typer
+
+from projector import keeping
+from projector.bundle.model import short_id
+from projector.cli.options import SESSION_HELP, JsonOption, StoreOption, chosen_stores
+from projector.cli.output import complain, say, say_json, with_progress
+from projector.keeping import Scope, Summary
+from projector.sessions.choose import named
+from projector.sessions.fresh import FreshStore
+from projector.sessions.locate import locate
+from projector.text import plural
+from projector.tokens.count import TokenCounter
+
+_MOST_NAMED = 10
+
+
+def command(
+    session: Annotated[
+        str, typer.Argument(help=f"Only this one. {SESSION_HELP}", show_default=False)
+    ] = "",
+    everywhere: Annotated[
+        bool, typer.Option("--all", help="In every project, new ones too.")
+    ] = False,
+    stop: Annotated[bool, typer.Option("--stop", help="Keep no more, and delete none.")] = False,
+    delete: Annotated[
+        bool, typer.Option("--delete", help="Stop, and delete the notes. The bundles stay.")
+    ] = False,
+    named_store: StoreOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Keep the agent's findings past the day that their transcript expires."""
+    if session and everywhere:
+        raise typer.BadParameter("give either SESSION or --all")
+    scope = Scope(chosen_stores(named_store, everywhere), everywhere=everywhere)
+    if session:
+        here = FreshStore(scope.stores[0], TokenCounter())
+        fresh, chosen = locate(here, session, bool(named_store)) or (here, named(here, session))
+        scope = Scope([fresh.store], chosen)
+    if stop or delete:
+        _stop(scope, delete, as_json)
+        return
+    start_keeping(scope, as_json=as_json)
+
+
+def start_keeping(scope: Scope, as_json: bool = False, is_quiet: bool = False) -> None:
+    summary = keeping.start(scope, with_progress("Keeping"))
+    if as_json:
+        fields = {"kept": summary.kept, "bytes": summary.size, "gone": summary.gone}
+        say_json({"keeping": True, **fields, "errors": summary.failures})
+    elif not is_quiet:
+        _report(summary, scope)
+    for failure in summary.failures:
+        complain(failure)
+    if summary.failures:
+        raise typer.Exit(1)
+
+
+def _report(summary: Summary, scope: Scope) -> None:
+    size = f"{summary.size / 1000:,.0f} KB" if summary.size >= 1000 else f"{summary.size} bytes"
+    say(f"Kept the notes of {plural(len(summary.kept), 'session')} ({size}).")
+    if gone := summary.gone:
+        names = ", ".join(map(short_id, gone[:_MOST_NAMED])) + (", …" if gone[_MOST_NAMED:] else "")
+        say(f"Too late for {plural(len(gone), 'session')} whose transcript is gone: {names}")
+    say(f"From now on the hook keeps them {_where(scope)}. `keep --stop` ends that.")
+
+
+def _where(scope: Scope) -> str:
+    if scope.session:
+        return "for this session"
+    return "in every project" if scope.everywhere else "in this project"
+
+
+def _stop(scope: Scope, delete: bool, as_json: bool) -> None:
+    keeping.choose(scope, keeps=False)
+    deleted = keeping.delete(scope) if delete else 0
+    if as_json:
+        say_json({"keeping": False, "deleted": deleted})
+    elif delete:
+        say(f"Deleted the notes of {plural(deleted, 'session')}. No more are kept {_where(scope)}.")
+    else:
+        say(f"No more notes are kept {_where(scope)}. `keep --delete` deletes those there are.")
