@@ -65,6 +65,8 @@ def _request(text: str) -> list[Words]:
 def _in_context(context: str, request: str) -> list[Words]:
     """An editor's files and tabs go. The desktop app makes a file of a long paste."""
     notes = [note.strip() for note in re.findall(_REVIEW_NOTE, context)]
+    if request:  # a review's findings come as comments too, each with its priority
+        notes = [note for note in notes if not re.match(r"\[P\d\]", note)]
     pastes = [f"[Pasted text, in {path.strip()}]" for path in re.findall(_PASTED, context)]
     return _annotations(context) + _request(joined("\n", request, *notes, *pastes))
 

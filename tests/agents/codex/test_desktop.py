@@ -32,6 +32,7 @@ TALK = "<transcript_delta>assistant: Yes?\nuser: um, add a fee</transcript_delta
             "# Browser comments:\n## Comment 1\nComment:\nToo wide\n\n## My request:\nMend it",
             ["Mend it\nToo wide"],
         ),
+        ("# Review findings:\n## 1\nComment:\n[P1] Slow\n## My request:\nMend it", ["Mend it"]),
         (
             "# Files mentioned:\n## Pasted text.txt: /a/p.txt\n## My request for Codex:\n",
             ["[Pasted text, in /a/p.txt]"],
