@@ -1,4 +1,4 @@
-"""Project an agent's transcript to a small bundle, read a bundle, and render its view.
+"""Project an agent's transcript to a small bundle, render its view, and ask about old sessions.
 
 The names in `__all__` are the whole public API. They load on first use, to keep the hook's start
 short.
@@ -11,7 +11,7 @@ from projector.version import __version__
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from projector.api import project, read_bundle, render_view
+    from projector.api import project, read_bundle, recall, render_view, search
     from projector.bundle.model import Action, Bundle, Compaction, Header, Prompt, Task
 
 __all__ = [
@@ -25,7 +25,9 @@ __all__ = [
     "__version__",
     "project",
     "read_bundle",
+    "recall",
     "render_view",
+    "search",
 ]
 
 

@@ -3,15 +3,21 @@
 import os
 from pathlib import Path
 
+from projector import recalling
 from projector.agents.lookup import transcript_at
 from projector.bundle.codec import decode, encode
 from projector.bundle.model import Bundle
 from projector.errors import ProjectorError
+from projector.searching.finder import Search, find
+from projector.searching.hits import fields_of
+from projector.searching.recall import Question
+from projector.searching.shelves import shelves_of
 from projector.sessions.gather import BUDGET, Room, view_of
 from projector.sessions.reading import reading_of
+from projector.sessions.selection import selected
 from projector.settings import Settings, load_settings
 from projector.store import store
-from projector.store.location import chosen_store, terminal_project
+from projector.store.location import all_stores, chosen_store, terminal_project
 from projector.tokens.count import TokenCounter
 from projector.triage.projection import project_file
 
@@ -34,6 +40,43 @@ def render_view(bundle: Bundle, *, budget: int = BUDGET, max_chars: int | None =
     here = chosen_store(None)
     masked = decode(encode(bundle).split(b"\n"), here.gate.mask)
     return view_of(reading_of(masked, here), here, TokenCounter(), Room(budget, max_chars))
+
+
+def recall(
+    question: str,
+    *,
+    budget: int = recalling.BUDGET,
+    session: str = "",
+    since: str = "",
+    until: str = "",
+    branch: str = "",
+    agent: str = "",
+    everywhere: bool = False,
+) -> list[dict[str, object]]:
+    """The passages that answer a question, as `recall --json` gives them."""
+    asked = Question(question, selected(since, until, branch, agent, None), session)
+    return recalling.recall(_stores(everywhere), asked, budget).as_fields()
+
+
+def search(
+    words: str = "",
+    *,
+    file: str = "",
+    most: int | None = 10,
+    since: str = "",
+    until: str = "",
+    branch: str = "",
+    agent: str = "",
+    everywhere: bool = False,
+) -> list[dict[str, object]]:
+    """The sessions that match best, as `search --json --near` gives them."""
+    selection = selected(since, until, branch, agent, most)
+    asked = Search(words.strip(), file, selection=selection, most_lines=1)
+    return [fields_of(hit) for hit in find(shelves_of(_stores(everywhere)), asked)]
+
+
+def _stores(everywhere: bool) -> list[store.Store]:
+    return all_stores(chosen_store(None)) if everywhere else [chosen_store(None)]
 
 
 def _settings() -> Settings:

@@ -9,7 +9,7 @@ from projector.agents.protocol import Transcript
 from projector.capture.batch import Batch, every_source
 from projector.capture.session import Result, capture, commit
 from projector.errors import NotASession, ProjectorError, explain
-from projector.search.cachefile import discard
+from projector.searching.cachefile import discard
 from projector.sessions.catalog import headers
 from projector.sessions.discover import belongs, own_transcripts
 from projector.store import notes, stamps

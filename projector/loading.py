@@ -13,7 +13,6 @@ from projector.errors import ProjectorError
 from projector.sessions import choose
 from projector.sessions.catalog import line_for, short_ids
 from projector.sessions.choose import Located
-from projector.sessions.discover import discover_all
 from projector.sessions.fresh import FreshStore
 from projector.sessions.gather import Room, view_of
 from projector.sessions.locate import is_a_path, locate, opened_file
@@ -84,12 +83,6 @@ def _chosen(
         return locate(here, request.session, only_here), []
     if not request.words:
         return choose.latest(here, folder, discover=not only_here), []
-    if not only_here:
-        choose.discover_latest(here, folder)
-    located, remarks = _best_match(here, request.words, only_here, progress)
-    if located or only_here:
-        return located, remarks
-    discover_all(here)
     return _best_match(here, request.words, only_here, progress)
 
 
@@ -97,16 +90,20 @@ def _best_match(
     here: FreshStore, words: str, only_here: bool, progress: Progress
 ) -> tuple[Located | None, list[str]]:
     """The session, and a remark on the runners-up if they are close."""
-    from projector.search.finder import Search, find
+    from projector.searching.finder import Search, find
+    from projector.searching.shelves import Shelves
     from projector.sessions.selection import Selection
 
+    shelves = Shelves(here)
+    if not only_here:
+        shelves.discover(progress)
     exact = choose.fitting(here, words.strip())
     if len(exact) == 1:
         return Located(here, exact[0]), []
     if re.fullmatch(_AN_ID, words.strip()) and (located := _by_name(here, words, only_here)):
         return located, []
     search = Search(words, selection=Selection(most=_MOST_RUNNERS_UP + 2), most_lines=1)
-    hits = find([here.store], search, progress, here.noted)
+    hits = find([shelves], search, progress)
     hits = [hit for hit in hits if hit.header.session not in agents.asking()]
     if not hits:
         return _by_name(here, words, only_here), []

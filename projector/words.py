@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 # Scripts that put no spaces between words: Thai, Lao, Burmese, Khmer, kana and Han. Korean has
 # spaces, but joins its endings to words.
@@ -78,3 +79,16 @@ def _without_marks(run: re.Match[str]) -> str:
 
 def folded(text: str) -> str:
     return unmarked(text).lower()
+
+
+def for_an_index(text: str) -> str:
+    """The text, and then the words in it that a split at spaces and signs does not give."""
+    text = unmarked(text)
+    odd = [piece for piece in text.split() if not (piece.islower() and piece.isascii())]
+    return " ".join([text, *filter(None, map(_hidden_words, odd))])
+
+
+@lru_cache(4096)
+def _hidden_words(piece: str) -> str:
+    has_some = _HUMP.search(piece) or (not piece.isascii() and re.search(_RUN, piece))
+    return " ".join(words_of(piece)) if has_some else ""

@@ -13,7 +13,9 @@ def test_the_public_names():
         "__version__",
         "project",
         "read_bundle",
+        "recall",
         "render_view",
+        "search",
     }
     assert all(getattr(projector, name) for name in projector.__all__)
     assert not hasattr(projector, "Gate")

@@ -21,6 +21,7 @@ class Agent:
 
     name: str  # in `--agent`, in JSON, and in a bundle's header
     title: str  # as people call it
+    resume = ""  # the command that opens a session again, before its id
 
     def caller(self) -> Caller:
         """Empty unless it started this process."""

@@ -12,6 +12,8 @@ from projector.bundle.model import Header, is_safe_id
 from projector.errors import ProjectorError, naming
 from projector.jsonl.lines import Lines
 
+_CHUNK_BYTES = 1 << 20
+
 
 def author_of(lines: Lines) -> Agent:
     head = lines.head
@@ -65,3 +67,16 @@ def transcripts_of(headers: Iterable[Header]) -> dict[str, Transcript]:
             missing.add(header.session)
     moved = [each for each in transcripts() if each.session in missing] if missing else []
     return found | {each.session: each for each in sorted(moved, key=lambda each: each.changed_at)}
+
+
+def compactions_in(transcript: Transcript | None) -> int:
+    """A number that rises with each one, and is 0 before the first. No record is parsed for it."""
+    if transcript is None:
+        return 0
+    count, sign = 0, transcript.agent.format().COMPACTION
+    with suppress(OSError, ProjectorError), open(transcript.place, "rb") as file:
+        rest = b""
+        while chunk := file.read(_CHUNK_BYTES):
+            count += (rest + chunk).count(sign)
+            rest = chunk[1 - len(sign) :]
+    return count

@@ -53,6 +53,7 @@ class Reader(Protocol):
 
 class Format(Protocol):
     ENVELOPE: Envelope
+    COMPACTION: bytes  # which stands in the record of one, and in no other
 
     def recognises(self, head: bytes) -> bool:
         """Whether a file that starts this way is one of its transcripts."""

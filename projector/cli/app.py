@@ -17,6 +17,7 @@ from projector.errors import ProjectorError, explain
 # Each is the function `command` in its module, which is imported only when it runs or is listed.
 COMMANDS = {
     "load": "load",
+    "recall": "recall",
     "list": "listing",
     "search": "search",
     "show": "show",

@@ -6,7 +6,7 @@ import typer
 
 from projector.cli.options import SESSION_HELP, JsonOption, StoreOption
 from projector.cli.output import say, say_json
-from projector.search.cachefile import discard
+from projector.searching.cachefile import discard
 from projector.sessions.choose import named
 from projector.sessions.fresh import FreshStore
 from projector.store.location import chosen_store

@@ -8,7 +8,7 @@ from projector import agents
 from projector.bundle.model import Header
 from projector.cli import options
 from projector.cli.output import Styled, say, say_json, table, tokens
-from projector.sessions.catalog import day, line_for
+from projector.sessions.catalog import as_fields, day, line_for
 from projector.sessions.listing import GONE, Listed, findings_of, listed
 from projector.store.location import chosen_store
 from projector.store.store import Store
@@ -16,12 +16,6 @@ from projector.text import joined, keep_start
 
 _WIDE = 110  # columns, from which there is room for the branch
 _PLACE_CHARS = 24
-
-
-def as_fields(header: Header, store: Store) -> dict[str, object]:
-    names = ("session", "ts", "end", "objective", "title", "branch", "cwd")
-    fields = {name: getattr(header, name) for name in names}
-    return fields | {"store": str(store.folder), "agent": agents.name_in(header)}
 
 
 def details(header: Header, store: Store, everywhere: bool) -> str:

@@ -8,7 +8,7 @@ import typer
 from projector import agents
 from projector.agents.base import Agent
 from projector.errors import ProjectorError
-from projector.sessions.selection import Selection, moment
+from projector.sessions.selection import Selection, selected
 from projector.store.location import all_stores, chosen_store, remember
 from projector.store.store import Store
 
@@ -69,11 +69,9 @@ MostOption = Annotated[int | None, count_option("-n", "The most sessions to prin
 
 def selection(since: str, until: str, branch: str, agent: str, most: int | None) -> Selection:
     try:
-        start = moment(since) if since else ""
-        end = moment(until, day_ends=True) if until else ""
-    except ValueError as error:
+        return selected(since, until, branch, agent, most)
+    except ProjectorError as error:
         raise typer.BadParameter(str(error)) from None
-    return Selection(start, end, branch, checked_agent(agent).name if agent else "", most)
 
 
 def checked_agent(name: str) -> Agent:

@@ -3,23 +3,21 @@
 import re
 import shutil
 import sys
-from itertools import takewhile
 from typing import Annotated
 
 import typer
 
 from projector.cli import options
-from projector.cli.listing import as_fields, details
+from projector.cli.listing import details
 from projector.cli.output import Styled, fitted, say, say_json, with_progress
-from projector.search.documents import Line, Source
-from projector.search.finder import Hit, Search, find
-from projector.search.matches import LABELS, snippet
-from projector.sessions.catalog import day
-from projector.sessions.listing import short_ids_of
+from projector.searching.finder import Hit, Search, find
+from projector.searching.hits import fields_of, resuming
+from projector.searching.matches import LABELS, snippet
+from projector.searching.shelves import shelves_of
+from projector.sessions.catalog import day, short_ids
 from projector.text import joined, keep_start
 
 _BEST = 10
-_SNIPPET_CHARS = 100
 _PIPED_COLUMNS = 130
 
 
@@ -50,33 +48,18 @@ def command(
     selection = options.selection(since, until, branch, agent, most if as_json else most or _BEST)
     search = Search(query, file, as_json and not near, selection, 1 if as_json else 3)
     stores = options.chosen_stores(named_store, everywhere)
-    hits = find(stores, search, with_progress("Indexing"))
+    progress = with_progress("Indexing")
+    shelves = shelves_of(stores, not named_store, progress)
+    hits = find(shelves, search, progress)
     if as_json:
-        say_json([_as_json(hit) for hit in hits])
+        say_json([fields_of(hit) for hit in hits])
         return
-    ids = short_ids_of(stores)
+    ids = short_ids({session for each in shelves for session in each.sessions()})
     for hit in hits:
         _describe(hit, ids[hit.header.session], everywhere)
     if not hits:
         hint = "" if everywhere else " `--all` looks in every project."
         say(f"No session matches.{hint}")
-
-
-def _as_json(hit: Hit) -> dict[str, object]:
-    first = hit.lines[0] if hit.lines else Line(Source.ABOUT, 0, hit.label)
-    match = snippet(first.text, hit.needles, _SNIPPET_CHARS)
-    if hit.is_story:
-        match = f"{LABELS[first.source]} {first.text}"
-    prompts = [line for line in hit.lines if hit.is_story and line.source is Source.PERSON]
-    latest = takewhile(lambda line: line.source is not Source.CHANGED, hit.lines[1:])
-    commits = [line.text for line in (first, *latest) if line.source is Source.COMMIT]
-    return as_fields(hit.header, hit.store) | {
-        "match": match,
-        "line": (prompts or [first])[0].pointer or None,
-        "near": hit.score.is_near,
-        "prompt": prompts[0].text if prompts else None,
-        "commit": commits[0] if commits else None,
-    }
 
 
 def _describe(hit: Hit, short_id: str, everywhere: bool) -> None:
@@ -93,6 +76,8 @@ def _describe(hit: Hit, short_id: str, everywhere: bool) -> None:
         else:
             text = fitted(snippet(line.text, hit.needles, room), room)
             say((f"  {speaker}: ", "dim"), *_highlighted(text, hit))
+    if command := resuming(hit):
+        say((f"  resume: {command}", "dim"))
 
 
 def _highlighted(text: str, hit: Hit) -> list[Styled]:

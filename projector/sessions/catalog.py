@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import pairwise
 
+from projector import agents
 from projector.bundle.codec import decode
 from projector.bundle.model import Entry, Header, short_id
 from projector.errors import ProjectorError
@@ -57,3 +58,9 @@ def _prompts_and_changes(store: Store, session: str) -> Iterator[Entry]:
 
 def line_for(header: Header, shown_id: str, about: str, detail: str = "") -> str:
     return joined(" ", shown_id, day(header), detail, keep_start(about, _LABEL_CHARS))
+
+
+def as_fields(header: Header, store: Store) -> dict[str, object]:
+    names = ("session", "ts", "end", "objective", "title", "branch", "cwd")
+    fields = {name: getattr(header, name) for name in names}
+    return fields | {"store": str(store.folder), "agent": agents.name_in(header)}

@@ -24,12 +24,6 @@ def discover_named(fresh: FreshStore, name: str) -> None:
                 fresh.catch_up(transcript)
 
 
-def discover_all(fresh: FreshStore) -> None:
-    for transcript in own_transcripts(fresh.store, in_every_worktree=True)[:MOST_TRANSCRIPTS_TRIED]:
-        if belongs(transcript, fresh.store):
-            fresh.catch_up(transcript)
-
-
 def own_transcripts(
     store: Store, here: Path | None = None, in_every_worktree: bool = False
 ) -> list[Transcript]:

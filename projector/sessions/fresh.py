@@ -3,6 +3,7 @@
 import time
 from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 
 from projector.agents.lookup import find_transcript, transcript_of
 from projector.agents.protocol import Transcript
@@ -34,7 +35,13 @@ class FreshStore:
         self._why_unsaved = ""
         self._held: dict[str, Projection] = {}
         self._options = Options(deadline, takes_notes=store.settings.replies)
-        self._seen = set(stamps.current(store))
+
+    @cached_property
+    def _seen(self) -> set[str]:
+        return set(stamps.current(self.store))
+
+    def unsaved(self) -> set[str]:
+        return set(self._unsaved)
 
     def with_store(self, store: Store) -> "FreshStore":
         return FreshStore(store, self._counter, self._deadline)

@@ -4,6 +4,9 @@ import re
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
+from projector import agents
+from projector.errors import ProjectorError
+
 _HOURS = {"h": 1, "d": 24, "w": 7 * 24}
 _DAYS_AGO = {"today": 0, "yesterday": 1}
 _FORMS = "give a date such as 2026-03-02, or an age such as 12h, 7d or 2w"
@@ -22,6 +25,16 @@ class Selection(NamedTuple):
         if end < self.since or (self.until and start[:19] > self.until):
             return False
         return self.branch in ("", branch) and self.agent in ("", agent)
+
+
+def selected(since: str, until: str, branch: str, agent: str, most: int | None) -> Selection:
+    """From the words that a person gives."""
+    try:
+        start = moment(since) if since else ""
+        end = moment(until, day_ends=True) if until else ""
+    except ValueError as error:
+        raise ProjectorError(str(error)) from None
+    return Selection(start, end, branch, agent and agents.called(agent).name, most)
 
 
 def moment(text: str, day_ends: bool = False) -> str:

@@ -72,8 +72,8 @@ def _footer(facts: Facts, style: Style, left_out: str) -> str:
     if not style.standalone:
         arguments = style.show_arguments or short_id(facts.bundle.header.session)
         show = flat(f"project-transcript show {arguments}")
-        ending = ", and `--line N` the text at LN." if facts.notes else "."
-        remarks.append(f"`{show}` prints the bundle{ending}")
+        ending = ", `--line N` the text at LN" if facts.notes else ""
+        remarks.append(f"`{show}` prints the bundle{ending}; `recall QUESTION` finds more.")
     return joined(" ", "> About this record:", *remarks)
 
 

@@ -56,6 +56,7 @@ class Reader:
 
 
 class Format:
+    COMPACTION = b'"folded"'
     ENVELOPE = Envelope(keys=("toy",))
     reader = Reader
 

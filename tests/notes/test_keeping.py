@@ -51,11 +51,11 @@ def test_nothing_is_kept_unasked_nor_by_any_file_of_the_project(machine, t):
     assert holding(clone, "And the mails?") and not holding(clone, "radish")
 
 
-def test_the_view_and_the_search_are_the_same_without_the_transcript(machine, t):
-    before = machine.out("load", SESSION), machine.out("search", "turnip")
+def test_the_view_and_what_is_found_are_the_same_without_the_transcript(machine, t):
+    before = machine.out("load", SESSION), machine.out("recall", "turnip")
     assert "Kept the notes of 1 session" in machine.out("keep")
     expire(machine)
-    assert (machine.out("load", SESSION), machine.out("search", "turnip")) == before
+    assert (machine.out("load", SESSION), machine.out("recall", "turnip")) == before
     assert FINDING in before[0] and holding(machine.store, "turnip") == [notes_file(machine).name]
     assert "1 failed, 3 passed" in machine.out("show", SESSION, "--line", 6)
 

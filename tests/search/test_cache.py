@@ -4,9 +4,10 @@ import pytest
 
 from fixtures.builder import SESSION
 from projector.errors import ProjectorError
-from projector.search import cache as cache_module
-from projector.search.cachefile import path_for
-from projector.search.finder import Search, find
+from projector.searching import cache as cache_module
+from projector.searching.cachefile import path_for
+from projector.searching.finder import Search, find
+from projector.searching.shelves import shelves_of
 from projector.store.location import chosen_store
 from projector.system.files import locked
 from tests.machine import bound_by_permissions, posix_only, snapshot
@@ -76,4 +77,4 @@ def test_it_never_holds_a_patterns_text(machine, cache):
 def test_without_fts5_the_search_says_so(machine, cache, monkeypatch):
     monkeypatch.setattr(cache_module, "_SCHEMA", "CREATE VIRTUAL TABLE words USING fts5_absent(a)")
     with pytest.raises(ProjectorError, match="needs SQLite's FTS5"):
-        find([chosen_store(None)], Search("turnip"))
+        find(shelves_of([chosen_store(None)]), Search("turnip"))

@@ -5,7 +5,8 @@ from unicodedata import normalize
 import pytest
 
 from fixtures.builder import session_id
-from projector.search.finder import Search, find
+from projector.searching.finder import Search, find
+from projector.searching.shelves import shelves_of
 from projector.store.location import chosen_store
 from tests.machine import snapshot
 from tests.projecting import SECRET
@@ -25,7 +26,7 @@ def history(machine):
 
 
 def hits(words):
-    return find([chosen_store(None)], Search(words))
+    return find(shelves_of([chosen_store(None)]), Search(words))
 
 
 def holding(machine, word):

@@ -8,6 +8,7 @@ from projector.agents.base import Agent, Caller, Fields
 class ClaudeCode(Agent):
     name = "claude"
     title = "Claude Code"
+    resume = "claude --resume"
 
     def caller(self) -> Caller:
         return Caller(

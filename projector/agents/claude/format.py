@@ -3,6 +3,7 @@
 from projector.agents.protocol import Reader, Tell, Transcript
 from projector.jsonl.parse import Envelope
 
+COMPACTION = b'"compact_boundary"'
 ENVELOPE = Envelope(
     keys=("type", "sessionId"),
     embedding=("progress", "data", "toolUseResult", "attachment", "input", "snapshot"),

@@ -8,6 +8,7 @@ from projector.agents.base import Agent, Caller, Fields
 class Codex(Agent):
     name = "codex"
     title = "Codex"
+    resume = "codex resume"
 
     def caller(self) -> Caller:
         return Caller(session=os.environ.get("CODEX_THREAD_ID", ""))

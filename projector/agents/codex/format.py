@@ -6,6 +6,7 @@ from projector.agents.protocol import Reader, Tell, Transcript
 from projector.errors import NeedsConverting
 from projector.jsonl.parse import Envelope
 
+COMPACTION = b'"compacted"'
 ENVELOPE = Envelope(keys=("type", "timestamp", "payload"), embedding=("input",))
 _SINGLE_JSON = rb'\s*\{\s*"session"\s*:\s*\{'
 _RECORD_TYPE = rb'"type": ?"(?:session_meta|response_item|event_msg|turn_context)"'

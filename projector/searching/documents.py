@@ -6,14 +6,15 @@ The lines of a session are kept as one string, which can be searched without bei
 from enum import StrEnum
 from typing import NamedTuple
 
+from projector.agents.injected import is_a_question
 from projector.bundle.model import Action, Bundle, Prompt
 from projector.bundle.tools import Kind, kind_of
-from projector.notes.model import Notes, Speaker
+from projector.notes.model import Notes, Speaker, Step
+from projector.setup.skill import RECALL
 from projector.shell.effects import Effect
 from projector.shell.parts import effects_of
-from projector.text import ELLIPSIS, keep_ends, one_line
-
-_LONGEST_TEXT = 8000
+from projector.text import ELLIPSIS, joined, one_line
+from projector.view.commands import mark
 
 
 class Source(StrEnum):
@@ -30,6 +31,12 @@ class Source(StrEnum):
     COMMAND = "\x0e"  # whole, from the transcript
     AGENT = "\x0f"
     REMARK = "\x1a"  # the person's too, but about a call or a question within a turn
+    PLAN = "\x1c"
+    REPORT = "\x1d"  # a subagent's
+    EDIT = "\x1e"  # a file, with the names that the edit defined
+
+
+_SOURCES = {Speaker.AGENT: Source.AGENT, Speaker.PLAN: Source.PLAN, Speaker.SUBAGENT: Source.REPORT}
 
 
 class Line(NamedTuple):
@@ -64,11 +71,11 @@ def stored_lines(bundle: Bundle) -> list[Line]:
     about = (header.title, header.objective, header.branch, header.plan, header.pr)
     lines = [Line(Source.ABOUT, 0, text) for text in about if text]
     for entry in bundle.entries:
-        if isinstance(entry, Prompt):
+        if isinstance(entry, Prompt) and not _is_our_own(entry.via, entry.prompt):
             is_a_remark = entry.via in ("rejection", "comment", "answer")
             source = Source.REMARK if is_a_remark else Source.PERSON
             lines.append(Line(source, entry.line, entry.prompt))
-        elif isinstance(entry, Action):
+        elif isinstance(entry, Action) and not _is_our_own(entry.tool, entry.target):
             lines.append(Line(_source_of(entry), 0, entry.target))
             if entry.commit or _commits_quietly(entry):
                 lines.append(Line(Source.COMMIT, 0, entry.commit))
@@ -89,17 +96,32 @@ def _source_of(action: Action) -> Source:
     return Source.REWOUND if action.rewound else Source.CHANGED
 
 
+def _is_our_own(how: str, text: str) -> bool:
+    """A question that was put to us, or its answer, would be found by the next one."""
+    if how in ("Skill", "command"):
+        return RECALL in text.partition(" ")[0]
+    return (how == "shell" or kind_of(how) is Kind.COMMAND) and is_a_question(text.lstrip("!"))
+
+
 def quoted_lines(bundle: Bundle, notes: Notes) -> list[Line]:
-    """The replies, the whole commands, and the prompts that were cut."""
+    """What the bundle lacks: the agent's words, whole commands, and the prompts that were cut."""
     cut = {(prompt.line, prompt.ts) for prompt in bundle.prompts if ELLIPSIS in prompt.prompt}
     placed = []
     for step in notes.steps:
-        if kind_of(step.tool) is Kind.COMMAND:
-            placed.append((step.line, Source.COMMAND, step.target))
+        if kind_of(step.tool) is Kind.COMMAND and not is_a_question(step.target):
+            placed.append((step.line, Source.COMMAND, _told(step)))
+        elif step.new_names and not step.status:
+            placed.append((step.line, Source.EDIT, f"{step.target} defines {step.new_names}"))
     for message in notes.messages:
-        if message.speaker is Speaker.AGENT:
-            placed.append((message.line, Source.AGENT, message.text))
+        if message.speaker in _SOURCES:
+            placed.append((message.line, _SOURCES[message.speaker], message.text))
         elif message.speaker is Speaker.PERSON and (max(0, message.line), message.ts) in cut:
             placed.append((message.line, Source.PERSON, message.text))
     placed.sort(key=lambda each: each[0])
-    return [Line(source, max(0, n), keep_ends(text, _LONGEST_TEXT)) for n, source, text in placed]
+    return [Line(source, max(0, line), text) for line, source, text in placed]
+
+
+def _told(step: Step) -> str:
+    """With how it ended, so that one which failed is not taken for the way."""
+    printed = joined(" ", step.commit_lines, step.push_line, step.pull_request, step.output)
+    return joined(" ", mark(step), joined(" → ", step.target, printed))

@@ -5,7 +5,7 @@ import re
 from fnmatch import fnmatchcase
 
 from projector.bundle.paths import absolute
-from projector.search.documents import Line, Source, lines_in
+from projector.searching.documents import Line, Source, lines_in
 from projector.sessions.labels import is_telling
 from projector.shell.parts import parts_of
 from projector.text import ELLIPSIS

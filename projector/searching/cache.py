@@ -6,33 +6,28 @@ transcript's words can be wiped, bytes and all, without rewriting the far larger
 
 import hashlib
 import json
-import os
 import re
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import asdict
-from pathlib import Path
+from dataclasses import fields
 from typing import NamedTuple
 
 from projector import agents
-from projector.agents.lookup import transcripts
 from projector.bundle.model import Header
 from projector.errors import ProjectorError
-from projector.search.documents import Source, lines_in, packed, quoted_lines, stored_lines
-from projector.sessions.labels import label_of
-from projector.sessions.reading import Reading, reading_of
-from projector.store.store import Store
+from projector.searching.documents import Source, packed
+from projector.searching.shelves import Progress, Shelved, Shelves
 from projector.version import __version__
-from projector.words import joined_words, unmarked, words_of
+from projector.words import for_an_index
 
 STORED, QUOTED = "stored", "quoted"
 # The columns of each shelf's index, in order, by what they take.
 COLUMNS = (
     {Source.ABOUT},
     {Source.PERSON, Source.REMARK},
-    {Source.AGENT, Source.TASK, Source.CHANGED},
-    {Source.CALL, Source.READ, Source.REWOUND, Source.COMMAND},
+    {Source.AGENT, Source.TASK, Source.CHANGED, Source.PLAN},
+    {Source.CALL, Source.READ, Source.REWOUND, Source.COMMAND, Source.REPORT, Source.EDIT},
 )
 _SHELF = """
     CREATE TABLE IF NOT EXISTS {0} (id INTEGER PRIMARY KEY, document TEXT);
@@ -47,16 +42,14 @@ _SCHEMA = f"""
     PRAGMA temp_store = MEMORY;
     CREATE TABLE IF NOT EXISTS rules (rules TEXT);
     CREATE TABLE IF NOT EXISTS sessions (
-        id INTEGER PRIMARY KEY, session TEXT UNIQUE, bundle_mark TEXT, transcript_mark TEXT,
+        id INTEGER PRIMARY KEY, session TEXT UNIQUE, mark TEXT,
         transcript TEXT, start TEXT, end TEXT, branch TEXT, agent TEXT, label TEXT, header TEXT
     );
     {_SHELF.format(STORED)}
     {_SHELF.format(QUOTED)}
 """
 _SESSIONS_A_COMMIT = 200
-
-Progress = Callable[[list[str]], Iterable[str]]
-Read = Callable[[str], Reading]  # of a session, by a caller that may have read it already
+_HEADER_FIELDS = [field.name for field in fields(Header)]
 
 
 class Entry(NamedTuple):
@@ -69,17 +62,15 @@ class Entry(NamedTuple):
 
 
 class Cache:
-    def __init__(self, store: Store, database: sqlite3.Connection, read: Read | None) -> None:
+    def __init__(self, shelves: Shelves, database: sqlite3.Connection) -> None:
         """Refuses one that was made by another release, or under other settings."""
-        self.store = store
-        self._read = read or (lambda session: reading_of(store.read(session), store))
+        self.store = store = shelves.store
+        self._shelves = shelves
         self.db = database
-        self._quotes = store.settings.replies
-        self._kept = {session: _mark(file) for session, file in store.notes_files().items()}
-        self._transcripts: dict[str, str] | None = None  # their revisions, by session
         self.db.executescript(_SCHEMA)
         patterns = [pattern.pattern for pattern in store.gate.patterns]  # which may spell a secret
-        rules = hashlib.sha256(ascii((__version__, patterns, self._quotes)).encode()).hexdigest()
+        made_under = (__version__, _SCHEMA, patterns, store.settings.replies)
+        rules = hashlib.sha256(ascii(made_under).encode()).hexdigest()
         recorded = self.db.execute("SELECT rules FROM rules").fetchone()
         if recorded is None:
             with self.db:
@@ -88,19 +79,14 @@ class Cache:
             raise sqlite3.DatabaseError("made under other rules")
 
     def update(self, progress: Progress) -> None:
-        marks = {session: _mark(file) for session, file in self.store.files().items()}
-        rows = self.db.execute(
-            "SELECT session, bundle_mark, transcript_mark, agent, transcript FROM sessions"
-        )
-        waiting, removed = set(marks), []
-        for session, bundle_mark, transcript_mark, agent, hint in rows.fetchall():
-            if session not in marks:
+        sessions, hidden = self._shelves.sessions(), self._shelves.hidden
+        waiting, removed = sessions - hidden, []
+        rows = self.db.execute("SELECT session, mark, agent, transcript FROM sessions").fetchall()
+        for session, mark, agent, hint in rows:
+            if session not in sessions:
                 removed.append(session)
-            elif (bundle_mark, transcript_mark) == (
-                marks[session],
-                self._revision(session, agent, hint),
-            ):
-                waiting.remove(session)
+            elif mark == self._shelves.mark(session, agent, hint):
+                waiting.discard(session)
         with self.db:
             wiped = set().union(*map(self._remove, [*removed, *waiting]))
             # Until its index is rewritten, a shelf still has the words of what was removed.
@@ -109,13 +95,13 @@ class Cache:
         with self.db:
             for number, session in enumerate(progress(sorted(waiting)), 1):
                 with suppress(ProjectorError):  # which `doctor` reports
-                    self._add(session, marks[session])
+                    self._add(self._shelves.read(session))
                 if number % _SESSIONS_A_COMMIT == 0:
                     self.db.commit()
 
     def entries(self) -> list[Entry]:
         rows = self.db.execute("SELECT id, session, start, end, branch, agent FROM sessions")
-        return list(map(Entry._make, rows))
+        return [Entry._make(row) for row in rows if row[1] not in self._shelves.hidden]
 
     def about(self, entry: Entry) -> tuple[Header, str]:
         """The session's header, and its label."""
@@ -133,30 +119,15 @@ class Cache:
         query = f"SELECT id, document FROM {STORED} WHERE document LIKE ?"
         return iter(self.db.execute(query, [f"%{longest}%"]))
 
-    def _revision(self, session: str, agent: str, hint: str) -> str:
-        """Of the session's transcript and its kept notes. Empty if there is nothing to quote."""
-        if not self._quotes:
-            return ""
-        return self._kept.get(session, "") + self._transcript_revision(session, agent, hint)
-
-    def _transcript_revision(self, session: str, agent: str, hint: str) -> str:
-        with suppress(OSError, ProjectorError):
-            return agents.called(agent).places().transcript_at(Path(hint)).revision
-        if self._transcripts is None:
-            self._transcripts = {each.session: each.revision for each in transcripts()}
-        return self._transcripts.get(session, "")
-
-    def _add(self, session: str, bundle_mark: str) -> None:
-        header = self.store.read(session, header_only=True).header
-        transcript_mark = self._revision(session, agents.name_in(header), header.transcript)
-        bundle, notes = self._read(session) if transcript_mark else (self.store.read(session), None)
-        header, quoted = bundle.header, quoted_lines(bundle, notes) if notes else []
-        marks = (session, bundle_mark, transcript_mark, header.transcript)
+    def _add(self, shelved: Shelved) -> None:
+        header = shelved.header
         listed = (header.ts, header.end or header.ts, header.branch, agents.name_in(header))
-        fields = {name: value for name, value in asdict(header).items() if value}
-        row = (*marks, *listed, label_of(header, bundle.entries), json.dumps(fields))
-        added = self.db.execute("INSERT INTO sessions VALUES (NULL,?,?,?,?,?,?,?,?,?,?)", row)
-        for shelf, lines in ((STORED, stored_lines(bundle)), (QUOTED, quoted)):
+        known = {name: value for name in _HEADER_FIELDS if (value := getattr(header, name))}
+        row = (header.session, shelved.mark, header.transcript, *listed, shelved.label)
+        added = self.db.execute(
+            "INSERT INTO sessions VALUES (NULL,?,?,?,?,?,?,?,?,?)", [*row, json.dumps(known)]
+        )
+        for shelf, lines in ((STORED, shelved.stored), (QUOTED, shelved.quoted)):
             if lines:
                 document = packed(lines)
                 self.db.execute(f"INSERT INTO {shelf} VALUES (?, ?)", [added.lastrowid, document])
@@ -176,18 +147,13 @@ class Cache:
         return shelves
 
     def _index(self, shelf: str, command: str | None, entry_id: int | None, document: str) -> None:
-        lines = lines_in(document)
-        texts = [
-            unmarked("\n".join(each.text for each in lines if each.source in own))
-            for own in COLUMNS
+        rows = document.split("\n")
+        columns = [
+            for_an_index(" ".join(row.partition("\t")[2] for row in rows if row[0] in sources))
+            for sources in COLUMNS
         ]
-        columns = [" ".join([*words_of(text), *joined_words(text)]) for text in texts]
         self.db.execute(
             f"INSERT INTO {shelf}_words ({shelf}_words, rowid, about, person, work, calls) "
             "VALUES (?, ?, ?, ?, ?, ?)",
             [command, entry_id, *columns],
         )
-
-
-def _mark(file: os.stat_result) -> str:
-    return f"{file.st_mtime_ns} {file.st_size}"

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from projector.search.documents import Line, Source, unpacked
+from projector.searching.documents import Line, Source, unpacked
 from projector.text import ELLIPSIS, keep_start
 from projector.words import folded, without_ending
 
@@ -32,6 +32,9 @@ LABELS = {
     Source.COMMIT: "commit",
     Source.COMMAND: "command",
     Source.AGENT: "agent",
+    Source.PLAN: "plan",
+    Source.REPORT: "subagent",
+    Source.EDIT: "edit",
 }
 
 

@@ -6,12 +6,13 @@ from itertools import chain
 from typing import NamedTuple
 
 from projector.bundle.model import Header
-from projector.search import history
-from projector.search.cache import QUOTED, STORED, Cache, Entry, Progress, Read
-from projector.search.cachefile import consult
-from projector.search.documents import Line, Source
-from projector.search.matches import Needle, best_lines, stem_of
-from projector.search.ranking import Ranking, Score
+from projector.searching import history
+from projector.searching.cache import QUOTED, STORED, Cache, Entry
+from projector.searching.cachefile import consult
+from projector.searching.documents import Line, Source
+from projector.searching.matches import Needle, best_lines, stem_of
+from projector.searching.ranking import Ranking, Score
+from projector.searching.shelves import Progress, Shelves
 from projector.sessions.selection import Selection
 from projector.store.store import Store
 from projector.words import folded, unmarked
@@ -44,13 +45,11 @@ class _Candidate(NamedTuple):
     story: list[Line] | None = None
 
 
-def find(
-    stores: Sequence[Store], search: Search, progress: Progress = iter, read: Read | None = None
-) -> list[Hit]:
+def find(stores: Sequence[Shelves], search: Search, progress: Progress = iter) -> list[Hit]:
     """The best first, and of equals the latest."""
     hits = []
-    for store in stores:
-        hits += consult(store, lambda cache: _hits(cache, search), progress, read)
+    for shelves in stores:
+        hits += consult(shelves, lambda cache: _hits(cache, search), progress)
     hits.sort(key=lambda hit: (hit.score.value, hit.header.end or hit.header.ts), reverse=True)
     return hits[: search.selection.most]
 

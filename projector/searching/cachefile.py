@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import TypeVar
 
 from projector.errors import ProjectorError
-from projector.search.cache import Cache, Progress, Read
+from projector.searching.cache import Cache
+from projector.searching.shelves import Progress, Shelves
 from projector.store.store import Store
 from projector.system.files import locked, make_private_folder, read_if_plain
 from projector.system.folders import cache_folder
@@ -28,19 +29,17 @@ def path_for(store: Store) -> Path:
     return cache_folder() / "search" / f"{name}.sqlite"
 
 
-def consult(
-    store: Store, ask: Callable[[Cache], Answer], progress: Progress, read: Read | None = None
-) -> Answer:
+def consult(shelves: Shelves, ask: Callable[[Cache], Answer], progress: Progress) -> Answer:
     """Ask a cache that is up to date. Each one that fails gives way to the next."""
 
     def answer(database: sqlite3.Connection) -> Answer:
         with closing(database):
-            cache = Cache(store, database, read)
+            cache = Cache(shelves, database)
             cache.update(progress)
             return ask(cache)
 
-    path = path_for(store)
-    if store.files() or os.path.exists(path):
+    path = path_for(shelves.store)
+    if shelves.sessions() or os.path.exists(path):
         with closing(_databases(path)) as databases:
             for database in databases:
                 with suppress(*_DAMAGE):

@@ -8,7 +8,7 @@ from collections.abc import Set
 from itertools import pairwise
 from typing import NamedTuple
 
-from projector.search.cache import QUOTED, STORED, Cache
+from projector.searching.cache import QUOTED, STORED, Cache
 from projector.words import COMMON, joined_words, without_ending, words_of
 
 # Of the cache's columns. The person's words weigh most.
@@ -50,8 +50,9 @@ class Ranking:
         }
         phrases = [" ".join(words_of(each)) for each in re.findall(_PHRASE, query)]
         words = self._words(query)
-        self._phrases = [self._term(phrase) for phrase in phrases if " " in phrase]
-        self.terms = [self._word(word) for word in dict.fromkeys(words)]
+        self._phrases = [self._term(phrase) for phrase in phrases[:_MOST_TERMS] if " " in phrase]
+        self.words = list(dict.fromkeys(words))
+        self.terms = [self._word(word) for word in self.words]
         pairs = dict.fromkeys(f"{one} {other}" for one, other in pairwise(words))
         self._pairs = [self._term(pair) for pair in pairs]
 
@@ -80,7 +81,7 @@ class Ranking:
 
     def _words(self, query: str) -> list[str]:
         """An identifier stays whole if any session has it so."""
-        for word in re.findall(r"[A-Za-z\d]+", query):
+        for word in dict.fromkeys(re.findall(r"[A-Za-z\d]+", query)):
             if joined_words(word) and self._count(word.lower()):
                 query = query.replace(word, word.lower())
         words = words_of(query)
