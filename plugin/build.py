@@ -9,15 +9,18 @@ import os
 import shutil
 import subprocess
 import sys
+from contextlib import suppress
+from importlib.util import find_spec
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 sys.path[:0] = [str(ROOT), str(ROOT / "plugin")]
 
+from projector import agents  # noqa: E402
 from projector.errors import ProjectorError  # noqa: E402
 from projector.hook import log  # noqa: E402
 from projector.hook.event import read_event  # noqa: E402
-from projector.hook.run import noted_event  # noqa: E402
+from projector.hook.run import noted_event, option  # noqa: E402
 from projector.system import detach  # noqa: E402
 from projector.system.files import locked, read_if_plain  # noqa: E402
 
@@ -29,6 +32,11 @@ def _in_environment(data: Path, program: str) -> Path:
     return data / "env" / ("Scripts" if sys.platform == "win32" else "bin") / program
 
 
+def _tell(news: str) -> None:
+    """Whoever ran a command is waiting. The hook's child has no streams, so it tells no one."""
+    print(f"project-transcript: {news}", file=sys.stderr, flush=True)
+
+
 def build(data: Path, wanted: str) -> bool:
     """Whether the environment is ready. If it is not, `failed` has one line for the person."""
     data.mkdir(parents=True, exist_ok=True)
@@ -37,6 +45,7 @@ def build(data: Path, wanted: str) -> bool:
         if built.exists() and built.read_text("utf-8") == wanted and _still_works(python):
             return True
         built.unlink(missing_ok=True)
+        (data / "python").unlink(missing_ok=True)
         shutil.rmtree(data / "env", ignore_errors=True)
         (data / "build.log").unlink(missing_ok=True)
         if problem := _install(data):
@@ -44,8 +53,16 @@ def build(data: Path, wanted: str) -> bool:
             (data / "failed").write_text(line, "utf-8")
             return False
         (data / "failed").unlink(missing_ok=True)
+        _note_python(data)
         built.write_text(wanted, "utf-8")
         return True
+
+
+def _note_python(data: Path) -> None:
+    """For the launcher. A file with the version in its name can't become another version."""
+    real = _in_environment(data, "python").resolve()
+    if real.name.startswith("python3."):
+        (data / "python").write_bytes(os.fsencode(real) + b"\n")
 
 
 def _still_works(python: Path) -> bool:
@@ -61,14 +78,26 @@ def _still_works(python: Path) -> bool:
 def _install(data: Path) -> str:
     """What went wrong, if anything."""
     making, filling = _installing(data)
-    if not _run_steps(data, [making]):
+    _tell("making a Python environment (1 of 3)")
+    if not _run_step(data, making):
         said = read_if_plain(data / "build.log")
         if b"ensurepip" in said or b"No module named venv" in said:
             return "project-transcript needs Python's venv module: install python3-venv, or uv"
         return "project-transcript could not make an environment to install itself in"
     python = _in_environment(data, "python")
-    if not _run_steps(data, [filling, [python, "-I", "-c", _GET_VOCABULARY]]):
-        return "project-transcript could not install itself, which needs a network once"
+    steps: dict[str, list[str | Path]] = {
+        "downloading and installing its packages (2 of 3)": filling,
+        "getting the vocabulary for counting tokens (3 of 3)": [
+            python,
+            "-I",
+            "-c",
+            _GET_VOCABULARY,
+        ],
+    }
+    for news, step in steps.items():
+        _tell(news)
+        if not _run_step(data, step):
+            return "project-transcript could not install itself, which needs a network once"
     return ""
 
 
@@ -77,37 +106,44 @@ def _installing(data: Path) -> list[list[str | Path]]:
     if uv := shutil.which("uv"):
         return [
             [uv, "venv", "--no-project", "--python", sys.executable, data / "env"],
-            [uv, "pip", "install", "--compile-bytecode", "--python", python, ROOT],
+            [uv, "pip", "install", "--python", python, ROOT],
+        ]
+    install = ["install", "--disable-pip-version-check", "--no-compile", "--retries=1", str(ROOT)]
+    if find_spec("pip"):  # giving the environment a pip of its own takes longer than all the rest
+        return [
+            [sys.executable, "-I", "-m", "venv", "--without-pip", data / "env"],
+            [sys.executable, "-I", "-m", "pip", "--python", python, *install],
         ]
     return [
         [sys.executable, "-I", "-m", "venv", data / "env"],
-        [python, "-I", "-m", "pip", "install", "--disable-pip-version-check", "--retries=1", ROOT],
+        [python, "-I", "-m", "pip", *install],
     ]
 
 
-def _run_steps(data: Path, steps: list[list[str | Path]]) -> bool:
-    """Whether all succeed. In the data folder, where no project's settings choose for them."""
+def _run_step(data: Path, step: list[str | Path]) -> bool:
+    """Whether it succeeds. In the data folder, where no project's settings choose for it."""
     try:
         with open(data / "build.log", "ab") as output:
-            for step in steps:
-                subprocess.run(
-                    step,
-                    cwd=data,
-                    stdin=subprocess.DEVNULL,
-                    stdout=output,
-                    stderr=output,
-                    timeout=_STEP_SECONDS,
-                    check=True,
-                )
+            subprocess.run(
+                step,
+                cwd=data,
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+                timeout=_STEP_SECONDS,
+                check=True,
+            )
     except (OSError, subprocess.SubprocessError):
         return False
     return True
 
 
 def main(job: dict[str, str]) -> bytes:
-    """In the detached child: build, and then handle the event, so that no session is lost."""
+    """In the detached child: build, handle the event so that no session is lost, and finish."""
     data = Path(job["data"])
-    if build(data, job["wanted"]) and job["name"] != "SessionStart":
+    if not build(data, job["wanted"]):
+        return b""
+    if job["name"] not in ("", "SessionStart"):
         hook = [_in_environment(data, "project-transcript"), Path("hook")]
         # With no reason: a /clear has been noted, and must not be noted as new.
         event = {
@@ -117,7 +153,20 @@ def main(job: dict[str, str]) -> bytes:
             "cwd": job["folder"],
         }
         subprocess.run(hook, input=json.dumps(event).encode(), check=False)
+    _finish(data, job["folder"])
     return b""
+
+
+def _finish(data: Path, folder: str) -> None:
+    """What nobody has to wait for."""
+    python = _in_environment(data, "python")
+    if sys.platform != "win32":
+        os.nice(10)
+    # Of several children, the one that makes this file does it.
+    with suppress(FileExistsError):
+        (data / "first-build").touch(exist_ok=False)
+        _run_step(data, [python, "-I", ROOT / "plugin" / "earlier.py", folder])
+    _run_step(data, [python, "-I", "-m", "compileall", "-q", data / "env"])
 
 
 def _on_event(data: Path, wanted: str) -> None:
@@ -135,7 +184,11 @@ def _start(data: Path, wanted: str, arguments: list[str]) -> int:
         finally:
             os._exit(0)  # whatever happened, the client is not disturbed
     try:
+        _tell("setting itself up, or waiting for a set-up that has begun; later runs skip this")
         if build(data, wanted):
+            folder = option(arguments, "--project") or agents.caller().project or os.curdir
+            job = {"name": "", "folder": os.path.abspath(folder), "data": str(data)}
+            detach.run("build", job | {"wanted": wanted}, seconds=0)
             return subprocess.call([_in_environment(data, "project-transcript"), *arguments])
         print((data / "failed").read_text("utf-8"))
     except (OSError, ProjectorError) as error:

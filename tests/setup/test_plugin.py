@@ -2,12 +2,14 @@
 
 import json
 import os
+import re
 import shutil
 import sys
 from pathlib import Path
 
 import pytest
 
+from fixtures.builder import Transcript, session_id
 from projector.agents.claude.skill import skill_text
 from tests.machine import PROGRAM, eventually, posix_only
 
@@ -21,7 +23,11 @@ UV = f"""#!/bin/sh
 [ "$1" = venv ] || exit 0
 echo built >> "$HOME/builds"
 mkdir -p "$5/bin" && ln -s '{PROGRAM}' "$5/bin/"
-printf '#!/bin/sh\\n' > "$5/bin/python" && chmod +x "$5/bin/python"
+ln -s "$HOME/python3.11" "$5/bin/python"
+"""
+PYTHON = f"""#!/bin/sh
+echo "$*" >> "$HOME/starts"
+case $2 in *earlier.py) shift && exec '{sys.executable}' "$@" ;; esac
 """
 
 
@@ -34,9 +40,21 @@ def launch(machine):
     (tools / "python3").symlink_to(os.path.realpath(sys.executable))
     (tools / "uv").write_text(UV)
     (tools / "uv").chmod(0o755)
+    (machine.home / "python3.11").write_text(PYTHON)
+    (machine.home / "python3.11").chmod(0o755)
     env = {"PATH": tools, "CLAUDE_PLUGIN_DATA": machine.root / "data"}
     program = PLUGIN / "project-transcript"
-    return lambda *words, **options: machine.out(*words, program=program, env=env, **options)
+
+    def launch(*words, stream="stdout", **options):
+        done = machine.run(*words, program=program, env=env, **options)
+        return getattr(done, stream)
+
+    yield launch
+    settle(machine)
+
+
+def settle(machine):
+    eventually(lambda: not machine.processes())
 
 
 def test_its_skill_is_the_one_that_install_writes():
@@ -76,13 +94,18 @@ def test_what_is_lacking_gets_one_line_and_disturbs_nothing(machine, launch, lac
 
 def test_it_is_built_again_when_its_python_no_longer_finds_it(machine, launch):
     launch("--version")
-    (machine.root / "data" / "env" / "bin" / "python").write_text("#!/bin/sh\nexit 1\n")
+    settle(machine)
+    python = machine.root / "data" / "env" / "bin" / "python"
+    python.unlink()
+    python.write_text("#!/bin/sh\nexit 1\n")
+    python.chmod(0o755)
     assert "project-transcript" in launch("--version")
     assert (machine.home / "builds").read_text() == "built\n" * 2
 
 
 def test_it_is_built_again_when_its_folder_has_moved(machine, launch):
     launch("--version")
+    settle(machine)
     moved = (machine.root / "data").rename(machine.root / "moved")
     launch(f"--data={moved}", "--version")
     launch(f"--data={moved}/", "--version")
@@ -94,3 +117,63 @@ def test_a_python_that_cannot_make_environments_is_not_blamed_on_the_network(mac
     (line,) = launch("load").splitlines()
     assert "python3-venv" in line
     assert "network" not in line
+
+
+def test_a_built_plugin_starts_no_python_to_check_itself(machine, launch):
+    launch("--version")
+    settle(machine)
+    (machine.home / "starts").unlink()
+    assert "project-transcript" in launch("--version")
+    assert not (machine.home / "starts").exists()
+
+
+def test_a_command_that_builds_it_names_each_step_and_later_ones_are_quiet(launch):
+    assert re.findall(r"(\d) of 3", launch("--version", stream="stderr")) == ["1", "2", "3"]
+    assert launch("--version", stream="stderr") == ""
+
+
+@pytest.mark.parametrize("first", ["event", "command"])
+def test_the_first_build_stores_the_earlier_sessions_of_this_project_only(machine, launch, first):
+    # Claude Code keeps the transcripts of these two projects in one folder.
+    ours, theirs = machine.root / "web-shop", machine.root / "web_shop"
+    for number, project in enumerate([ours, ours, theirs]):
+        project.mkdir(exist_ok=True)
+        path = machine.file(Transcript(session_id(number), str(project)).turn("Earlier work"))
+    if first == "event":
+        start = machine.event(path.with_name("new.jsonl"), "SessionStart", cwd=str(ours))
+        assert launch(f"--in={ours}", "hook", "--no-remount", stdin=start) == ""
+    else:
+        launch(f"--in={ours}", "--version")
+    store = ours / ".claude" / "bundles"
+    eventually((store / "index.jsonl").exists)
+    settle(machine)
+    assert {path.stem for path in store.glob("*.jsonl")} == {"index", session_id(0), session_id(1)}
+    assert not (theirs / ".claude").exists()
+
+
+def test_a_later_build_does_not_store_them_again(machine, launch):
+    machine.file(machine.session().turn("Earlier work"))
+    launch("--version")
+    eventually((machine.store / "index.jsonl").exists)
+    settle(machine)
+    shutil.rmtree(machine.store)
+    (machine.root / "data" / "built").write_text("an earlier version")
+    launch("--version")
+    settle(machine)
+    assert not machine.store.exists()
+
+
+def test_the_run_skills_command_works_on_the_project_from_any_folder(machine, launch):
+    launch("--version")
+    other = machine.root / "my other shop"
+    other.mkdir()
+    machine.keep(Transcript(session_id(1), str(other)).turn("Work over there"))
+    text = (PLUGIN / "skills" / "run" / "SKILL.md").read_text("utf-8")
+    assert "\ndisable-model-invocation: true\n" in text
+    command = re.search(r'`("\$.+)`', text)[1]
+    command = command.replace("${CLAUDE_PLUGIN_ROOT}", str(PLUGIN.parent))
+    command = command.replace("${CLAUDE_PLUGIN_DATA}", str(machine.root / "data"))
+    command = command.replace("${CLAUDE_PROJECT_DIR}", str(other))
+    env = {"CLAUDE_PROJECT_DIR": None}
+    listed = machine.out("-c", f"{command} list", program="sh", env=env, cwd=machine.home)
+    assert "Work over there" in listed
