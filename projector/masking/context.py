@@ -6,7 +6,7 @@ from functools import partial
 from projector.masking.names import STEMS, assigned, flagged, names_a_secret, unmistakable
 from projector.masking.places import after_phrases, anywhere, names_with
 from projector.masking.rule import Rule, always, literal, odd, random, words
-from projector.masking.values import Value, is_jargon, is_literal, is_odd, is_random
+from projector.masking.values import Value, is_jargon, is_literal, is_odd, is_random, is_strong
 
 _NAME = r"(?<![\w.-])(?P<name>[\w.-]{2,200}+)"
 _QUOTE = r"""(?:\\?["'])?"""
@@ -44,7 +44,9 @@ def _beside_a_variable(lead: re.Match[str], value: Value) -> bool:
 
 def _told(lead: re.Match[str], value: Value) -> bool:
     is_variable = re.search(r"_|[a-z][A-Z]", lead["name"]) and names_a_secret(lead["name"])
-    return bool(is_variable) and _beside_a_variable(lead, value) and unmistakable(lead, value)
+    if not is_variable or not _beside_a_variable(lead, value):
+        return False
+    return is_strong(value.text) or unmistakable(lead, value)
 
 
 def _filled(lead: re.Match[str], value: Value) -> bool:
@@ -118,6 +120,7 @@ RULES = (
         "page.fill('#password', '«»')",
         _filled,
         also=("fill", "type", "send"),
+        starts=partial(anywhere, ("fill", "type", "send")),
     ),
     Rule(
         "a password field is filled",
@@ -162,8 +165,16 @@ RULES = (
         "curl -H 'Authorization: Basic «»'",
         _credentials,
         also=("authorization",),
+        starts=partial(anywhere, ("authorization",)),
     ),
-    Rule("bearer token", words("bearer"), r"(?i)\bbearer ++", "send it with Bearer «»", random),
+    Rule(
+        "bearer token",
+        words("bearer"),
+        r"(?i)\bbearer ++",
+        "send it with Bearer «»",
+        random,
+        starts=partial(anywhere, ("bearer",)),
+    ),
     Rule(
         "cookies",
         ("cookie", " curl"),
@@ -222,6 +233,7 @@ RULES = (
         r"(?=\\?['\"])",
         "CREATE USER app IDENTIFIED BY '«»'",
         _sql_password,
+        starts=partial(anywhere, ("password", "identified")),
     ),
     Rule(
         "login pair in code",

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Iterator
 
 from projector.masking.names import STEMS, is_telling, names_a_secret
 from projector.masking.places import lowered
-from projector.masking.prose import PASSWORD_WORDS
-from projector.masking.values import is_jargon, is_odd
+from projector.masking.prose import PASSWORD_TRIGGERS, PASSWORD_WORDS
+from projector.masking.values import MASK, is_jargon, is_odd
 
 Span = tuple[int, int]
 Finder = Callable[[str], Iterable[Span]]
@@ -22,6 +22,7 @@ _MISSPELT = {
     "secret": r"s(?:ecert|cret|ercet|ecrte|ecrect)(?![a-z\d])",
     "key": r"kye(?![a-z\d])",
 }
+TYPO = "|".join(typo.removeprefix("(?x)") for typo in _MISSPELT.values())
 _MARKUP = r"""(?x)
     (?<![\w*`]) (?P<mark>\*\*|__|[*_]) `? (?P<stressed>[^\s*`_] [^\n*`]{0,200}?) `?
     (?P=mark) (?![\w*])
@@ -30,7 +31,9 @@ _MARKUP = r"""(?x)
   | (?P<arrow> \ ?(?:→|⇒|➜|⟶)\ ? | \ -{1,2}>\  )
 """
 _SIGNS = ("`", "*", "_ ", "_:", "</", "→", "⇒", "➜", "⟶", "-> ")
-_LABELS = (*STEMS, *PASSWORD_WORDS, " / ", "code")
+LABELS = frozenset((*STEMS, *PASSWORD_TRIGGERS, "code"))
+_OTHER_WORDS = (word for word in PASSWORD_WORDS if "pass" not in word)
+_LABELS_IN_A_LINE = (*STEMS, "code", " / ", *_OTHER_WORDS)
 _COULD_BE_A_VALUE = r"""(?x)
     [\dA-Z!@#$%^&+~`]
     (?: (?<=[A-Za-z][\d!@#$%^&+~]) | (?<=\d)(?:[A-Za-z]|\d{4}) | (?<=[a-z][A-Z])[a-z]?[A-Z]
@@ -41,13 +44,15 @@ _LINES_AFTER = 2  # a value may stand below its label
 _LONGEST_LABEL = 80
 
 
-def spans(text: str, find: Finder) -> Iterator[Span]:
+def spans(text: str, triggers: set[str], find: Finder) -> Iterator[Span]:
     """What `find` finds once the markup is gone, as places in `text`."""
-    if typos := sorted(_spelling(text)):
-        yield from _in_plain(text, typos, find)
+    if TYPO in triggers or (" pass" in triggers and "pass word" in text.lower()):
+        yield from _in_plain(text, sorted(_spelling(text)), find)
+    if LABELS.isdisjoint(triggers) and " / " not in text:
+        return
     if " |" in text or "|\n" in text:
         yield from _in_tables(text, find)
-    if not any(sign in text for sign in _SIGNS):
+    if not any(map(text.__contains__, _SIGNS)):
         return
     for start, end in _labelled_lines(text):
         lines = text[start:end]
@@ -80,7 +85,7 @@ def _labelled_lines(text: str) -> Iterator[Span]:
 
 def _has_a_label(text: str) -> bool:
     lower = text.lower()
-    return any(label in lower for label in _LABELS)
+    return any(map(lower.__contains__, _LABELS_IN_A_LINE))
 
 
 def _without_markup(text: str) -> Iterator[tuple[int, int, str]]:
@@ -119,23 +124,43 @@ def _looks_the_part(value: str) -> bool:
 def _in_tables(text: str, find: Finder) -> Iterator[Span]:
     """A cell is named by its column's heading, by its row's first cell, or by the one before it."""
     headings: list[str] = []
+    first_row: list[str] = []  # the headings of a table that has no ruler
     above: list[str] = []
     at = 0
     for line in text.split("\n"):
         if "|" not in line:
-            headings, above = [], []
+            headings, first_row, above = [], [], []
         elif re.fullmatch(_RULER, line):
-            headings = above
+            headings, first_row = above, []
         elif headings or " | " in line or line.startswith("|"):
-            cells = list(re.finditer(r"(?:\\\||[^|])++", line))
+            cells = list(re.finditer(r"(?:\\\||[^|])++", line.rstrip()))
+            is_first = not above
             above = [_label(cell[0]) for cell in cells]
             for column, cell in enumerate(cells):
                 labels = headings[column : column + 1]
+                if len(first_row) == len(cells) and not _is_a_variable(cell[0]):
+                    labels.append(first_row[column])
                 if column and (headings or line.count("|") > 2):
                     labels += [above[0], above[column - 1]]
                 for start, end in _in_cell(cell[0], labels, find):
                     yield at + cell.start() + start, at + cell.start() + end
+            if is_first and any(above) and _could_be_headings(line):
+                first_row = above
         at += len(line) + 1
+
+
+def _could_be_headings(line: str) -> bool:
+    """Only words, and not a pipeline such as `env | grep token`."""
+    if MASK in line or not re.fullmatch(r"(?:[^\W\d]|[\s|*`()-])++", line):
+        return False
+    cells = [cell.strip(" *`") for cell in line.split("|")]
+    if any(map(is_odd, cells)):
+        return False
+    return not cells[0] or all(" " not in cell or not cell.islower() for cell in cells)
+
+
+def _is_a_variable(cell: str) -> bool:
+    return re.fullmatch(r"[A-Z\d]++(?:_[A-Z\d]++)++", cell.strip(" *`")) is not None
 
 
 def _label(cell: str) -> str:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from projector.masking import context, markup, programs, prose, providers
 from projector.masking.rule import Rule
+from projector.masking.triggers import Triggers
 from projector.masking.values import MASK
 from projector.text import inert
 
@@ -27,10 +28,7 @@ def _rules_by_trigger() -> dict[str, list[int]]:
 
 
 _BY_TRIGGER = _rules_by_trigger()
-_WORDS = {trigger[1:].encode(): trigger for trigger in _BY_TRIGGER if trigger.startswith(" ")}
-_FRAGMENTS = [trigger for trigger in _BY_TRIGGER if not trigger.startswith(" ")]
-_ASCII_FRAGMENTS = [fragment for fragment in _FRAGMENTS if fragment.isascii()]
-_ONLY_LETTERS = bytes(code if "a" <= chr(code) <= "z" else ord(" ") for code in range(256))
+_TRIGGERS = Triggers({*_BY_TRIGGER, *markup.LABELS}, markup.TYPO)
 
 
 class Masked(NamedTuple):
@@ -66,7 +64,8 @@ _remembered = lru_cache(2048)(_mask_until_settled)
 
 def _mask_once(text: str, patterns: Patterns) -> Masked:
     """Rules all read the same text, so that one's mask can't hide another's context."""
-    spans = list({*_by_rules(text), *markup.spans(text, _by_rules)})
+    triggers = _triggers_in(text.lower())
+    spans = list({*_by_rules(text), *markup.spans(text, triggers, _by_rules)})
     for pattern in patterns:
         group = pattern.groupindex.get("secret", 0)
         spans += [found.span(group) for found in pattern.finditer(text) if found[group]]
@@ -86,12 +85,10 @@ def _by_rules(text: str) -> list[markup.Span]:
 
 def triggered(lowered: str) -> list[Rule]:
     """The rules that could match. Nearly every text triggers none."""
-    fragments = _ASCII_FRAGMENTS if lowered.isascii() else _FRAGMENTS
-    triggers = [fragment for fragment in fragments if fragment in lowered]
-    words = lowered.encode().replace(b"\\n", b" ").translate(_ONLY_LETTERS).split()
-    triggers += [_WORDS[word] for word in _WORDS.keys() & words]
-    if not triggers:
-        return []
-    numbers = {number for trigger in triggers for number in _BY_TRIGGER[trigger]}
+    triggers = _triggers_in(lowered)
+    numbers = {number for trigger in triggers for number in _BY_TRIGGER.get(trigger, ())}
     rules = [RULES[number] for number in numbers]
     return [rule for rule in rules if any(map(lowered.__contains__, rule.also))]
+
+
+_triggers_in = lru_cache(1)(_TRIGGERS.found_in)

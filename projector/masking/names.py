@@ -71,10 +71,12 @@ _PROSE = r"flag|option|argument|and|for|the|with|from|when|was|should"
 Judge = Callable[[re.Match[str], Value], bool]
 
 
+@lru_cache(1024)
 def is_telling(name: str) -> bool:
     return re.search(_STEM, name.lower()) is not None
 
 
+@lru_cache(1024)
 def names_a_secret(name: str) -> bool:
     words = _words(name)
     return any(re.search(kind, words) for kind in (_PASSWORD, _TOKEN, r"\bkey$"))

@@ -23,7 +23,7 @@ def lowered(text: str) -> str:
 
 def _found(fragments: tuple[str, ...], text: str) -> Iterator[tuple[int, int]]:
     lower = lowered(text)
-    for fragment in fragments:
+    for fragment in filter(lower.__contains__, fragments):
         at = lower.find(fragment)
         while at >= 0:
             yield at, at + len(fragment)
@@ -45,6 +45,13 @@ def names_with(fragments: tuple[str, ...], text: str) -> list[int]:
         if opening:
             places.add(start - opening.end())
     return sorted(places)
+
+
+def before_addresses(text: str) -> Iterator[int]:
+    """The start of the name before each `@`."""
+    for at in anywhere(("@",), text):
+        if name := re.match(r"[\w.+-]+", text[max(0, at - _LONGEST_NAME) : at][::-1]):
+            yield at - name.end()
 
 
 @lru_cache(16)

@@ -34,6 +34,22 @@ def _no_port_or_name(lead: re.Match[str], value: Value) -> bool:
     return len(value.text) >= 7 and is_odd(value.text) and not (is_other or is_jargon(value.text))
 
 
+def _after_a_user(lead: re.Match[str], value: Value) -> bool:
+    """`-l` takes a list of ids or labels as often as a login."""
+    if re.match(r"\s-l", lead[0]) and re.fullmatch(r"[a-z]{0,3}\d+|[\da-f]+|.*,.*,.*", value.text):
+        return False
+    return _no_port_or_name(lead, value)
+
+
+def _no_item_of_a_list(lead: re.Match[str], value: Value) -> bool:
+    """With no flag for a user, it takes letters, digits, and a symbol or capitals at random."""
+    if re.search(r"[,=/()]", value.text) or not re.search(r"\d", value.text):
+        return False
+    is_name = re.fullmatch(r"[A-Za-z]+\d{1,4}(?:[A-Z][a-z]+)*|\w+(?:[_.:-]\w+)+", value.text)
+    is_mixed = re.search("[a-z]", value.text) and re.search(r"[A-Z!@#$%^&*]", value.text)
+    return bool(is_mixed) and not is_name and _no_port_or_name(lead, value)
+
+
 def _after(programs: str, lead: str, example: str) -> Rule:
     """The secret follows `lead`, in a command of one of these programs."""
     names = tuple(programs.split("|"))
@@ -219,9 +235,19 @@ RULES = (
         rf"(?:(?:{_USER}|\s--?(?:auth|account|creds|credentials)[ =]['\"]?)[\w.@\\-]{{0,60}}+[,:%]"
         r"|(?<![\w./-])(?:admin|root),)(?=\S)",
         "dbtool --login ana,«»",
-        _no_port_or_name,
+        _after_a_user,
         also=(" -u ", "-user", " -l ", "-login", "-auth", "-account", "-cred", "admin,", "root,"),
         starts=partial(anywhere, (" -u", " -l", " --", " -a", " -c", "admin,", "root,")),
+    ),
+    Rule(
+        "user and password to connect with",
+        words("connect login logon signin auth c"),
+        r"""\s(?:-c|-{0,2}(?:connect|login|logon|signin|auth))[ =]['"]?[A-Za-z][\w.@-]{1,60}+,"""
+        r"(?=\S)",
+        "dbtool connect ana,«»",
+        _no_item_of_a_list,
+        also=(",",),
+        starts=partial(anywhere, (" -c", " --", " connect", " log", " signin", " auth")),
     ),
     Rule(
         "sent by expect",

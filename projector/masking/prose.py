@@ -3,9 +3,17 @@
 import re
 from functools import partial
 
-from projector.masking.places import after_phrases, anywhere, names_with
+from projector.masking.places import after_phrases, anywhere, before_addresses, names_with
 from projector.masking.rule import Rule, words
-from projector.masking.values import Value, is_jargon, is_literal, is_odd, is_random, is_type
+from projector.masking.values import (
+    Value,
+    is_jargon,
+    is_literal,
+    is_odd,
+    is_random,
+    is_strong,
+    is_type,
+)
 
 PASSWORD_WORDS = (
     "password", "passwd", "passphrase", "passcode", "pass phrase", "pwd is", "pw is", "pass is",
@@ -51,15 +59,20 @@ def _triggers(phrases: tuple[str, ...]) -> tuple[str, ...]:
     )
 
 
+PASSWORD_TRIGGERS = _triggers(PASSWORD_WORDS)
+
+
 def _password(lead: re.Match[str], value: Value) -> bool:
     if re.search(r"(?:_id\W*|//[\w.-]+:)$", lead[0]):  # another field's value, or a port
         return False
     if re.fullmatch(r"[A-Za-z]+\*\*\W?", value.text):  # the end of a bold phrase
         return False
     if not value.quoted:
+        if not is_odd(value.text):
+            return False
         is_talk = re.fullmatch(_EXCLAIMED, value.text) or re.fullmatch(_HYPHENATED, value.text)
         is_route = re.match(r"/[a-z]+(?:[-/][a-z]+)*(?:\?|$)", value.text)
-        return is_odd(value.text) and not (is_talk or is_route or is_jargon(value.text))
+        return not (is_talk or is_route or is_jargon(value.text))
     if " " in value.text:  # a passphrase, unless it is a message about one
         direct = re.search(r"(?i)pass\w*(?: is|:)? *$|passe(?: est| :) $", _with_label(lead))
         return (
@@ -76,13 +89,15 @@ def _password(lead: re.Match[str], value: Value) -> bool:
 
 
 def _token(lead: re.Match[str], value: Value) -> bool:
+    if not is_random(value.text):
+        return False
     before = lead.string[max(0, lead.start() - 24) : lead.start()].lower()
     public = re.search(r"(?:public|primary|foreign|cache|sort|idempotency|host|gpg) \w*$", before)
     between = re.search(
         r"(?i)\b(?:commit|sha|hash|id|file|fingerprint|session|request|request_id|branch)\b",
         lead[0],
     )
-    return not public and not between and is_random(value.text)
+    return not public and not between
 
 
 def _unmistakable_password(lead: re.Match[str], value: Value) -> bool:
@@ -92,7 +107,7 @@ def _unmistakable_password(lead: re.Match[str], value: Value) -> bool:
     bare = value._replace(quoted=False)
     if len(value.text) < 7 or " " in value.text or is_name:
         return False
-    return bool(has_letters) and _password(lead, bare)
+    return bool(has_letters or is_strong(value.text)) and _password(lead, bare)
 
 
 def _changed(lead: re.Match[str], value: Value) -> bool:
@@ -141,7 +156,27 @@ def _drawn_token(lead: re.Match[str], value: Value) -> bool:
     return _token(lead, value) and _drawn_password(lead, value)
 
 
+def _in_next_sentence(lead: re.Match[str], value: Value) -> bool:
+    """The "it" may be something else, so a commit or a name in code doesn't count."""
+    if re.search(_ABOUT_ONE, _with_label(lead)):
+        return False
+    if re.fullmatch(r"[\da-f]{7,40}|\w+_\w+|[a-z]+(?:[A-Z][a-z]+)*[A-Z][a-z]*\d", value.text):
+        return False
+    return _unmistakable_password(lead, value)
+
+
+def _chosen_key(lead: re.Match[str], value: Value) -> bool:
+    """One that a person made up, as they would a password."""
+    if re.fullmatch(r"\w+_\w+|\w+(?:-\w+)+", value.text):
+        return False
+    is_announced = lead["verb"] or re.search(rf"{_SIGN}|\d{{3}}", value.text)
+    return bool(is_announced) and _unmistakable_password(lead, value)
+
+
 def _recovery_code(lead: re.Match[str], value: Value) -> bool:
+    if re.search(r"[^A-Za-z\d -]", value.text):
+        is_code = re.fullmatch(r"[a-z\d_]+|[A-Z\d_]+|[A-Za-z_]{4,}=\d+", value.text)
+        return is_odd(value.text) and not is_code and not is_jargon(value.text)
     return not re.fullmatch(r"20\d\d-?[01]\d-?[0-3]\d|[A-Za-z-]+", value.text) or bool(
         re.fullmatch(r"[a-z]{5}-[a-z]{5}", value.text) and "codes" in lead.string
     )
@@ -152,10 +187,29 @@ _SMALL_WORDS = (
     r"|is|it|that|this|what|where|my|your|never|always|already|only|out|over|under|inside|kept"
     r"|long|short|enough|again|either|one|some\w*|all|read|pretty|quite|way|about|case|plain"
 )
-_FEW_WORDS = r"(?:[,:]? \(?[A-Za-z'’-]{1,20}+\d?\)?){1,9}?[,:.?]? \(?(?=[^\s\d]{0,40}+\d)"
-_CODE = (
-    r"`?(?P<secret>\d{4} \d{4}\b|(?=[\w-]{8})[A-Za-z\d]{4,}+(?:-[A-Za-z\d]{3,}+)*+)(?![\w/]|\.\w)"
-)
+# It passes over names such as "db2" and "Postgres15", since only one value is judged.
+_FEW_WORDS = r"""(?x)
+    (?: [,:]? \ \(? [A-Za-z'’-] [A-Za-z\d'’-]{0,19}+ \)? ){1,9}? [,:.?]? \ \(?
+    (?= \S{7} ) (?= [^\s\d]{0,40}+ \d ) (?= [^\sA-Z!@\#]{0,256}+ \S )
+    (?! [A-Za-z]++ \d{1,3} (?:[A-Z][a-z]++)*+ [,:]? \s )
+"""
+_NEXT_SENTENCE = r"""(?ix)
+    [^\n.!?]{0,80}+ [.!?] \s{1,3}
+    (?: (?:now,?\ )? it(?:['’]?s|\ is) | (?:the|my)\ new\ (?:one|value)\ is )
+    (?:\ now)? (?:\ set\ to)? :? \s
+"""
+_IT_IS = ("it is", "it's", "it’s", "its ", " new one", " new value")
+_API_KEYS = (
+    "api key", "api-key", "apikey", "api token", "api secret", "access token", "access key",
+    "secret key", "client secret",
+)  # fmt: skip
+_SIGN = r"[!@#$%^&+~?]"
+_CODE = rf"""(?x: `? (?P<secret>
+      (?= [\w*=/.-]{{0,40}}? (?:{_SIGN}|\w[*=_/.]\w) ) (?= [^\s,;]{{0,40}}? (?:\d|{_SIGN}\w) )
+      [^\s,;`|"']{{8,64}} (?<![.*:)])                  # with symbols
+    | \d{{4}}\ \d{{4}}\b
+    | (?=[\w-]{{8}}) [A-Za-z\d]{{4,}}+ (?:-[A-Za-z\d]{{3,}}+)*+
+) (?![\w/]|\.\w) )"""
 _TO_NEXT_CODE = r"[\s,;`*|-]{1,20}+(?:\d{1,2}[.)] |and )?"
 _ODD_AHEAD = r"""(?=["'`“‘«「]|[^\s\d!@#$%^&*+=~]{0,40}+[\d!@#$%^&*+=~]|[a-zA-Z]{12})"""
 _SAID_TO_BE = (
@@ -176,7 +230,7 @@ _LINKS = tuple(
 RULES = (
     Rule(
         "a password is given",
-        _triggers(PASSWORD_WORDS),
+        PASSWORD_TRIGGERS,
         rf"(?i){_CLAUSE}{_IS}{_ODD_AHEAD}",
         "The password for the staging database is «».",
         _password,
@@ -185,7 +239,7 @@ RULES = (
     ),
     Rule(
         "a password follows",
-        _triggers(PASSWORD_WORDS),
+        PASSWORD_TRIGGERS,
         r"(?i)(?:(?:['’]s)? |\n(?=\S++(?:\n|$))|(?<=[^\x00-\x7f]))(?![:=])",
         "log in with password «»",
         _password,
@@ -209,7 +263,7 @@ RULES = (
     ),
     Rule(
         "a password on the next line",
-        _triggers(PASSWORD_WORDS),
+        PASSWORD_TRIGGERS,
         rf"(?i)[^\n.]{{0,80}}{_NEXT_LINE}",
         "Here is the password for staging:\n\n«»",
         _unmistakable_password,
@@ -251,6 +305,7 @@ RULES = (
         "log in as ana@example.com with «»",
         _unmistakable_password,
         also=("login", "log in", "sign in"),
+        starts=before_addresses,
     ),
     Rule(
         "another password to try",
@@ -259,6 +314,7 @@ RULES = (
         "wrong password, try «»",
         _unmistakable_password,
         also=(" try ", " use ", " it"),
+        starts=partial(anywhere, ("password", "pw")),
     ),
     Rule(
         "a password comes first",
@@ -328,7 +384,7 @@ RULES = (
     ),
     Rule(
         "a password a few words on",
-        _triggers(PASSWORD_WORDS),
+        PASSWORD_TRIGGERS,
         _FEW_WORDS,
         "the password we use on staging, «»",
         _drawn_password,
@@ -341,6 +397,34 @@ RULES = (
         "here is the token for the bot «»",
         _drawn_token,
         starts=partial(after_phrases, TOKEN_WORDS),
+    ),
+    Rule(
+        "a password in the next sentence",
+        PASSWORD_TRIGGERS,
+        _NEXT_SENTENCE,
+        "I changed the password yesterday. It is now «»",
+        _in_next_sentence,
+        also=_IT_IS,
+        starts=partial(after_phrases, PASSWORD_WORDS),
+    ),
+    Rule(
+        "a token in the next sentence",
+        _triggers(TOKEN_WORDS),
+        _NEXT_SENTENCE,
+        "We rotated the token. The new one is «»",
+        _drawn_token,
+        also=_IT_IS,
+        starts=partial(after_phrases, TOKEN_WORDS),
+    ),
+    Rule(
+        "an API key that reads like a word",
+        words("api apikey access secret"),
+        r"(?:(?: (?:for|of|on)(?: [\w.-]{1,30}+){1,4}?)?(?P<verb> (?:is|was|to|=)(?: now)?:?|:))? "
+        r"(?=\S{7})",
+        "the API key for staging is «»",
+        _chosen_key,
+        also=_API_KEYS,
+        starts=partial(after_phrases, _API_KEYS),
     ),
     Rule(
         "plain words as password",

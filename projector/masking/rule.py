@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from typing import NamedTuple
 
 from projector.masking.names import Judge, is_telling
 from projector.masking.values import SAMPLE, Value, is_literal, is_odd, is_random, value_at
+
+_compiled = cache(re.compile)  # faster than the cache inside `re`
 
 
 def literal(lead: re.Match[str], value: Value) -> bool:
@@ -80,9 +83,9 @@ class Rule(NamedTuple):
         if at and self.again and (lead := re.compile(self.again).match(text, at)):
             return lead
         if places is None:
-            return re.compile(self.pattern).search(text, at)
+            return _compiled(self.pattern).search(text, at)
         for place in places:
-            if place >= at and (lead := re.compile(self.pattern).match(text, place)):
+            if place >= at and (lead := _compiled(self.pattern).match(text, place)):
                 return lead
         return None
 

@@ -138,6 +138,12 @@ def is_odd(text: str) -> bool:
     return re.search(r"\d|[!@#$%^&*+=~?].|\w[@#$%^&*+=~]", text) is not None or _flips_case(text)
 
 
+def is_strong(text: str) -> bool:
+    """Letters, a digit and a sign, as a form asks of a new password."""
+    kinds = (r"[A-Za-z].*[A-Za-z].*[A-Za-z]", r"\d", r"[!#$%^&*]")
+    return len(text) >= 8 and all(re.search(kind, text) for kind in kinds)
+
+
 def is_random(text: str) -> bool:
     """Long, and drawn by a machine."""
     if len(text) < 12 or not text.isascii() or " " in text or not is_literal(text) or is_code(text):

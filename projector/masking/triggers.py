@@ -1,0 +1,53 @@
+"""Which of the words and fragments that wake a rule are in a text."""
+
+import re
+from collections.abc import Iterable
+from functools import cached_property, lru_cache
+from itertools import chain
+
+_ONLY_LETTERS = bytes(code if "a" <= chr(code) <= "z" else ord(" ") for code in range(256))
+_REMEMBERED_WORDS = 8192
+
+
+class Triggers:
+    """Each is a whole word after a space, a fragment, or a pattern for the end of a word.
+
+    Texts share most of their words, so a word is searched only once.
+    """
+
+    def __init__(self, triggers: Iterable[str], ending: str) -> None:
+        self._ending = ending
+        self._whole_words: set[str] = set()
+        self._in_words: list[str] = []
+        self._by_sign: dict[str, list[str]] = {}  # one character is found much faster than two
+        for trigger in triggers:
+            if trigger.startswith(" "):
+                self._whole_words.add(trigger)
+            elif signs := trigger.strip("abcdefghijklmnopqrstuvwxyz"):
+                self._by_sign.setdefault(signs[0], []).append(trigger)
+            else:
+                self._in_words.append(trigger)
+        self._ascii_signs = [sign for sign in self._by_sign if sign.isascii()]
+        self._telling = f"(?x)(?P<ending>{ending})|{'|'.join(self._in_words)}"
+        self._in_word = lru_cache(_REMEMBERED_WORDS)(self._search_word)
+
+    def found_in(self, lowered: str) -> set[str]:
+        words = lowered.encode().replace(b"\\n", b" ").translate(_ONLY_LETTERS).split()
+        found = set(chain.from_iterable(filter(None, map(self._in_word, words))))
+        signs = self._ascii_signs if lowered.isascii() else self._by_sign
+        for sign in filter(lowered.__contains__, signs):
+            found.update(filter(lowered.__contains__, self._by_sign[sign]))
+        return found
+
+    @cached_property
+    def _telling_parts(self) -> re.Pattern[str]:
+        return re.compile(self._telling)
+
+    def _search_word(self, letters: bytes) -> tuple[str, ...]:
+        word = letters.decode()
+        found = [f" {word}"] if f" {word}" in self._whole_words else []
+        if self._telling_parts.search(word):
+            found += filter(word.__contains__, self._in_words)
+            if any(part["ending"] for part in self._telling_parts.finditer(word)):
+                found.append(self._ending)
+        return tuple(found)
