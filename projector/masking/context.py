@@ -3,18 +3,21 @@
 import re
 from functools import partial
 
-from projector.masking.names import STEMS, assigned, flagged, names_a_secret, unmistakable
+from projector.masking.names import (
+    FRAGMENTS,
+    STEMS,
+    assigned,
+    flagged,
+    names_a_secret,
+    unmistakable,
+)
 from projector.masking.places import after_phrases, anywhere, names_with
 from projector.masking.rule import Rule, always, literal, odd, random, words
 from projector.masking.values import Value, is_jargon, is_literal, is_odd, is_random, is_strong
 
 _NAME = r"(?<![\w.-])(?P<name>[\w.-]{2,200}+)"
 _QUOTE = r"""(?:\\?["'])?"""
-_FRAGMENTS = tuple(map(str.strip, STEMS))
-_AT_NAMES = partial(names_with, _FRAGMENTS)
-_BEFORE_A_LITERAL = tuple(
-    sign + quote for sign in (",", ", ", "(", "=", "= ", "|| ", "?? ", " or ") for quote in "'\""
-)
+_AT_NAMES = partial(names_with, FRAGMENTS)
 _BAR = "-" * 5
 _PRIVATE = r"[A-Z\d ]{0,30}PRIVATE KEY(?: BLOCK)?"
 _GAP = r"(?:\s|\\[rn])*+"
@@ -81,7 +84,6 @@ RULES = (
         rf"{_QUOTE}{_NAME}{_QUOTE},? ++(?![=:])",
         "aws configure set aws_secret_access_key «»",
         flagged,
-        also=_FRAGMENTS,
         starts=partial(anywhere, ("set", ".set", "env ")),
     ),
     Rule(
@@ -91,7 +93,6 @@ RULES = (
         rf"{_QUOTE}(?:Parameter)?[vV]alue{_QUOTE} ?[:=] ?",
         "- name: DB_PASSWORD\n  value: «»",
         assigned,
-        also=_FRAGMENTS,
     ),
     Rule(
         "value on the next line",
@@ -137,7 +138,7 @@ RULES = (
         r"""|(?:["'][\])])? (?:\|\||\?\?|or) |\()(?=["'])""",
         "os.getenv('DB_PASSWORD', '«»')",
         unmistakable,
-        also=_BEFORE_A_LITERAL,
+        also=("'", '"'),
         starts=_AT_NAMES,
     ),
     Rule(
@@ -146,7 +147,6 @@ RULES = (
         rf"\bs[/|#]\W{{0,3}}{_NAME}\W{{0,2}}?[/|#](?P<secret>[^\s/|#=]++)[/|#]",
         "sed -i 's/YOUR_API_KEY/«»/' .env",
         unmistakable,
-        also=_FRAGMENTS,
     ),
     Rule(
         "XML element",

@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from projector.masking import context, markup, programs, prose, providers
+from projector.masking.names import FRAGMENTS
 from projector.masking.rule import Rule
 from projector.masking.triggers import Triggers
 from projector.masking.values import MASK
@@ -28,7 +29,7 @@ def _rules_by_trigger() -> dict[str, list[int]]:
 
 
 _BY_TRIGGER = _rules_by_trigger()
-_TRIGGERS = Triggers({*_BY_TRIGGER, *markup.LABELS}, markup.TYPO)
+_TRIGGERS = Triggers({*_BY_TRIGGER, *markup.LABELS, *FRAGMENTS}, markup.TYPO)
 
 
 class Masked(NamedTuple):
@@ -88,6 +89,8 @@ def triggered(lowered: str) -> list[Rule]:
     triggers = _triggers_in(lowered)
     numbers = {number for trigger in triggers for number in _BY_TRIGGER.get(trigger, ())}
     rules = [RULES[number] for number in numbers]
+    if triggers.isdisjoint(FRAGMENTS):
+        rules = [rule for rule in rules if not rule.needs_a_name]
     return [rule for rule in rules if any(map(lowered.__contains__, rule.also))]
 
 

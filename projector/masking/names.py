@@ -20,7 +20,8 @@ STEMS = (
     "signature", "cookie", " psk", " pat", " pin", " bearer", " pepper", " mnemonic", " contrase",
     " senha", " kennwort",
 )  # fmt: skip
-_STEM = "|".join(map(str.strip, STEMS))
+FRAGMENTS = tuple(map(str.strip, STEMS))
+_STEM = "|".join(FRAGMENTS)
 
 # These read a name as words: "DB_PASSWORD" and "dbPassword" are both "db password".
 _PASSWORD = r"""(?x)

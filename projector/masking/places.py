@@ -38,9 +38,10 @@ def anywhere(fragments: tuple[str, ...], text: str) -> list[int]:
 def names_with(fragments: tuple[str, ...], text: str) -> list[int]:
     """The start of each fragment, and of the name that it is a part of."""
     places = set()
+    name = re.compile(r"[\w.-]+")
     for start, _ in _found(fragments, text):
         backwards = text[max(0, start - _LONGEST_NAME) : start][::-1]
-        opening = re.match(r"[\w.-]+", backwards)
+        opening = name.match(backwards)
         places.add(start)
         if opening:
             places.add(start - opening.end())

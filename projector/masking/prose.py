@@ -160,7 +160,9 @@ def _in_next_sentence(lead: re.Match[str], value: Value) -> bool:
     """The "it" may be something else, so a commit or a name in code doesn't count."""
     if re.search(_ABOUT_ONE, _with_label(lead)):
         return False
-    if re.fullmatch(r"[\da-f]{7,40}|\w+_\w+|[a-z]+(?:[A-Z][a-z]+)*[A-Z][a-z]*\d", value.text):
+    if re.fullmatch(r"[\da-f]{7,12}|[\da-f]{40}", value.text):
+        return False
+    if re.fullmatch(r"\w+_\w+|[a-z]+(?:[A-Z][a-z]+)*[A-Z][a-z]*\d", value.text):
         return False
     return _unmistakable_password(lead, value)
 
@@ -419,8 +421,8 @@ RULES = (
     Rule(
         "an API key that reads like a word",
         words("api apikey access secret"),
-        r"(?:(?: (?:for|of|on)(?: [\w.-]{1,30}+){1,4}?)?(?P<verb> (?:is|was|to|=)(?: now)?:?|:))? "
-        r"(?=\S{7})",
+        r"(?: (?:for|of|on)(?: [\w.-]{1,30}+){1,4}?)?(?P<verb> (?:is|was|to|=)(?: now)?:?|:)? "
+        rf"(?=\S{{7}}){_ODD_AHEAD}",
         "the API key for staging is «»",
         _chosen_key,
         also=_API_KEYS,
@@ -434,7 +436,7 @@ RULES = (
         r"(?=[.,!]?(?:\n|$)|[,.;] | (?:and|but|so|if) )",
         "my password is «»",
         _plain_words,
-        also=("my ", "our ", "passphrase"),
+        also=("password is", "password for ", "passphrase"),
         starts=partial(anywhere, ("my ", "our ", "the ")),
     ),
     Rule(

@@ -53,9 +53,13 @@ class Rule(NamedTuple):
     again: str = ""  # leads on from one match to the next, as in a list of secrets
     starts: Callable[[str], Iterable[int]] | None = None  # the only places to try, in order
 
+    @property
+    def needs_a_name(self) -> bool:
+        return "(?P<name>" in self.pattern
+
     def spans(self, text: str) -> Iterator[tuple[int, int]]:
         places = iter(self.starts(text)) if self.starts else None
-        has_name = "(?P<name>" in self.pattern
+        has_name = self.needs_a_name
         at = 0
         cleared = set()  # long values that were no secret: a run of `key=` repeats one endlessly
         while lead := self._next_lead(text, at, places):

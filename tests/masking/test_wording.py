@@ -53,6 +53,7 @@ def test_only_the_value_is_replaced(template, secret):
     "template",
     [
         "my API key for the shop is «»",
+        "here is the API key for maps «»",
         "try API key «» instead",
         "I reset the password. It is now «»",
         "tool connect ana,«»",
