@@ -127,9 +127,9 @@ def checked_version(header: dict[str, Any]) -> int:
 
 def _part(cls: type[Part], record: dict[str, Any], mask: Mask) -> Part:
     known: dict[str, Any] = {}
-    for name, default in _DEFAULTS[cls].items():
-        value = record.get(name)
-        if value is None:
+    for name, value in record.items():
+        default = _DEFAULTS[cls].get(name)
+        if default is None:
             continue
         if isinstance(default, tuple) and isinstance(value, list):
             known[name] = tuple(

@@ -15,6 +15,7 @@ RULES = (*context.RULES, *programs.RULES, *prose.RULES, *providers.RULES)
 # A mask can bring the next value within a rule's reach. The bound is for a user's pattern that
 # matches the mask itself.
 MOST_PASSES = 32
+_SHORT = 250  # characters: paths and short commands recur from session to session
 _WORTH_REMEMBERING = 3000  # characters: a command passes for the bundle, and again for the notes
 
 Patterns = tuple[re.Pattern[str], ...]
@@ -39,6 +40,8 @@ class Masked(NamedTuple):
 
 def mask(text: str, patterns: Patterns = ()) -> Masked:
     """The text made inert, with `***` in place of each secret."""
+    if len(text) <= _SHORT:
+        return _remembered_short(text, patterns)
     if len(text) <= _WORTH_REMEMBERING:
         return _remembered(text, patterns)
     return _mask_until_settled(text, patterns)
@@ -61,6 +64,7 @@ def _mask_until_settled(text: str, patterns: Patterns) -> Masked:
 
 
 _remembered = lru_cache(2048)(_mask_until_settled)
+_remembered_short = lru_cache(16_384)(_mask_until_settled)
 
 
 def _mask_once(text: str, patterns: Patterns) -> Masked:
