@@ -101,8 +101,13 @@ class Client(Protocol):
     def remounting(self, view: str, message: str) -> bytes:
         """The hook's output that gives the agent this view, and the person this message."""
 
-    def installing(self, user: bool, program: str, remount: bool | None) -> "Installation":
-        """For every project if `user`. A `remount` of None leaves that as it is."""
+    def installing(
+        self, user: bool, program: str, remount: bool | None, allow: bool
+    ) -> "Installation":
+        """For every project if `user`. A `remount` of None leaves that as it is.
+
+        `allow` lets the reading commands run unasked. Without it, permissions stay as they are.
+        """
 
     def uninstalling(self, user: bool) -> "list[Change]": ...
 

@@ -34,6 +34,9 @@ def command(
         bool | None,
         typer.Option("--remount/--no-remount", help="Load the view after /clear and compaction."),
     ] = None,
+    allow: Annotated[
+        bool, typer.Option("--allow", help="Let the agent run the reading commands unasked.")
+    ] = False,
     keep: Annotated[
         bool, typer.Option("--keep", help="Also keep the agent's findings, as `keep` does.")
     ] = False,
@@ -49,9 +52,9 @@ def command(
     dry_run: DryRunOption = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Register the hook and the /loadbundle skill, and get the vocabulary."""
+    """Register the hook and the skills, and get the vocabulary."""
     client = checked_agent(agent).client()
-    installation = client.installing(user, own_program(), remount)
+    installation = client.installing(user, own_program(), remount, allow)
     for line in () if as_json else installation.before:
         say(line)
     changes = list(installation.changes)

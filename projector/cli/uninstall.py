@@ -10,6 +10,6 @@ def command(
     dry_run: DryRunOption = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Remove the hook and the skill, and keep the bundles."""
+    """Remove the hook, the skills and the permission, and keep the bundles."""
     changes = checked_agent(agent).client().uninstalling(user)
     carry_out(changes, "remove from", "Removed from", dry_run, as_json)

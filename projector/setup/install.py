@@ -2,19 +2,20 @@
 
 import hashlib
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from projector.errors import ProjectorError
-from projector.setup import entries
+from projector.setup import entries, permissions
 from projector.setup.changes import Change, content_of
 from projector.setup.launcher import names_a_store
-from projector.setup.skill import LOAD, SIGNATURE
+from projector.setup.skill import LOAD, RECALL, SIGNATURE
 from projector.system import git
 from projector.system.folders import data_folder
 
 _EXCLUSION = "# project-transcript: this file names a path of this machine\n**/{}/{}\n"
+PERMISSION = "permission to run the reading commands unasked"
 
 
 class Scope(NamedTuple):
@@ -24,7 +25,8 @@ class Scope(NamedTuple):
     skills: Path
     repository: Path | None = None
     sign: str = "/"  # which is typed before a skill's name
-    beside_skill: tuple[tuple[str, str], ...] = ()  # other files' names, and their YAML
+    beside_skill: tuple[tuple[str, str, str], ...] = ()  # a skill, another file's name, its YAML
+    is_our_rule: permissions.IsOurs = lambda rule: False  # of those in the settings
 
     def skill(self, name: str) -> Path:
         return self.skills / name / "SKILL.md"
@@ -39,11 +41,15 @@ class Scope(NamedTuple):
 def installing(
     scope: Scope,
     entry_for: Callable[[str], dict[str, object]],
-    skill: bytes | None,
+    skills: Mapping[str, bytes],
     remount: bool | None,
+    rules: Sequence[str] = (),
 ) -> Iterator[Change]:
-    """`entry_for` gives an event's hook. With no `skill`, a plugin has it and the usual hooks."""
-    has_plugin = skill is None
+    """`entry_for` gives an event's hook. With no `skills`, a plugin has them and the usual hooks.
+
+    With no `rules`, those in the settings stay as they are.
+    """
+    has_plugin = not skills
     data = content_of(scope.settings)
     before = entries.parse(scope.settings, data)
     present = dict(entries.registered(before))
@@ -56,37 +62,53 @@ def installing(
     after = entries.without_hooks(before, but=events)
     for event in events:
         after = entries.with_hook(after, event, entry_for(event))
+    summaries = []
+    if after != before and events:
+        summaries.append(f"the hook on {', '.join(events)}")
+    elif after != before:
+        summaries.append("no hook, as the plugin has it")
+    if rules:
+        allowing = permissions.with_rules(scope.settings, after, rules, scope.is_our_rule)
+        if allowing != after:
+            summaries.append(PERMISSION)
+        after = allowing
     if after != before:
-        if data is not None and not present:
+        if data is not None and not present and not _rules_in(scope, before):
             yield Change(scope.original, data)
-        summary = f"the hook on {', '.join(events)}" if events else "no hook, as the plugin has it"
-        yield Change(scope.settings, entries.serialise(after, data), summary)
-    if skill is not None:
-        yield from _skill(scope, skill)
-    if events:
+        yield Change(scope.settings, entries.serialise(after, data), "; ".join(summaries))
+    for name, text in skills.items():
+        yield from _skill(scope, name, text)
+    if events or rules:
         yield from _exclusion(scope)
 
 
-def _skill(scope: Scope, text: bytes) -> Iterator[Change]:
-    present = content_of(scope.skill(LOAD))
+def _rules_in(scope: Scope, settings: entries.Settings) -> list[str]:
+    return permissions.own_rules(settings, scope.is_our_rule)
+
+
+def _skill(scope: Scope, name: str, text: bytes) -> Iterator[Change]:
+    present = content_of(scope.skill(name))
     if present is not None and SIGNATURE.encode() not in present:
-        problem = f"{scope.skill(LOAD)} is someone else's {scope.sign}{LOAD}"
+        problem = f"{scope.skill(name)} is someone else's {scope.sign}{name}"
         raise ProjectorError(f"{problem}; move it away, and run `install` again")
     if present != text:
-        yield Change(scope.skill(LOAD), text, f"the {scope.sign}{LOAD} skill")
-    for path, content in _beside_skill(scope).items():
+        yield Change(scope.skill(name), text, f"the {scope.sign}{name} skill")
+    for path, content in _beside_skill(scope, name).items():
         if not path.exists():  # one that the person has changed stays
-            yield Change(path, content, f"the settings of {scope.sign}{LOAD}")
-    ignore = scope.skill(LOAD).with_name(".gitignore")
+            yield Change(path, content, f"the settings of {scope.sign}{name}")
+    ignore = scope.skill(name).with_name(".gitignore")
     if scope.repository and not ignore.exists():
         yield Change(
             ignore, b"*\n", "keeps the skill, which names a path of this machine, out of git"
         )
 
 
-def _beside_skill(scope: Scope) -> dict[Path, bytes]:
-    folder = scope.skill(LOAD).parent
-    return {folder / name: f"{SIGNATURE}\n{text}".encode() for name, text in scope.beside_skill}
+def _beside_skill(scope: Scope, name: str) -> dict[Path, bytes]:
+    return {
+        scope.skill(name).parent / file: f"{SIGNATURE}\n{text}".encode()
+        for skill, file, text in scope.beside_skill
+        if skill == name
+    }
 
 
 def _exclusion_of(scope: Scope) -> bytes:
@@ -107,7 +129,7 @@ def uninstalling(scope: Scope, folders: tuple[Path, ...]) -> Iterator[Change]:
     """`folders` are those above the skills that `install` may have made."""
     data, original = content_of(scope.settings), content_of(scope.original)
     before = entries.parse(scope.settings, data)
-    after = entries.without_hooks(before)
+    after = permissions.without_rules(entries.without_hooks(before), scope.is_our_rule)
     remains = data is not None
     if after != before:
         content: bytes | None = entries.serialise(after, data)
@@ -116,20 +138,16 @@ def uninstalling(scope: Scope, folders: tuple[Path, ...]) -> Iterator[Change]:
             content = original
         elif not after and not scope.settings.is_symlink():
             content, remains = None, False
-        yield Change(
-            scope.settings, content, f"the hook on {', '.join(dict(entries.registered(before)))}"
-        )
+        summaries = []
+        if events := dict(entries.registered(before)):
+            summaries.append(f"the hook on {', '.join(events)}")
+        if _rules_in(scope, before):
+            summaries.append(PERMISSION)
+        yield Change(scope.settings, content, "; ".join(summaries))
     if original is not None:
         yield Change(scope.original, None)
-    if SIGNATURE.encode() in (content_of(scope.skill(LOAD)) or b""):
-        ignore = scope.skill(LOAD).with_name(".gitignore")
-        if content_of(ignore) == b"*\n":
-            yield Change(ignore, None)
-        for path in _beside_skill(scope):
-            if SIGNATURE.encode() in (content_of(path) or b""):
-                yield Change(path, None, empties=(path.parent,))
-        emptied = (ignore.parent, scope.skills, *folders)
-        yield Change(scope.skill(LOAD), None, f"the {scope.sign}{LOAD} skill", emptied)
+    for name in (LOAD, RECALL):
+        yield from _removing_skill(scope, name, folders)
     # If the client has since put settings of its own there, they should stay out of git.
     exclude = _exclude_file(scope) if not remains or original is not None else None
     listed = content_of(exclude) if exclude else None
@@ -139,10 +157,26 @@ def uninstalling(scope: Scope, folders: tuple[Path, ...]) -> Iterator[Change]:
         )
 
 
+def _removing_skill(scope: Scope, name: str, folders: tuple[Path, ...]) -> Iterator[Change]:
+    if not is_signed(scope.skill(name)):
+        return
+    ignore = scope.skill(name).with_name(".gitignore")
+    if content_of(ignore) == b"*\n":
+        yield Change(ignore, None)
+    for path in filter(is_signed, _beside_skill(scope, name)):
+        yield Change(path, None, empties=(path.parent,))
+    emptied = (ignore.parent, scope.skills, *folders)
+    yield Change(scope.skill(name), None, f"the {scope.sign}{name} skill", emptied)
+
+
+def is_signed(path: Path) -> bool:
+    return SIGNATURE.encode() in (content_of(path) or b"")
+
+
 def _essence(parsed: entries.Settings) -> entries.Settings:
-    """Without empty lists of hooks, which removing ours can't tell from those that we made."""
+    """Without empty lists, which removing ours can't tell from those that we made."""
     hooks = {event: groups for event, groups in parsed.get("hooks", {}).items() if groups}
-    return {**parsed, "hooks": hooks}
+    return {**permissions.without_empty_list(parsed), "hooks": hooks}
 
 
 def _exclude_file(scope: Scope) -> Path | None:

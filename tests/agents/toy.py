@@ -90,7 +90,7 @@ class Client:
     def remounting(self, view, message):
         return f"TOY {view}".encode()
 
-    def installing(self, user, program, remount):
+    def installing(self, user, program, remount, allow):
         return Installation([Change(HOME / "hook", program.encode(), "hook")], after="Wind it up.")
 
     def uninstalling(self, user):

@@ -13,6 +13,7 @@ class MockApi(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.requests = []
         self.calls = []  # each is the answer to one request, as a tool's name and its input
+        self.question = ""  # what it asks `recall`
 
     def conversation_with(self, text):
         """The messages of the last request that holds this text.
@@ -64,7 +65,7 @@ class _Handler(BaseHTTPRequestHandler):
             )
 
     def _follow_the_skill(self, request):
-        """As a model would, if a message since its last tells it to run `load`."""
+        """As a model would, if a message since its last tells it to run `load` or `recall`."""
         for message in reversed(request["messages"] if request.get("tools") else []):
             if message["role"] == "assistant":
                 return
@@ -72,6 +73,9 @@ class _Handler(BaseHTTPRequestHandler):
             for block in [{"text": content}] if isinstance(content, str) else content:
                 if told := re.search(r"all that it prints: `(.+)`", block.get("text", "")):
                     self.server.calls.append(("Bash", {"command": told[1]}))
+                if told := re.search(r'run `(.+ recall) "WORDS"`', block.get("text", "")):
+                    command = f'{told[1]} "{self.server.question}"'
+                    self.server.calls.append(("Bash", {"command": command}))
 
     def log_message(self, *arguments):
         pass

@@ -44,6 +44,8 @@ class Client:
             "ANTHROPIC_BASE_URL": f"http://127.0.0.1:{api.server_port}",
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
         }
+        if "PYTHONPATH" in os.environ:  # which may choose the checkout that is tested
+            self.environment["PYTHONPATH"] = os.environ["PYTHONPATH"]
         state = {
             "hasCompletedOnboarding": True,
             "customApiKeyResponses": {"approved": [KEY[-20:]]},
@@ -82,6 +84,7 @@ class Client:
             "PIP_FIND_LINKS": str(Path(os.environ["CLIENT_FOLDER"], "wheels")),
             "PROJECT_TRANSCRIPT_VOCABULARY_URL": vocabulary_file.as_uri(),
         }
+        self.environment.pop("PYTHONPATH", None)
         url = "http://127.0.0.1/plugin.git"  # the client takes no file URL, so git is redirected
         self.machine.git("config", "--global", f"url.{copy.as_uri()}.insteadOf", url)
         self._run(self.program, "plugin", "marketplace", "add", url)

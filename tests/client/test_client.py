@@ -9,6 +9,7 @@ import time
 import pytest
 
 from projector.agents.injected import view_opening
+from projector.setup.skill import RECALL
 from tests.client.api import REPLY, MockApi
 from tests.client.driver import Client
 from tests.machine import PROGRAM, eventually
@@ -133,3 +134,60 @@ def test_the_plugin_keeps_its_very_first_session_and_loads_after_each_clear(mach
 def test_a_hook_that_waits_one_second_loads_after_each_clear(machine, client):
     machine.run("install")
     clear_and_load_five_times(client)
+
+
+FORGOTTEN = "echo migrate turnips --batch 4711"
+
+
+def forget_a_command_and_call(client, skill):
+    client.api.calls.append(("Bash", {"command": FORGOTTEN}))
+    sent = client.ask("Migrate them", mark="tool_result")
+    assert f"- {skill}: Look up what was said" in sent
+    client.ask("Thanks")
+    client.ask("/compact", mark="create a detailed summary")
+    client.wait_for(lambda: "Compacted" in client.screen())
+    assert FORGOTTEN not in client.ask("Carry on")
+    client.api.question = "migrate turnips"
+    client.api.calls.append(("Skill", {"skill": skill}))
+    client.type("Which command was it?")
+
+
+def recalled(client):
+    """No key is pressed meanwhile, so a prompt would keep this from coming."""
+    return client.wait_for(
+        lambda: FORGOTTEN in (client.api.conversation_with("Which command was it?") or "")
+    )
+
+
+@pytest.mark.parametrize("folder", ["tools", "it's my tools (x86)"])
+def test_with_allow_the_skill_recalls_a_compacted_command_unasked(machine, client, folder):
+    (machine.root / folder).mkdir()
+    machine.run("install", "--allow", program=shutil.copy(PROGRAM, machine.root / folder))
+    with client.terminal():
+        forget_a_command_and_call(client, RECALL)
+        assert recalled(client)
+
+
+def test_without_allow_the_person_is_asked_before_a_recall(machine, client):
+    machine.run("install")
+    with client.terminal():
+        forget_a_command_and_call(client, RECALL)
+        client.wait_for(lambda: "Do you want to proceed?" in client.screen())
+        client.press("Enter")
+        assert recalled(client)
+
+
+@pytest.mark.parametrize("allow", [True, False])
+def test_the_plugins_skill_recalls_a_compacted_command(machine, client, allow):
+    client.install_plugin()
+    client.print_mode(WORK)
+    eventually(lambda: stored_session(machine))
+    if allow:
+        program = next(machine.claude.glob("plugins/data/*/env/bin/project-transcript"))
+        machine.run("install", "--allow", program=program)
+    with client.terminal():
+        forget_a_command_and_call(client, f"project-transcript:{RECALL}")
+        if not allow:
+            client.wait_for(lambda: "Do you want to proceed?" in client.screen())
+            client.press("Enter")
+        assert recalled(client)

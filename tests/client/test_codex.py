@@ -13,6 +13,7 @@ import pytest
 
 from fixtures.builder import SESSION
 from projector.agents.injected import view_opening
+from projector.setup.skill import RECALL
 from tests.client.driver import KEY, Client
 from tests.machine import PROGRAM, eventually
 
@@ -50,7 +51,11 @@ class Responses(BaseHTTPRequestHandler):
         item = {"type": "message", "role": "assistant", "id": f"msg_{uuid.uuid4().hex}"}
         item["content"] = [{"type": "output_text", "text": "Noted by the mock."}]
         if asked and not any("output" in each for each in request["input"]):
-            given = json.dumps({"cmd": asked[1], "login": False})
+            self.server.commands.append(asked[1])
+        if told := re.search(r"run `([^`]+ recall) ", json.dumps(request["input"][-1])):
+            self.server.commands.append(f'{told[1]} "{self.server.question}"')
+        if self.server.commands:
+            given = json.dumps({"cmd": self.server.commands.pop(0), "login": False})
             item = {"type": "function_call", "name": "exec_command", "arguments": given}
             if request["model"] != "gpt-5.5":
                 source = f"text((await tools.exec_command({given})).output);"
@@ -78,7 +83,7 @@ class Responses(BaseHTTPRequestHandler):
 def codex(request, machine):
     machine.repository()
     with ThreadingHTTPServer(("127.0.0.1", 0), Responses) as api:
-        api.requests = []
+        api.requests, api.commands, api.question = [], [], ""
         client = Client(machine, api)
         threading.Thread(target=api.serve_forever, daemon=True).start()
         vendored = "node_modules/@openai/codex-*/vendor/*/*/codex"
@@ -92,9 +97,9 @@ def codex(request, machine):
     assert machine.log() == ""
 
 
-def execute(codex, prompt):
+def execute(codex, *words):
     options = {"stdin": subprocess.DEVNULL, "capture_output": True, "timeout": 60, "check": True}
-    subprocess.run([codex.program, "exec", prompt], env=codex.environment, **options)
+    subprocess.run([codex.program, "exec", *words], env=codex.environment, **options)
 
 
 @pytest.mark.parametrize("scope", [(), ("--user",)])
@@ -128,3 +133,21 @@ def test_inside_the_sandbox_a_search_finds_the_agents_replies(machine, codex):
     execute(codex, f"Run `{PROGRAM} search turnip`, and read all of it")
     assert "It was the turnip index." in codex.api.requests[-1]
     assert not list(machine.home.rglob("search/*"))
+
+
+@pytest.mark.parametrize("flags", [(), ("--allow",), ("--allow", "--user")], ids="".join)
+def test_inside_the_sandbox_the_skill_recalls_a_compacted_command(machine, codex, flags):
+    forgotten = "echo migrate turnips --batch 4711"
+    machine.run("install", "--agent", "codex", *flags)
+    sandboxed(machine)
+    codex.api.commands.append(forgotten)
+    execute(codex, "Migrate them")
+    assert RECALL in codex.api.requests[0]
+    execute(codex, "-c", "model_auto_compact_token_limit=500", "resume", "--last", "Carry on")
+    assert forgotten not in codex.api.requests[-1]
+    codex.api.question = "migrate turnips"
+    codex.api.commands.append(f"cat {next(machine.root.rglob(RECALL))}/SKILL.md")
+    execute(codex, "resume", "--last", "Which command was it?")
+    assert forgotten in codex.api.requests[-1]
+    # Only a command that the rule has let out of the sandbox can write the cache.
+    assert bool(list(machine.home.rglob("search/*"))) == ("--allow" in flags)

@@ -44,7 +44,8 @@ def test_it_registers_one_hook_on_both_events_and_says_so(machine, settings):
 def test_twice_changes_nothing_and_keeps_the_remount(machine, settings):
     machine.run("install", "--remount")
     before = snapshot(machine.project)
-    assert machine.out("install") == "Nothing to change.\n" and snapshot(machine.project) == before
+    assert machine.out("install").startswith("Nothing to change.\n")
+    assert snapshot(machine.project) == before
     assert entries(settings)["SessionStart"] == entries(settings)["SessionEnd"]
 
 

@@ -10,7 +10,8 @@ from pathlib import Path
 import pytest
 
 from fixtures.builder import Transcript, session_id
-from projector.agents.claude.skill import skill_text
+from projector.agents.claude.skill import plugin_recall_text, skill_text
+from projector.setup.skill import RECALL
 from tests.machine import PROGRAM, eventually, posix_only
 
 pytestmark = posix_only
@@ -60,6 +61,11 @@ def settle(machine):
 def test_its_skill_is_the_one_that_install_writes():
     written = (PLUGIN / "skills" / "loadbundle" / "SKILL.md").read_bytes()
     assert written == skill_text(COMMAND, signature=SIGNATURE)
+
+
+def test_its_recall_skill_is_the_generated_one():
+    written = (PLUGIN / "skills" / RECALL / "SKILL.md").read_bytes()
+    assert written == plugin_recall_text(COMMAND, SIGNATURE)
 
 
 def test_the_first_events_build_it_once_and_lose_no_session(machine, launch):

@@ -1,4 +1,4 @@
-"""Whether Claude Code will run our hook and offer our skill."""
+"""Whether Claude Code will run our hook and offer our skills."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -16,7 +16,7 @@ from projector.agents.claude.settings import (
 )
 from projector.setup import entries
 from projector.setup.findings import INSTALL, Finding, check_programs
-from projector.setup.skill import LOAD
+from projector.setup.skill import LOAD, RECALL
 
 
 def check_hook(scopes: dict[Path, entries.Settings], is_needed: bool) -> Iterator[Finding]:
@@ -85,11 +85,12 @@ def check_switches(scopes: dict[Path, entries.Settings]) -> Iterator[Finding]:
 
 
 def check_skill(scopes: dict[Path, entries.Settings]) -> Iterator[Finding]:
-    skills = [scope.skill(LOAD) for scope in (project_scope(), user_scope())]
-    skills = [skill for skill in skills if skill.is_file()]
-    if skills:
-        yield Finding("skill", "ok", f"/loadbundle is {skills[0]}")
-    elif plugin_in(accepted(scopes)):
-        yield Finding("skill", "ok", "/loadbundle is the plugin's")
-    else:
-        yield Finding("skill", "warning", "there is no /loadbundle", INSTALL)
+    for name in (LOAD, RECALL):
+        skills = [scope.skill(name) for scope in (project_scope(), user_scope())]
+        skills = [skill for skill in skills if skill.is_file()]
+        if skills:
+            yield Finding("skill", "ok", f"/{name} is {skills[0]}")
+        elif plugin_in(accepted(scopes)):
+            yield Finding("skill", "ok", f"/{name} is the plugin's")
+        else:
+            yield Finding("skill", "warning", f"there is no /{name}", INSTALL)

@@ -1,4 +1,4 @@
-"""Register the hook and the skill with Claude Code, and give it a view."""
+"""Register the hook and the skills with Claude Code, and give it a view."""
 
 import os
 import sys
@@ -6,12 +6,14 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from projector.agents.claude import checks, settings
+from projector.agents.claude.rules import PLUGIN_RULE, rules_for
 from projector.agents.claude.skill import skill_text
 from projector.agents.protocol import Lifetime, Remount
 from projector.setup import entries, install
 from projector.setup.changes import Change, Installation
 from projector.setup.findings import Finding
 from projector.setup.launcher import in_powershell, in_shell
+from projector.setup.skill import LOAD, RECALL, recall_text
 from projector.system import git
 from projector.system.folders import shown
 
@@ -21,28 +23,35 @@ _LIFETIME_DAYS = 30
 remounting = entries.remounting
 
 
-def installing(user: bool, program: str, remount: bool | None) -> Installation:
+def installing(user: bool, program: str, remount: bool | None, allow: bool) -> Installation:
     plugin = settings.plugin_in(settings.read_settings()[0])
     before: list[str] = []
     if plugin:
-        before.append(f"The plugin is on in {shown(plugin)}, and has the hook and /loadbundle.")
+        before.append(f"The plugin is on in {shown(plugin)}, and has the hook and the skills.")
     if plugin and user and plugin != settings.user_scope().settings:
         before.append(
             "That is this project only. For the others, install the plugin in the user scope."
         )
     scope = settings.user_scope() if user else settings.project_scope()
-    skill = None if plugin else _skill(program)
-    changes = install.installing(scope, lambda _: hook_entry(program), skill, remount)
+    if plugin:
+        skills, rules = {}, [PLUGIN_RULE]
+    else:
+        command, powershell = _command(program)
+        skills = {LOAD: skill_text(command, powershell), RECALL: recall_text(command)}
+        rules = rules_for(command, powershell)
+    changes = install.installing(
+        scope, lambda _: hook_entry(program), skills, remount, rules if allow else ()
+    )
     after = "Start Claude Code again, and each session leaves a bundle."
     return Installation(list(changes), tuple(before), after)
 
 
-def _skill(program: str) -> bytes:
-    """On Windows a skill runs in Git Bash, where there is one."""
+def _command(program: str) -> tuple[str, bool]:
+    """And whether it is for PowerShell. On Windows a skill runs in Git Bash, if there is one."""
     has_git_bash = os.environ.get("CLAUDE_CODE_GIT_BASH_PATH") or git.program()
     if sys.platform == "win32" and not has_git_bash:
-        return skill_text(in_powershell(program), powershell=True)
-    return skill_text(in_shell(program))
+        return in_powershell(program), True
+    return in_shell(program), False
 
 
 def hook_entry(program: str, windows: bool = sys.platform == "win32") -> dict[str, object]:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from projector import agents
 from projector.agents.claude.folders import claude_folder
+from projector.agents.claude.rules import is_our_rule
 from projector.errors import ProjectorError
 from projector.setup import entries
 from projector.setup.changes import content_of
@@ -21,7 +22,8 @@ _MANAGED = {
 
 
 def user_scope() -> Scope:
-    return Scope(claude_folder() / "settings.json", claude_folder() / "skills")
+    own = claude_folder()
+    return Scope(own / "settings.json", own / "skills", is_our_rule=is_our_rule)
 
 
 def project_scope(project: Path | None = None) -> Scope:
@@ -40,7 +42,9 @@ def project_scopes() -> list[Scope]:
 
 def _scope_in(folder: Path) -> Scope:
     own = folder / ".claude"
-    return Scope(own / "settings.local.json", own / "skills", git.root_of(folder))
+    return Scope(
+        own / "settings.local.json", own / "skills", git.root_of(folder), is_our_rule=is_our_rule
+    )
 
 
 def _starting_folder(project: Path | None = None) -> Path:

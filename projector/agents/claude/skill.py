@@ -1,9 +1,9 @@
-"""The text of /loadbundle."""
+"""The text of the skills."""
 
 import json
 import re
 
-from projector.setup.skill import CLOSING, SIGNATURE
+from projector.setup.skill import CLOSING, READING_COMMANDS, SIGNATURE, recall_text
 
 # A line that the client runs by itself can't take $ARGUMENTS, which is pasted in unescaped, and so
 # would load the last session before the one that was asked for. The agent runs the command instead.
@@ -15,9 +15,7 @@ name: loadbundle
 description: Pick up the work of an earlier session from its bundle.
 argument-hint: "[session or words]"
 disable-model-invocation: true
-{shell}allowed-tools:
-{tools}
----
+{shell}{tools}---
 
 The person asked for: "$ARGUMENTS"
 
@@ -32,17 +30,27 @@ id in place of `--find`.
 
 def skill_text(command: str, powershell: bool = False, signature: str = SIGNATURE) -> bytes:
     """`command` starts the program, in the shell that will run it."""
-    tool = "PowerShell" if powershell else "Bash"
-    pattern = re.sub(r"[()]", "*", command)  # a parenthesis would end the rule
-    rules = [f"{tool}({pattern} {name} *)" for name in ("load", "list", "search", "show")]
     return (
         (_TEXT + CLOSING)
         .format(
             signature=signature,
             shell="shell: powershell\n" if powershell else "",
-            tools="\n".join(f"  - {json.dumps(rule, ensure_ascii=False)}" for rule in rules),
+            tools=_allowed_tools(command, powershell),
             load=f'{command} load --max-chars 28000 --project "${{CLAUDE_PROJECT_DIR}}"',
             command=command,
         )
         .encode()
     )
+
+
+def plugin_recall_text(command: str, signature: str) -> bytes:
+    """With `allowed-tools`, the person is asked about the skill in place of its commands."""
+    return recall_text(command, signature, _allowed_tools(command, powershell=False))
+
+
+def _allowed_tools(command: str, powershell: bool) -> str:
+    tool = "PowerShell" if powershell else "Bash"
+    pattern = re.sub(r"[()]", "*", command)  # a parenthesis would end the rule
+    rules = [f"{tool}({pattern} {name} *)" for name in READING_COMMANDS]
+    lines = [f"  - {json.dumps(rule, ensure_ascii=False)}\n" for rule in rules]
+    return "allowed-tools:\n" + "".join(lines)

@@ -1,4 +1,4 @@
-"""Register the hook and the skill with Codex, and give it a view."""
+"""Register the hook and the skills with Codex, and give it a view."""
 
 import os
 import sys
@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from projector import agents
+from projector.agents.codex import rules
 from projector.agents.codex.folders import codex_folder, project_at
 from projector.agents.protocol import Remount
 from projector.errors import ProjectorError
@@ -16,7 +17,7 @@ from projector.setup.changes import Change, Installation, content_of
 from projector.setup.findings import Finding, check_programs
 from projector.setup.install import Scope
 from projector.setup.launcher import in_powershell, in_shell
-from projector.setup.skill import CLOSING, SIGNATURE
+from projector.setup.skill import CLOSING, LOAD, RECALL, SIGNATURE, recall_text
 from projector.system import git
 from projector.system.folders import NAME
 
@@ -38,7 +39,7 @@ its id in place of `--find`.
 
 """
 # With this beside the skill, the model is not offered it, and the person can still type it.
-_HIDING = (("agents/openai.yaml", "policy:\n  allow_implicit_invocation: false\n"),)
+_HIDING = ((LOAD, "agents/openai.yaml", "policy:\n  allow_implicit_invocation: false\n"),)
 
 remounting = entries.remounting
 
@@ -62,12 +63,16 @@ def _checkout_scope(project: Path | None = None) -> Scope:
     return Scope(hooks, skills, git.root_of(folder), "$", _HIDING)
 
 
-def installing(user: bool, program: str, remount: bool | None) -> Installation:
+def installing(user: bool, program: str, remount: bool | None, allow: bool) -> Installation:
     command = in_powershell(program) if sys.platform == "win32" else in_shell(program)
     skill = (_SKILL + CLOSING).format(signature=SIGNATURE, command=command).encode()
-    changes = install.installing(_scope(user), partial(_entry, command), skill, remount)
+    skills = {LOAD: skill, RECALL: recall_text(command)}
+    changes = list(install.installing(_scope(user), partial(_entry, command), skills, remount))
+    if allow:
+        scope = _scope(user) if user else _checkout_scope()
+        changes += rules.allowing(scope.settings.parent, program, bool(scope.repository))
     after = "Start Codex again. It will ask you to trust the hook, which runs only once you do."
-    return Installation(list(changes), after=after)
+    return Installation(changes, after=after)
 
 
 def _entry(command: str, event: str) -> dict[str, object]:
@@ -84,8 +89,13 @@ def uninstalling(user: bool) -> list[Change]:
     scope = _scope(user)
     folders = (scope.skills.parent,) if user else (scope.skills.parent, scope.settings.parent)
     changes = list(install.uninstalling(scope, folders))
-    if not user:  # an earlier release wrote a linked worktree's hook in that worktree
-        changes += install.uninstalling(_checkout_scope(), folders)
+    if user:
+        changes += rules.removing(scope.settings.parent, ())
+    else:
+        checkout = _checkout_scope()
+        # An earlier release wrote a linked worktree's hook in that worktree.
+        changes += install.uninstalling(checkout, folders)
+        changes += rules.removing(checkout.settings.parent, (checkout.settings.parent,))
     return list(dict.fromkeys(changes))
 
 
