@@ -20,6 +20,7 @@ COMMANDS = {
     "recall": "recall",
     "list": "listing",
     "search": "search",
+    "why": "why",
     "show": "show",
     "keep": "keep",
     "stats": "stats",

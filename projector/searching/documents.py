@@ -7,7 +7,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from projector.agents.injected import is_a_question
-from projector.bundle.model import Action, Bundle, Prompt
+from projector.bundle.model import Action, Bundle, Prompt, commits_of
 from projector.bundle.tools import Kind, kind_of
 from projector.notes.model import Notes, Speaker, Step
 from projector.setup.skill import RECALL
@@ -27,7 +27,7 @@ class Source(StrEnum):
     READ = "\x05"
     CHANGED = "\x06"
     REWOUND = "\x07"  # changed, in a turn that was then rewound
-    COMMIT = "\x08"  # its id, if git printed one
+    COMMIT = "\x08"  # the ids of those of one call, if git printed them
     COMMAND = "\x0e"  # whole, from the transcript
     AGENT = "\x0f"
     REMARK = "\x1a"  # the person's too, but about a call or a question within a turn
@@ -36,6 +36,7 @@ class Source(StrEnum):
     EDIT = "\x1e"  # a file, with the names that the edit defined
 
 
+REMARKS = ("rejection", "comment", "answer")
 _SOURCES = {Speaker.AGENT: Source.AGENT, Speaker.PLAN: Source.PLAN, Speaker.SUBAGENT: Source.REPORT}
 
 
@@ -72,13 +73,14 @@ def stored_lines(bundle: Bundle) -> list[Line]:
     lines = [Line(Source.ABOUT, 0, text) for text in about if text]
     for entry in bundle.entries:
         if isinstance(entry, Prompt) and not _is_our_own(entry.via, entry.prompt):
-            is_a_remark = entry.via in ("rejection", "comment", "answer")
-            source = Source.REMARK if is_a_remark else Source.PERSON
+            source = Source.REMARK if entry.via in REMARKS else Source.PERSON
             lines.append(Line(source, entry.line, entry.prompt))
+            if entry.commit:
+                lines.append(Line(Source.COMMIT, 0, " ".join(commits_of(entry))))
         elif isinstance(entry, Action) and not _is_our_own(entry.tool, entry.target):
             lines.append(Line(_source_of(entry), 0, entry.target))
             if entry.commit or _commits_quietly(entry):
-                lines.append(Line(Source.COMMIT, 0, entry.commit))
+                lines.append(Line(Source.COMMIT, 0, " ".join(commits_of(entry))))
     return lines + [Line(Source.TASK, 0, task.task) for task in bundle.tasks]
 
 

@@ -5,16 +5,22 @@ from collections.abc import Sequence
 from itertools import chain
 from typing import NamedTuple
 
+from projector import agents
 from projector.bundle.model import Header
 from projector.searching import history
 from projector.searching.cache import QUOTED, STORED, Cache, Entry
 from projector.searching.cachefile import consult
 from projector.searching.documents import Line, Source
 from projector.searching.matches import Needle, best_lines, stem_of
+from projector.searching.origins import BY_FILES, Record
 from projector.searching.ranking import Ranking, Score
 from projector.searching.shelves import Progress, Shelves
+from projector.sessions.labels import label_of
 from projector.sessions.selection import Selection
 from projector.store.store import Store
+from projector.system import git
+from projector.system.commits import commit_at
+from projector.text import one_line
 from projector.words import folded, unmarked
 
 _SURE = Score(float("inf"), is_near=False)
@@ -49,9 +55,31 @@ def find(stores: Sequence[Shelves], search: Search, progress: Progress = iter) -
     """The best first, and of equals the latest."""
     hits = []
     for shelves in stores:
-        hits += consult(shelves, lambda cache: _hits(cache, search), progress)
+        found = consult(shelves, lambda cache: _hits(cache, search), progress)
+        is_told = any(hit.is_story for hit in found) or search.file
+        hits += found if is_told else [*_by_gits_account(shelves, search), *found]
     hits.sort(key=lambda hit: (hit.score.value, hit.header.end or hit.header.ts), reverse=True)
     return hits[: search.selection.most]
+
+
+def _by_gits_account(shelves: Shelves, search: Search) -> list[Hit]:
+    """For a commit whose id no session printed."""
+    store, wanted = shelves.store, history.commit_in(search.words)
+    root = git.root_of(store.project) if store.project and wanted else None
+    commit = commit_at(root, wanted) if root else None
+    hits = []
+    for origin in Record(shelves.fresh, root).of_commit(commit) if root and commit else ():
+        header, prompt, is_a_guess = origin.bundle.header, origin.prompt, origin.how == BY_FILES
+        about = (header.ts, header.end or header.ts, header.branch, agents.name_in(header))
+        if search.selection.admits(*about) and not (is_a_guess and search.literal):
+            lines = [Line(Source.COMMIT, 0, wanted)]
+            lines += [Line(Source.PERSON, prompt.line, one_line(prompt.prompt))] if prompt else []
+            label, score = (
+                label_of(header, origin.bundle.entries),
+                _SURE._replace(is_near=is_a_guess),
+            )
+            hits.append(Hit(store, header, label, score, lines, (), is_story=True))
+    return hits
 
 
 def _hits(cache: Cache, search: Search) -> list[Hit]:

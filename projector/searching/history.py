@@ -4,17 +4,20 @@ import os
 import re
 from fnmatch import fnmatchcase
 
+from projector.bundle.model import Prompt
 from projector.bundle.paths import absolute
-from projector.searching.documents import Line, Source, lines_in
+from projector.searching.documents import REMARKS, Line, Source, lines_in
 from projector.sessions.labels import is_telling
 from projector.shell.parts import parts_of
 from projector.text import ELLIPSIS
 
 _COMMIT_ID = r"\^?([0-9a-f]{7,64})"  # `git blame` marks a first commit with ^
 _GLOB = r"\[[^\]]*\]|[*?]"
+_REPLACES = r"--amend|git reset (?:--\w+ )?HEAD[~^]"
 _MOST_PROMPTS = 3
+_MOST_LOOKED_BACK = 6  # prompts
 _MOST_CHANGES = 200
-_IN_A_WORKTREE = r"/\.claude/worktrees/[^/]+(?=/)"
+IN_A_WORKTREE = r"/\.claude/worktrees/[^/]+(?=/)"
 _EVERYTHING = r"\.|-[a-z]*[aAu][a-z]*|--all|--update|.*[*$].*"  # as in `add .` and `commit -am`
 
 
@@ -36,7 +39,7 @@ class FileQuery:
         whole, inside = _rooted(absolute(target, cwd)), _rooted(target)
         if whole.endswith(f"/{self._path}") or f"/{self._path}/" in inside:
             return True
-        for path in (whole, re.sub(_IN_A_WORKTREE, "", whole)):
+        for path in (whole, re.sub(IN_A_WORKTREE, "", whole)):
             if path == self._resolved or path.startswith(f"{self._resolved}/"):
                 return True
         if not self._is_glob:
@@ -70,16 +73,23 @@ def story_of_file(document: str, query: FileQuery, cwd: str) -> list[Line]:
 
 
 def _commit_after(lines: list[Line], change: int) -> list[Line]:
-    """The first that took the changed file, if its id is known."""
+    """The first that took the changed file, or the one that took its place, if its id is known."""
     added: list[str] = []
-    for line in lines[change:]:
+    taken: list[Line] | None = None
+    is_replacing = False
+    for position in range(change, len(lines)):
+        line = lines[position]
         if line.source is Source.CALL:
             added += _added_by(line.text)
+            is_replacing = is_replacing or re.search(_REPLACES, line.text) is not None
         elif line.source is Source.COMMIT:
-            if _takes(added, lines[change].text):
-                return [line] if line.text else []
-            added = []
-    return []
+            if taken is not None and not is_replacing:
+                break
+            if taken is not None or _takes(added, lines[change].text):
+                # Of several in one call, only git can tell which has the file.
+                taken = [line] if line.text and " " not in line.text else []
+            added, is_replacing = [], False
+    return taken or []
 
 
 def _added_by(command: str) -> list[str]:
@@ -114,22 +124,30 @@ def story_of_commit(document: str, commit: str) -> list[Line]:
         return []
     lines = lines_in(document)
     for position, line in enumerate(lines):
-        is_a_commit = line.source is Source.COMMIT and line.text
-        if is_a_commit and (commit.startswith(line.text) or line.text.startswith(commit)):
+        ids = line.text.split() if line.source is Source.COMMIT else []
+        for known in (each for each in ids if commit.startswith(each) or each.startswith(commit)):
             changes = [n for n in range(position) if lines[n].source is Source.CHANGED]
             own = [n for n in changes[-_MOST_CHANGES:] if _commit_after(lines, n) == [line]]
             behind = [prompt for n in own or [position] for prompt in _prompt_before(lines, n)]
-            return [line, *list(dict.fromkeys(behind))[-_MOST_PROMPTS:]]
+            return [line._replace(text=known), *list(dict.fromkeys(behind))[-_MOST_PROMPTS:]]
     return []
 
 
 def _prompt_before(lines: list[Line], position: int) -> list[Line]:
-    """The request, and the person's last remark since.
-
-    A bare yes tells nothing, so this looks a little further back for a request that does.
-    """
+    """The request, and the person's last remark since."""
     spoken = [line for line in lines[:position] if line.source in (Source.PERSON, Source.REMARK)]
-    prompts = [line for line in spoken if line.source is Source.PERSON][-_MOST_PROMPTS:]
-    telling = [line for line in prompts if is_telling(line.text, least=2)]
+    prompts = [line for line in spoken if line.source is Source.PERSON]
     remarks = [line for line in spoken[-1:] if line.source is Source.REMARK]
-    return (telling or prompts)[-1:] + remarks
+    return ([prompts[_telling([line.text for line in prompts])]] if prompts else []) + remarks
+
+
+def prompt_behind(prompts: list[Prompt]) -> Prompt | None:
+    """Of those up to a change, the request for it."""
+    requests = [each for each in prompts if each.via not in (*REMARKS, "shell")] or prompts
+    return requests[_telling([each.prompt for each in requests])] if requests else None
+
+
+def _telling(texts: list[str]) -> int:
+    """The last one's place. A bare yes tells nothing, so this looks a little further back."""
+    places = range(len(texts))[-_MOST_LOOKED_BACK:]
+    return max((place for place in places if is_telling(texts[place], least=2)), default=-1)

@@ -37,7 +37,7 @@ class Shelves:
     """The session that is asking still has all since its last compaction in its window."""
 
     def __init__(self, fresh: FreshStore) -> None:
-        self.store, self._fresh = fresh.store, fresh
+        self.store, self.fresh = fresh.store, fresh
         self._bundles, self._kept = self.store.files(), self.store.notes_files()
         self._compactions = {
             session: compactions_in(find_transcript(session)) for session in agents.asking() - {""}
@@ -56,7 +56,7 @@ class Shelves:
                 waiting[str(transcript.place)] = transcript
         for place in progress(list(waiting)):
             if belongs(waiting[place], self.store):
-                self._fresh.catch_up(waiting[place])
+                self.fresh.catch_up(waiting[place])
         if waiting:
             self._bundles, self._kept = self.store.files(), self.store.notes_files()
 
@@ -65,7 +65,7 @@ class Shelves:
         return not bundle or transcript.changed_at > bundle.st_mtime - _WRITE_SECONDS
 
     def sessions(self) -> set[str]:
-        return self._bundles.keys() | self._fresh.unsaved()
+        return self._bundles.keys() | self.fresh.unsaved()
 
     def mark(self, session: str, agent: str, hint: str) -> str:
         return self._mark(session, self._transcript(session, agent, hint))
@@ -88,15 +88,15 @@ class Shelves:
         return {each.session: each for each in transcripts()}
 
     def read(self, session: str) -> Shelved:
-        bundle, notes = self._fresh.stored(session), None
+        bundle, notes = self.fresh.stored(session), None
         transcript = self._transcript(
             session, agents.name_in(bundle.header), bundle.header.transcript
         )
         if transcript and self._may_be_ahead(transcript):
-            bundle, notes = self._fresh.read(session)
+            bundle, notes = self.fresh.read(session)
             self._look_again_at(session)
         elif transcript or session in self._kept:
-            bundle, notes = self._fresh.noted(session)
+            bundle, notes = self.fresh.noted(session)
         if session in self._compactions:
             bundle, notes = _before_the_last_compaction(bundle, notes)
         label, mark = label_of(bundle.header, bundle.entries), self._mark(session, transcript)

@@ -70,7 +70,7 @@ def program() -> str | None:
     return None
 
 
-def ask(folder: Path, *arguments: str) -> str | None:
+def ask(folder: Path, *arguments: str, seconds: float = _SECONDS) -> str | None:
     """Git's output, or None if it is missing, slow or refuses."""
     import subprocess
 
@@ -85,7 +85,7 @@ def ask(folder: Path, *arguments: str) -> str | None:
             env=environment,
             stdin=subprocess.DEVNULL,
             capture_output=True,
-            timeout=_SECONDS,
+            timeout=seconds,
             check=True,
         )
     except (OSError, ValueError, subprocess.SubprocessError):
@@ -93,8 +93,8 @@ def ask(folder: Path, *arguments: str) -> str | None:
     return os.fsdecode(done.stdout)
 
 
-def status(root: Path) -> Status | None:
-    """With every filter turned off, and without entering submodules, which have their own."""
+def without_filters(root: Path) -> list[str] | None:
+    """The options that keep git from running a program to read a file."""
     names = ask(root, "config", "--list", "--name-only", "-z")
     if names is None:
         return None
@@ -105,6 +105,14 @@ def status(root: Path) -> Status | None:
     for name in sorted(filters):
         for setting in ("clean=", "process=", "required=false"):
             options += ["-c", f"{name}.{setting}"]
+    return options
+
+
+def status(root: Path) -> Status | None:
+    """With every filter turned off, and without entering submodules, which have their own."""
+    options = without_filters(root)
+    if options is None:
+        return None
     output = ask(
         root,
         *options,
