@@ -55,8 +55,10 @@ $(LOWEST)/.lowest: pyproject.toml
 		--constraint $(LOWEST)/constraints.txt --editable '.[dev]'
 	@touch $@
 
-$(CLIENT)/node_modules:
-	npm install --prefix $(CLIENT) @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3
+$(CLIENT)/node_modules: Makefile
+	npm install --prefix $(CLIENT) @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 \
+		@github/copilot@1.0.102 opencode-linux-x64@1.19.5 @opencode/cli-linux-x64@2.2.5
+	@touch $@
 
 # For the plugin to install itself from.
 $(CLIENT)/wheels: pyproject.toml | $(VENV)/.dev

@@ -32,7 +32,7 @@ def move_into(folder: Path) -> None:
     for name in [
         name
         for name in os.environ
-        if name.startswith(("CLAUDE", "CODEX", "XDG_", "PYTHONDONTWRITE"))
+        if name.startswith(("CLAUDE", "CODEX", "COPILOT", "OPENCODE", "XDG_", "PYTHONDONTWRITE"))
     ]:
         del os.environ[name]
     (folder / "project").mkdir()

@@ -32,6 +32,7 @@ from projector.triage.projection import project_file
 _DAY = 24 * 3600
 _WARNING_DAYS = 7
 _RECENT_BUNDLES = 10
+_SMALL_BYTES = 1 << 20
 _RESCUE = "run `project-transcript --all`"
 
 
@@ -148,11 +149,12 @@ def _has_content(transcript: Transcript, store: Store) -> bool:
 
     A large one is not read just to find that out.
     """
-    if transcript.place.stat().st_size > 1 << 20:
-        return True
     try:
+        with transcript.open() as source:
+            if len(source.read(_SMALL_BYTES)) == _SMALL_BYTES:
+                return True
         return not project_file(transcript, store.settings).is_empty
-    except ProjectorError:
+    except (ProjectorError, OSError):
         return True
 
 

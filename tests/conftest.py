@@ -45,6 +45,8 @@ def machine(tmp_path, monkeypatch):
             (
                 "CLAUDE",
                 "CODEX",
+                "COPILOT",
+                "OPENCODE",
                 "TIKTOKEN",
                 "DATA_GYM",
                 "GIT_",

@@ -6,7 +6,10 @@ from importlib import import_module
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from projector.agents.protocol import Client, Format, Places
+    from pathlib import Path
+    from typing import BinaryIO
+
+    from projector.agents.protocol import Client, Format, Places, Transcript
 
 # What a client tells the programs that it starts.
 Caller = namedtuple("Caller", ["session", "project", "terminal"], defaults=["", "", ""])
@@ -45,6 +48,14 @@ class Agent:
             "folder": os.path.abspath(self.caller().project or fields.get("cwd", "")),
             "terminal": self.caller().terminal,
         }
+
+    def opened(self, transcript: "Transcript") -> "BinaryIO":
+        """Its records, one to a line. They need not be stored that way."""
+        return open(transcript.place, "rb", buffering=0)
+
+    def sessions_in(self, file: "Path") -> "list[Transcript] | None":
+        """If that file is one of its own, and holds many."""
+        return None
 
     def format(self) -> "Format":
         return import_module(f"{self.__module__}.format")

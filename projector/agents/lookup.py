@@ -74,7 +74,7 @@ def compactions_in(transcript: Transcript | None) -> int:
     if transcript is None:
         return 0
     count, sign = 0, transcript.agent.format().COMPACTION
-    with suppress(OSError, ProjectorError), open(transcript.place, "rb") as file:
+    with suppress(OSError, ProjectorError), transcript.open() as file:
         rest = b""
         while chunk := file.read(_CHUNK_BYTES):
             count += (rest + chunk).count(sign)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import TYPE_CHECKING, BinaryIO, NamedTuple, Protocol
 
 from projector.agents.base import Agent
 from projector.agents.events import Event, Passage, Session
@@ -24,9 +24,12 @@ class Transcript:
 
     agent: Agent
     session: str  # empty if only its records tell
-    place: Path
+    place: Path  # no two have the same, so in a shared file it also names the session
     revision: str  # changes with the content; empty for a pipe
     changed_at: float
+
+    def open(self) -> BinaryIO:
+        return self.agent.opened(self)
 
     @cached_property
     def project(self) -> Path | None:

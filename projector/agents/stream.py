@@ -85,7 +85,7 @@ class Stream:
 def secrets_of(transcript: Transcript) -> list[str]:
     """What another session gave away, for one that began with all of its context."""
     secrets: list[str] = []
-    with suppress(OSError, ProjectorError), open(transcript.place, "rb", buffering=0) as source:
+    with suppress(OSError, ProjectorError), transcript.open() as source:
         for _, event in Stream(source, transcript):
             if isinstance(event, Typed):
                 secrets += [*event.secrets, *secrets_in(event.text)]

@@ -10,6 +10,7 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from projector import agents
 from projector.agents.files import sessions_under
 from projector.agents.lookup import transcript_at, transcripts
 from projector.agents.protocol import Transcript
@@ -58,9 +59,16 @@ def sources(paths: Iterable[Path]) -> list[Source]:
     for path in _expanded(paths):
         if os.path.isdir(path):
             found = {each: Source(each, False) for each in sessions_under(path)} | found
+        elif (shared := _sessions_in(path)) is not None:
+            found |= {each.place: Source(each.place, False, each) for each in shared}
         else:
             found[path] = Source(path, True)
     return list(found.values())
+
+
+def _sessions_in(file: Path) -> list[Transcript] | None:
+    answers = (agent.sessions_in(file) for agent in agents.AGENTS)
+    return next((each for each in answers if each is not None), None)
 
 
 def _expanded(paths: Iterable[Path]) -> Iterator[Path]:

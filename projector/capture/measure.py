@@ -2,7 +2,7 @@
 
 import io
 from collections import Counter
-from typing import Any, NamedTuple
+from typing import Any, BinaryIO, NamedTuple, cast
 
 from projector.agents.events import Event, Passage
 from projector.agents.protocol import Transcript
@@ -24,15 +24,21 @@ class Measure(NamedTuple):
     kept: Counter[Kind]  # tokens of the bundle's records, with their keys
 
 
-class _Metered(io.FileIO):
-    """A file that knows how much was read from it, since a pipe has no size."""
+class _Metered(io.RawIOBase):
+    """A stream that knows how much was read from it, since a pipe has no size."""
 
-    size = 0
+    def __init__(self, source: BinaryIO) -> None:
+        self.size = 0
+        self._source = source
+
+    def readable(self) -> bool:
+        return True
 
     def readinto(self, buffer: Any) -> int:
-        count = super().readinto(buffer) or 0
-        self.size += count
-        return count
+        data = self._source.read(len(buffer))
+        buffer[: len(data)] = data
+        self.size += len(data)
+        return len(data)
 
 
 def measure(transcript: Transcript, settings: Settings, counter: TokenCounter) -> Measure:
@@ -43,9 +49,9 @@ def measure(transcript: Transcript, settings: Settings, counter: TokenCounter) -
         if isinstance(event, Passage) and event.in_window:
             found[event.kind] += counter.text(event.in_window)
 
-    with naming(transcript.place), _Metered(transcript.place) as source:
-        options = Options(on_event=count)
-        projection = project_stream(source, settings, transcript, options)
+    with naming(transcript.place), transcript.open() as opened:
+        source, options = _Metered(opened), Options(on_event=count)
+        projection = project_stream(cast(BinaryIO, source), settings, transcript, options)
     bundle = projection.bundle
     data = b"" if projection.is_empty else encode(bundle)
     size, kept = source.size, _kept(bundle, counter)

@@ -53,7 +53,7 @@ class Projection(NamedTuple):
 def project_file(
     transcript: Transcript, settings: Settings, options: Options = Options()
 ) -> Projection:
-    with naming(transcript.place), open(transcript.place, "rb", buffering=0) as source:
+    with naming(transcript.place), transcript.open() as source:
         return project_stream(source, settings, transcript, options)
 
 

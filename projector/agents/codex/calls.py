@@ -1,12 +1,12 @@
 """Codex's tools, translated into the bundle's vocabulary."""
 
-import posixpath
 import re
 import shlex
 
 from projector.agents.events import Call, TaskCall, TaskChange
 from projector.agents.intents import intent_of
-from projector.bundle.paths import absolute, is_windows
+from projector.agents.patches import edit_call, located, patch_calls
+from projector.bundle.paths import is_windows
 from projector.jsonl.fields import first_string, mapping, mappings, string, unpacked
 from projector.jsonl.parse import Record
 from projector.shell.syntax import first_heredoc
@@ -14,7 +14,6 @@ from projector.text import joined
 
 CALLS = ("function_call", "custom_tool_call", "local_shell_call")
 SHELLS = ("shell", "shell_command", "exec_command", "container.exec")
-_PATCHED = r"(?m)^\*\*\* (Add File|Update File|Delete File|Move to): (.+?)\s*$"
 _PATCH_COMMAND = r"\s*(?:cd (\S+) && )?apply_?patch\b"
 _HOUSEKEEPING = (
     "write_stdin", "wait", "wait_agent", "list_agents", "close_agent", "get_goal", "tool_suggest",
@@ -90,25 +89,14 @@ def _around_a_patch(script: str, folder: str, cwd: str) -> list[Call]:
     return made + (shell_calls(after, folder, cwd) if after else [])
 
 
-def patch_calls(patch: str, cwd: str) -> list[Call]:
-    _, *pieces = re.split(_PATCHED, patch)
-    return [
-        _edit("Write" if verb in ("Add File", "Move to") else "Edit", located(path, cwd), diff)
-        for verb, path, diff in zip(pieces[::3], pieces[1::3], pieces[2::3], strict=True)
-    ]
-
-
-def _edit(tool: str, path: str, diff: str) -> Call:
-    removed, added = ("\n".join(re.findall(rf"(?m)^\{sign}(.*)", diff)) for sign in "-+")
-    return Call("", tool, path, removed=removed, added=added)
-
-
 def changed_files(event: Record, cwd: str) -> list[Call]:
     """The same calls, from the event that reports a patch."""
     calls = []
     for path, change in mapping(event.get("changes")).items():
         tool = "Write" if mapping(change).get("type") == "add" else "Edit"
-        calls.append(_edit(tool, located(path, cwd), string(mapping(change).get("unified_diff"))))
+        calls.append(
+            edit_call(tool, located(path, cwd), string(mapping(change).get("unified_diff")))
+        )
         if moved := string(mapping(change).get("move_path")):
             calls.append(Call("", "Write", located(moved, cwd)))
     return calls
@@ -117,11 +105,3 @@ def changed_files(event: Record, cwd: str) -> list[Call]:
 def plan_call(steps: list[tuple[str, str]]) -> TaskCall:
     changes = (TaskChange(f"step {n}", text, status) for n, (text, status) in enumerate(steps))
     return TaskCall("", tuple(changes), replaces=bool(steps))
-
-
-def located(path: str, cwd: str) -> str:
-    """In one spelling, so that a script and its event name a file alike."""
-    whole = absolute(path, cwd)
-    if is_windows(whole):
-        whole = whole.replace("\\", "/")
-    return posixpath.normpath(whole) if path else ""

@@ -10,13 +10,12 @@ from typing import NamedTuple
 from projector.agents.codex.calls import (
     SHELLS,
     direct_calls,
-    located,
-    patch_calls,
     plan_call,
     shell_calls,
 )
 from projector.agents.events import Call, TaskCall
 from projector.agents.intents import secrets_typed
+from projector.agents.patches import located, patch_calls
 from projector.shell.programs import WELL_KNOWN
 
 _TOKEN = re.compile(
