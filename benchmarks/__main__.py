@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from benchmarks import chart, generate, handoff, scratch, search, speed, tables
+from benchmarks import chart, generate, handoff, memory, scratch, search, speed, tables
 from benchmarks.compression import study
 from fixtures.rollouts import at_a_limit
 from projector.agents.files import sessions_under
@@ -37,7 +37,7 @@ def main(
     ] = False,
 ) -> None:
     folder = folders[0] if folders else None  # which the questions and the queries are about
-    counter, runs = TokenCounter(), 1 if tiny else 11
+    counter, runs = TokenCounter(), 1 if tiny else 5
     if not counter.is_exact:
         raise typer.BadParameter("the token vocabulary is missing; run this with `make bench`")
     with TemporaryDirectory(prefix="bench") as temporary:
@@ -70,7 +70,8 @@ def main(
         answers = handoff.score(asked, folder if folder and questions else work / "asked", counter)
         typed = queries or generate.queries(work)
         ranks = search.ranks(typed, folder if folder and queries else work / "asked", work)
-        searches = [search.at_scale(paths, size, work) for size in ((5,) if tiny else STORES)]
+        searches = {size: search.at_scale(paths, size, work) for size in ((5,) if tiny else STORES)}
+        kept = memory.figures(paths, 1e6 if tiny else 400e6, work, runs)
         scale = speed.at_scale(3 if tiny else 1000, runs)
 
     about = (
@@ -89,6 +90,7 @@ def main(
         "survival": tables.survival(sessions),
         "handoff": tables.handoff(answers),
         "search": tables.search(ranks, searches),
+        "memory": tables.memory(kept),
         "speed": tables.speed(races),
         "scale": tables.scale(scale),
     }
@@ -96,7 +98,8 @@ def main(
     lists = {
         "sessions": [each._asdict() for each in everyones],
         "speed": [each._asdict() for each in races],
-        "search": [each._asdict() for each in searches],
+        "search": searches,
+        "memory": kept,
         "ranks": ranks,
         "handoff": [each._asdict() for each in answers],
     }

@@ -1,14 +1,17 @@
-"""How often `search` puts the right session first, and what it costs on a large store.
+"""How often `search` puts the right session first, and what commands cost on a large store.
 
 A file of queries is a JSON list. Each has its `query`, and the `files` that would be right.
 """
 
 import json
+import os
 import shutil
+import subprocess
+from contextlib import chdir
+from datetime import datetime, timedelta
 from itertools import cycle, islice
 from pathlib import Path
 from statistics import median
-from typing import NamedTuple
 
 import projector
 from benchmarks.scratch import PROGRAM, Run, run
@@ -16,16 +19,7 @@ from fixtures.builder import session_id
 from projector.bundle.codec import encode
 
 _QUERY = "why did the lint check fail after the rebase"
-_RUNS = 5
-
-
-class Timing(NamedTuple):
-    bundles: int
-    build: float
-    listing: float
-    search: float
-    as_json: float
-    memory: float
+_RUNS = 3
 
 
 def ranks(queries: Path, folder: Path, work: Path) -> list[int | None]:
@@ -41,25 +35,51 @@ def ranks(queries: Path, folder: Path, work: Path) -> list[int | None]:
     return found
 
 
-def at_scale(transcripts: list[Path], size: int, work: Path) -> Timing:
+def at_scale(transcripts: list[Path], size: int, work: Path) -> dict[str, str]:
     """On copies of these transcripts' bundles, whose own transcripts have expired."""
     store = work / "copies"
     store.mkdir()
     bundles = [projector.project(path) for path in transcripts]
     for number, bundle in enumerate(islice(cycle(bundles), size)):
-        bundle.header.session, bundle.header.transcript = session_id(number), ""
-        (store / f"{bundle.header.session}.jsonl").write_bytes(encode(bundle))
+        header = bundle.header
+        header.session, header.transcript = session_id(number), ""
+        path = store / f"{header.session}.jsonl"
+        path.write_bytes(encode(bundle))
+        written = datetime.fromisoformat(header.end).timestamp() + 1  # as the hook would have
+        os.utime(path, (written, written))
 
     def command(*arguments: str) -> Run:
         return run(PROGRAM, *arguments, "--store", store)
 
     command("list")  # which writes the index
-    build = command("search", _QUERY).seconds
-    commands = (["list"], ["search", _QUERY], ["search", "lint", "rebase", "--json"])
-    rounds = [[command(*arguments) for arguments in commands] for _ in range(_RUNS)]
-    listing, search, as_json = (
-        median(r.seconds for r in runs) for runs in zip(*rounds, strict=True)
-    )
-    memory = max(each.megabytes for runs in rounds for each in runs[1:])
+    build = command("search", _QUERY)
+    last = max(datetime.fromisoformat(bundle.header.end) for bundle in bundles)
+    week = ("--since", f"{last - timedelta(days=6):%Y-%m-%d}", "--until", f"{last:%Y-%m-%d}")
+    commands = {
+        "`search`": ("search", _QUERY),
+        "`search --json`": ("search", "lint", "rebase", "--json"),
+        "`recall`": ("recall", _QUERY),
+        "`list`": ("list",),
+        "`list -n 20`": ("list", "-n", "20"),
+        "`log` of the last week": ("log", *week),
+        "`why FILE:LINE`": ("why", "README.md:1"),
+    }
+    figures = {"The first search": f"{build.seconds:.2f} s, {build.megabytes:,.0f} MB"}
+    with chdir(_repository(work / "repository", last)):
+        for name, arguments in commands.items():
+            runs = [command(*arguments) for _ in range(_RUNS)]
+            seconds, memory = median(r.seconds for r in runs), max(r.megabytes for r in runs)
+            figures[name] = f"{seconds:.2f} s, {memory:,.0f} MB"
     shutil.rmtree(store)
-    return Timing(size, build, listing, search, as_json, memory)
+    return figures
+
+
+def _repository(folder: Path, when: datetime) -> Path:
+    """With one commit that no session made, so that every kind of evidence is looked for."""
+    if not folder.exists():
+        folder.mkdir()
+        (folder / "README.md").write_text("Shop\n")
+        who = ("-c", "user.name=dev", "-c", "user.email=dev@example.com")
+        for words in (["init"], ["add", "."], ["commit", "-m", "Start", f"--date={when}"]):
+            subprocess.run(["git", *who, *words], cwd=folder, check=True, capture_output=True)
+    return folder

@@ -17,7 +17,6 @@ from projector.store.location import terminal_project
 from projector.system.detach import LIMIT_SECONDS
 
 _LARGE_BYTES = 200e6
-_RUNS_WHEN_LARGE = 3
 
 
 class Race(NamedTuple):
@@ -33,17 +32,16 @@ class Race(NamedTuple):
 
 
 def race(label: str, transcript: Path, runs: int) -> Race:
-    """The two take turns, after one run each to warm the caches.
+    """The two take turns, after one run each to warm the caches. A large file gets one run in all.
 
     Times are medians, and memory is the highest.
     """
     size = transcript.stat().st_size
-    count = min(runs, _RUNS_WHEN_LARGE) if size > _LARGE_BYTES else runs
     rounds = [
         (*_run_hook(transcript, 600), *_run_hook(transcript, 0), run_peer(transcript))
-        for _ in range(count + 1)
+        for _ in range(1 if size > _LARGE_BYTES else runs + 1)
     ]
-    whole, load, wait, _, peer = zip(*rounds[1:], strict=True)
+    whole, load, wait, _, peer = zip(*rounds[-runs:], strict=True)
     return Race(
         input=label,
         megabytes=size / 1e6,

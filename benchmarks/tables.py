@@ -6,7 +6,6 @@ from statistics import median
 
 from benchmarks.compression import Session, survival_in
 from benchmarks.handoff import CLIENT, Score
-from benchmarks.search import Timing
 from benchmarks.speed import Race
 from projector.store.index import LARGE_TOKENS
 
@@ -122,21 +121,17 @@ def _share(scores: list[Score]) -> str:
     return f"{found} of {needed} ({found / needed:.0%})" if needed else ""
 
 
-def search(ranks: list[int | None], timings: list[Timing]) -> str:
+def search(ranks: list[int | None], timings: dict[int, dict[str, str]]) -> str:
     first, near = (sum(rank is not None and rank < most for rank in ranks) for most in (1, 5))
     quality = f"The right session is first for {first} of {len(ranks)} queries"
-    rows = [
-        (
-            f"{each.bundles:,}",
-            *(f"{time:.2f} s" for time in (each.build, each.listing, each.search, each.as_json)),
-            f"{each.search / each.listing:.2f}",
-            f"{each.memory:,.0f} MB",
-        )
-        for each in timings
-    ]
-    headings = ("Bundles", "First search", "`list`", "`search`", "`search --json`")
-    table = _table((*headings, "`search` to `list`", "Search's memory"), rows)
+    names = next(iter(timings.values()))
+    rows = [(name, *(figures[name] for figures in timings.values())) for name in names]
+    table = _table(("Time and memory", *(f"{size:,} bundles" for size in timings)), rows)
     return f"{quality}, and in the first five for {near}.\n\n{table}"
+
+
+def memory(figures: dict[str, str]) -> str:
+    return _table(("With kept notes", ""), figures.items())
 
 
 def speed(races: list[Race]) -> str:
