@@ -1,6 +1,6 @@
 """Notes to and from JSON Lines. docs/notes.md is the specification."""
 
-from collections.abc import Iterable
+import hashlib
 from dataclasses import MISSING, fields
 from typing import Any, NamedTuple, TypeVar
 
@@ -22,6 +22,7 @@ class NewerNotes(ProjectorError):
 class Kept(NamedTuple):
     notes: Notes
     stamp: str  # of the transcript that they were taken from
+    is_as_written: bool = False  # under that stamp, and so masked by the rules that it stands for
 
 
 def _defaults(cls: type[Message | Step | Notes]) -> dict[str, Any]:
@@ -41,14 +42,21 @@ def encode(kept: Kept, session: str, home: str) -> bytes:
     parts: list[Message | Step] = [*notes.messages, *notes.steps]
     header = {"type": "notes", "v": VERSION, "session": session, "stamp": kept.stamp}
     counts = {"messages": len(notes.messages), "steps": len(notes.steps)}
-    records = [header | counts | {"home": home} | _record(notes)]
+    records = []
     for part in sorted(parts, key=lambda part: part.line):
         record = {"type": "message" if isinstance(part, Message) else "step", **_record(part)}
         if isinstance(part, Step) and part.folder == home:
             record.pop("folder", None)
         record.pop("cwd", None)
-        records.append(record)
-    return "".join(f"{to_json(record)}\n" for record in records).encode("utf-8", "replace")
+        records.append(to_json(record).encode("utf-8", "replace"))
+    header |= counts | {"home": home} | _record(notes)
+    header["sum"] = _sum(header, records)
+    return b"\n".join([to_json(header).encode("utf-8", "replace"), *records, b""])
+
+
+def _sum(header: dict[str, Any], records: list[bytes]) -> str:
+    summed = {name: value for name, value in header.items() if name != "sum"}
+    return hashlib.sha256(ascii(summed).encode() + b"".join(records)).hexdigest()[:16]
 
 
 def _record(part: Message | Step | Notes) -> dict[str, Any]:
@@ -56,7 +64,7 @@ def _record(part: Message | Step | Notes) -> dict[str, Any]:
     return {name: value for name, value, empty in values if value != empty}
 
 
-def decode(lines: Iterable[bytes]) -> Kept | None:
+def decode(lines: list[bytes]) -> Kept | None:
     """Not yet masked. None if nothing of them can be read."""
     header: dict[str, Any] = {}
     messages: list[Message] = []
@@ -93,7 +101,8 @@ def decode(lines: Iterable[bytes]) -> Kept | None:
     notes.damaged += max(unread, lost_messages + lost_steps)
     notes.lacks_steps |= lost_steps > 0
     notes.lacks_end |= unread_since_a_reply > 0 or lost_messages + lost_steps > unread
-    return Kept(notes, "" if notes.damaged else str(header.get("stamp", "")))
+    stamp = "" if notes.damaged else str(header.get("stamp", ""))
+    return Kept(notes, stamp, header.get("sum") == _sum(header, lines[1:]))
 
 
 def _missing(header: dict[str, Any], name: str, found: int) -> int:

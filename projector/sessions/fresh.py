@@ -32,13 +32,15 @@ class FreshStore:
         self._counter = counter
         self._deadline = deadline
         self._unsaved: dict[str, Bundle] = {}
+        self._current: set[str] = set()  # as this release wrote them, under these settings
         self._why_unsaved = ""
         self._held: dict[str, Projection] = {}
         self._options = Options(deadline, takes_notes=store.settings.replies)
 
     @cached_property
-    def _seen(self) -> set[str]:
-        return set(stamps.current(self.store))
+    def _seen(self) -> dict[str, str]:
+        """Each stamp with its session, if that was stored before now."""
+        return stamps.current(self.store)
 
     def unsaved(self) -> set[str]:
         return set(self._unsaved)
@@ -92,7 +94,9 @@ class FreshStore:
 
     def stored(self, session: str) -> Bundle:
         """As it is, without a look at its transcript."""
-        return self._unsaved.get(session) or self.store.read(session)
+        if session in self._unsaved:
+            return self._unsaved[session]
+        return self.store.read(session, is_masked=session in self._current)
 
     def remarks(self, session: str) -> list[str]:
         if session not in self._unsaved:
@@ -104,8 +108,9 @@ class FreshStore:
         with suppress(ProjectorError, OSError):  # what is stored can still be loaded
             stamp = stamps.stamp_of(transcript, self.store.settings) if transcript else ""
             if not transcript or stamp in self._seen:
+                self._current.add(self._seen.get(stamp, "") if transcript else "")
                 return
-            self._seen.add(stamp)
+            self._seen[stamp] = ""
             projection = read_for(self.store, transcript, self._options)
             if projection.is_empty and not session:
                 save(projection, self.store, self._counter)  # which may correct an earlier release

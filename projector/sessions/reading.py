@@ -62,6 +62,8 @@ def reading_of(
     kept = kept_of(bundle, store)
     transcript = transcript_of(bundle.header) if kept else None
     is_current = kept and transcript and kept.stamp == stamp_of(transcript, store.settings)
+    if kept and is_current and kept.is_as_written and kept.notes.end == bundle.header.end:
+        return Reading(bundle, kept.notes)
     if projection is None and not is_current:
         projection = read_again(bundle, store.settings, options)
     is_behind = kept and projection and projection.bundle.header.end < kept.notes.end

@@ -71,8 +71,13 @@ class Store(NamedTuple):
         paths = [self.folder / name for name in names if name.startswith(starts)]
         return [path for path in paths if path != self.path(session) and path.is_file()]
 
-    def read(self, session: str, header_only: bool = False) -> Bundle:
-        bundle = read_bundle(self.path(session), self.gate, header_only)
+    def read(self, session: str, header_only: bool = False, is_masked: bool = False) -> Bundle:
+        """Only a stamp can tell that it `is_masked` by today's rules."""
+        if is_masked:
+            with naming(self.path(session)), open(self.path(session), "rb") as file:
+                bundle = decode(file, str)
+        else:
+            bundle = read_bundle(self.path(session), self.gate, header_only)
         bundle.header.session = session  # the file's name has been checked, and its content hasn't
         return bundle
 
