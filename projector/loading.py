@@ -14,9 +14,10 @@ from projector.sessions import choose
 from projector.sessions.catalog import line_for, short_ids
 from projector.sessions.choose import Located
 from projector.sessions.fresh import FreshStore
-from projector.sessions.gather import Room, view_of
+from projector.sessions.gather import Room, view_of, view_of_branch
 from projector.sessions.locate import is_a_path, locate, opened_file
 from projector.store.location import chosen_store, hook_project, remember
+from projector.text import plural
 from projector.tokens.count import TokenCounter
 from projector.view.facts import Style
 
@@ -28,7 +29,7 @@ Progress = Callable[[list[str]], Iterable[str]]
 
 
 class Request(NamedTuple):
-    """With neither `session` nor `words`, it is the one just cleared, or else the person's last."""
+    """With no `session`, `words` or `branch`, it is the one just cleared, or else the last."""
 
     session: str = ""  # an id or its start, a title, or a path
     words: str = ""
@@ -36,6 +37,7 @@ class Request(NamedTuple):
     store: Path | None = None
     room: Room = Room()
     style: Style = Style()
+    branch: str = ""  # for all the work on it, in place of one session
 
 
 class Loaded(NamedTuple):
@@ -49,6 +51,8 @@ def load(request: Request, counter: TokenCounter, progress: Progress = iter) -> 
     store = chosen_store(request.store, hook_project(folder) if request.project else None)
     if not request.store:
         remember(store)
+    if request.branch:
+        return _load_branch(FreshStore(store, counter), request, counter, progress)
     if request.session and is_a_path(request.session, store):
         reading = opened_file(Path(request.session), store, takes_notes=True)
         show = store.gate.mask(shlex.quote(request.session))
@@ -73,6 +77,29 @@ def load_located(
     remarks = [*remarks, *fresh.remarks(session)]
     view = view_of(reading, fresh.store, counter, request.room, style, remarks)
     return Loaded(fresh.store.folder, reading.bundle.header, view)
+
+
+def _load_branch(
+    fresh: FreshStore, request: Request, counter: TokenCounter, progress: Progress
+) -> Loaded:
+    from projector.searching.shelves import Shelves
+    from projector.sessions.branch import work_on
+
+    store, show = fresh.store, "SESSION"
+    if request.store:
+        show += f" --store {shlex.quote(str(request.store))}"
+    else:
+        Shelves(fresh).discover(progress)
+    parts, unread = work_on(request.branch, fresh)
+    if not parts:
+        return Loaded(store.folder)
+    header = parts[-1].bundle.header
+    remarks = fresh.remarks(header.session)
+    if unread:
+        remarks.append(f"It leaves out {plural(unread, 'older session')} on this branch.")
+    style = request.style._replace(show_arguments=store.gate.mask(show))
+    view = view_of_branch(parts, store, counter, request.room, style, remarks)
+    return Loaded(store.folder, header, view)
 
 
 def _chosen(

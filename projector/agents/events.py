@@ -17,6 +17,13 @@ class Opened(NamedTuple):
     cwd: str
 
 
+class OnBranch(NamedTuple):
+    """The branch on record, from here on."""
+
+    name: str
+    is_only_first: bool = False  # the client records no later one
+
+
 class Typed(NamedTuple):
     """Words from the person. An answer comes with its question."""
 
@@ -144,7 +151,17 @@ class Passage(NamedTuple):
 
 
 Event = (
-    Opened | Typed | Withdrawn | Rewound | Call | TaskCall | Outcome | Exposed | Compacted | Passage
+    Opened
+    | OnBranch
+    | Typed
+    | Withdrawn
+    | Rewound
+    | Call
+    | TaskCall
+    | Outcome
+    | Exposed
+    | Compacted
+    | Passage
 )
 
 

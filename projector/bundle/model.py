@@ -49,6 +49,7 @@ class Prompt:
     ts: str = ""
     line: int = 0
     via: str = ""
+    branch: str = ""  # of this turn and those after it, in a session that crossed branches
     prompt: str = ""
     verdict: str = ""  # these three are only of `!` input, and as an action has them
     commit: str = ""

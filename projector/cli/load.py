@@ -25,6 +25,10 @@ def command(
     find: Annotated[
         str, typer.Option(metavar="WORDS", help="Load the best match, in place of SESSION.")
     ] = "",
+    branch: Annotated[
+        str,
+        typer.Option(metavar="NAME", help="Load all the work on a branch, in place of SESSION."),
+    ] = "",
     budget: Annotated[int, count_option("--budget", "The most tokens to print.")] = BUDGET,
     max_chars: Annotated[
         int | None, count_option("--max-chars", "The most UTF-16 units to print.")
@@ -45,11 +49,13 @@ def command(
     """Print the view that lets a fresh agent carry on."""
     if session and find:
         raise typer.BadParameter("give either SESSION or --find WORDS")
+    if branch and (session or find):
+        raise typer.BadParameter("give --branch NAME without SESSION or --find WORDS")
     counter, room, style = TokenCounter(), Room(budget, max_chars), Style(focus, standalone)
-    request = Request(session, find, project, named_store, room, style)
+    request = Request(session, find, project, named_store, room, style, branch)
     loaded = load(request, counter, with_progress("Indexing"))
     if loaded.header is None:
-        _nothing(loaded.store, find, as_json)
+        _nothing(loaded.store, request, as_json)
     elif as_json:
         size = {"tokens": counter.text(loaded.view), "encoding": counter.encoding}
         say_json({"session": loaded.header.session, "view": loaded.view, **size})
@@ -57,11 +63,13 @@ def command(
         print(loaded.view, end="")
 
 
-def _nothing(folder: Path, words: str, as_json: bool) -> None:
+def _nothing(folder: Path, request: Request, as_json: bool) -> None:
     """Not a failure, which would abort the skill."""
     if as_json:
         say_json({"session": None, "view": "", "tokens": 0, "encoding": None})
-    elif words:
+    elif request.branch:
+        say(f"No earlier session in {folder} worked on the branch {request.branch!r}.")
+    elif request.words:
         say(f"No session in {folder} matches. `project-transcript search --all` looks everywhere.")
     else:
         hint = "`project-transcript --all` projects old sessions."

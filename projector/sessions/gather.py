@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +14,8 @@ from projector.sessions.worktree import look
 from projector.store.store import Store
 from projector.text import plural, utf16_length
 from projector.tokens.count import TokenCounter
-from projector.view.facts import Facts, Style
+from projector.view.branch import render_branch
+from projector.view.facts import Facts, Part, Style
 from projector.view.plans import ending_on_a_plan
 from projector.view.render import render
 from projector.view.steps import with_earlier_lines
@@ -22,6 +24,7 @@ BUDGET = 4000
 _MOST_CHARS_A_TOKEN = 20
 _QUOTED_CHARS_A_TOKEN = 4
 _LONGEST_CHAIN = 50
+_MOST_NAMED = 3
 
 
 class Room(NamedTuple):
@@ -62,6 +65,41 @@ def view_of(
         bundle, _ancestry(bundle, store), notes, worktree, remarks, _taken_up_by(bundle, store)
     )
     return render(facts, style, lambda text: room.holds(text, counter))
+
+
+def view_of_branch(
+    parts: Sequence[Part],
+    store: Store,
+    counter: TokenCounter,
+    room: Room,
+    style: Style,
+    remarks: Sequence[str],
+) -> str:
+    last, earlier = parts[-1], [part.bundle for part in parts[:-1]]
+    remarks = [*remarks, *_gaps_of_parts(parts, store)]
+    style = style._replace(most_quoted=room.tokens * _QUOTED_CHARS_A_TOKEN)
+    worktree = None
+    if style.standalone:
+        style = style._replace(home=str(Path.home()))
+    else:
+        # When a turn ended is not on record, and its own edits must not count as newer.
+        header = replace(last.bundle.header, end=last.whole.header.end)
+        worktree = look(replace(last.bundle, header=header), last.notes, store)
+    taken_up_by = _taken_up_by(last.bundle, store)
+    facts = Facts(last.bundle, earlier, last.notes, worktree, remarks, taken_up_by)
+    return render_branch(parts, facts, style, lambda text: room.holds(text, counter))
+
+
+def _gaps_of_parts(parts: Sequence[Part], store: Store) -> Iterator[str]:
+    sessions: dict[str, list[str]] = {}
+    for part in parts:
+        for gap in _gaps(Reading(part.bundle, part.notes), store):
+            sessions.setdefault(gap, []).append(part.name)
+    for gap, names in sessions.items():
+        which = ", ".join(names) if len(names) <= _MOST_NAMED else plural(len(names), "session")
+        yield gap if len(names) == len(parts) else f"Of {which}: {gap}"
+    if any(part.notes for part in parts):
+        yield "The agent's words are its claims; later ones win."
 
 
 def _gaps(reading: Reading, store: Store) -> Iterator[str]:

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import islice, pairwise
 
+from projector.bundle.branches import keep_only_changes, name_every_branch
 from projector.bundle.model import Action, Bundle, Compaction, Entry, Header, Prompt, Task
 from projector.bundle.paths import absolute, relative
 from projector.bundle.tools import Kind, kind_of
@@ -114,6 +115,8 @@ def merge(stored: Bundle, projection: Projection) -> Bundle:
         return stored
 
     header = _header(stored.header, new.header, turns)
+    name_every_branch(stored)
+    name_every_branch(new)
     _forget_lines(stored, new)
     _rebase_paths(stored, header.cwd)
     _rebase_paths(new, header.cwd)
@@ -123,7 +126,9 @@ def merge(stored: Bundle, projection: Projection) -> Bundle:
     for turn in _in_order(turns):
         entries += [turn.prompt, *turn.body]
     tasks = _tasks(stored, projection, turns, is_later)
-    return Bundle(header=header, entries=fold(entries), tasks=tasks)
+    merged = Bundle(header=header, entries=fold(entries), tasks=tasks)
+    keep_only_changes(merged)
+    return merged
 
 
 def _is_older_copy(stored: Bundle, projection: Projection, turns: _Pairing) -> bool:
@@ -185,6 +190,7 @@ def _restore_turns(turns: _Pairing) -> None:
     """Give each new turn what only its stored twin knows."""
     for turn in turns.cut_short:
         turn.body = _union(turns.twins[turn].body, turn.body, is_later=False)
+        turn.prompt.branch = turns.twins[turn].prompt.branch or turn.prompt.branch
     for turn, twin in turns.twins.items():
         if turns.gone and twin.prompt.rewound:  # the sign of the rewind may be among what is gone
             turn.mark_rewound()

@@ -8,6 +8,7 @@ from projector import agents
 from projector.agents.events import Event, Session
 from projector.agents.protocol import Transcript
 from projector.agents.stream import Stream
+from projector.bundle.branches import keep_only_changes
 from projector.bundle.codec import change_texts
 from projector.bundle.model import Bundle, Header, is_safe_id
 from projector.errors import NotASession, ProjectorError, naming
@@ -93,6 +94,7 @@ def project_stream(
         bundle.header.partial = bool(stream.stopped) or stream.is_hurried
     if gate.known:
         change_texts(Bundle(header=bundle.header, tasks=bundle.tasks), gate.hide_known)
+    keep_only_changes(bundle)
     if draft:
         draft.cwd = session.cwd
     dismissed = session.dismissed | timeline.withdrawn

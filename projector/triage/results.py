@@ -11,13 +11,15 @@ from projector.shell.effects import Effect
 from projector.shell.parts import Part, parts_of
 from projector.shell.verdicts import DECISIVE, verdict_of
 from projector.text import inert
+from projector.triage.branches import Branches
 
 _OPENS_A_PULL_REQUEST = r"create_(?:pull|merge)_request$"
 _OUTPUT_CHARS = 64_000
 
 
 class Results:
-    def __init__(self) -> None:
+    def __init__(self, branches: Branches) -> None:
+        self._branches = branches
         self.branch = ""  # the last that git named
         self.pull_request = ""  # the last that a tool opened
 
@@ -35,13 +37,19 @@ class Results:
             return ""
         parts = parts_of(call.intent)
         folders = [_place(part, call, home) for part in parts if part.words[0] == "git"]
+        named = committed_on = ""
         if folders and not any(folders) and all(part.words[0] != "cat" for part in parts):
-            self.branch = git_output.branch_in(output, parts[-1].words) or self.branch
+            named = git_output.branch_in(output, parts[-1].words)
+            self.branch = named or self.branch
         if commits := [part for part in parts if part.effect is Effect.COMMITS]:
-            ids = tuple(line["id"] for line in git_output.commits_in(output, call.intent))
+            lines = git_output.commits_in(output, call.intent)
+            ids = tuple(line["id"] for line in lines)
             if ids and not action.commit:
                 action.commit, action.commits = ids[-1], ids if len(ids) > 1 else ()
             action.folder = _place(commits[-1], call, home, is_new=_starts_a_repository(parts))
+            if lines and not action.folder:
+                committed_on = lines[-1].groupdict().get("branch", "")
+        self._branches.note_result(named, "" if committed_on == "detached" else committed_on)
         verdict = verdict_of(call.intent, action.status, output) if outcome.has_run else UNTOLD
         is_decisive = any(part.effect in DECISIVE for part in parts)
         action.verdict = verdict if _is_worth_storing(verdict, action, is_decisive) else ""

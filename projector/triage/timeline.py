@@ -14,6 +14,7 @@ from projector.agents.events import (
     Compacted,
     Event,
     Exposed,
+    OnBranch,
     Opened,
     Outcome,
     Passage,
@@ -41,6 +42,7 @@ from projector.bundle.tools import Kind, kind_of
 from projector.gate import Gate
 from projector.shell.shorten import Shortener, ends_in_trimming
 from projector.text import split_preamble, title_of
+from projector.triage.branches import Branches
 from projector.triage.folding import TaskEdit, fold, fold_tasks
 from projector.triage.grid import NAME_CHARS, PATH_CHARS, Grid
 from projector.triage.results import Results
@@ -62,7 +64,8 @@ class Timeline:
         self.withdrawn: set[tuple[int, str]] = set()  # each prompt's line and time
         self.restates_tasks = False
         self.tasks_ts = ""
-        self.results = Results()
+        self._branches = Branches(gate)
+        self.results = Results(self._branches)
         self._gate = gate
         self._grid = grid
         self._shortener = Shortener(cwd)
@@ -99,6 +102,8 @@ class Timeline:
                 self._gate.learn(secrets)
             case Passage() if self._draft:
                 self._draft.add_passage(event)
+            case OnBranch():
+                self._branches.note_record(event)
             case Opened(cwd) if not self.cwd:
                 self.cwd, self._shortener = cwd, Shortener(cwd)
 
@@ -153,6 +158,7 @@ class Timeline:
             self._dropped.add(len(self._items))
         self._items.append(prompt)
         self._unpiped.clear()
+        self._branches.note_prompt(prompt)
         self._last_prompt = prompt
         self._shell_input = typed.text[1:] if typed.via == "shell" else ""
         if typed.via == "plan":
@@ -182,6 +188,7 @@ class Timeline:
         if self.results.is_awaited(call):
             self._awaited[id(action)] = call
         self._items.append(action)
+        self._branches.note_call(is_edit=call.kind is Kind.CHANGE)
         if self._draft:
             self._draft.add_call(call, action)
         self._await_outcome(call.id, action)

@@ -44,12 +44,24 @@ class Facts(NamedTuple):
     taken_up_by: str = ""  # the session that began with the plan which this one ends on
 
 
+class Part(NamedTuple):
+    """The turns that a session spent on one branch."""
+
+    bundle: Bundle
+    notes: Notes | None
+    name: str  # the start of its id
+    whole: Bundle
+
+
 class Style(NamedTuple):
     focus: str = ""
     standalone: bool = False  # for a reader who has neither the transcript nor this machine
     home: str = ""
     most_quoted: int = 16_000  # characters, past which no view of this size could hold more
     show_arguments: str = ""  # what `show` needs to find the session, if not its id's start
+    session: str = ""  # whose lines the pointers are, in a view of several
 
     def pointer(self, line: int) -> str:
-        return f"L{line}" if line > 0 and not self.standalone else ""
+        if line <= 0 or self.standalone:
+            return ""
+        return f"{self.session} L{line}".lstrip()

@@ -1,11 +1,12 @@
 """A session as compact Markdown for a fresh agent: the state first, then the story."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from projector.agents import title_in
 from projector.agents.injected import VIEW_CLOSING, view_opening
-from projector.bundle.model import short_id
+from projector.bundle.model import Bundle, short_id
+from projector.notes.model import Message, Step
 from projector.text import joined
 from projector.view import chain, commands, files, plans, state
 from projector.view.checks import checks_section
@@ -23,28 +24,58 @@ _HOME = r"(?:/home/|/Users/|[A-Za-z]:[\\/]Users[\\/])[^\\/\s]+|/root"
 
 def render(facts: Facts, style: Style, fits: Callable[[str], bool]) -> str:
     """The fullest view that `fits`."""
+    return framed(_sections(facts, style), facts, style, fits)
+
+
+def framed(
+    sections: list[Section],
+    facts: Facts,
+    style: Style,
+    fits: Callable[[str], bool],
+    others: Sequence[Bundle] = (),
+) -> str:
+    """`others` are further sessions whose home folders a standalone view hides."""
     header = facts.bundle.header
     opening = [flat(view_opening(title_in(header)) + header.session), _PREFACE]
-    homes = _homes(facts, style)
+    homes = _homes([facts.bundle, *others], style)
 
     def frame(lines: list[str], left_out: str) -> str:
         text = "\n".join([*opening, *lines, "", _footer(facts, style, left_out), VIEW_CLOSING, ""])
         return re.sub(homes, "~", text) if homes else text
 
-    return fit(_sections(facts, style), frame, fits)
+    return fit(sections, frame, fits)
 
 
 def _sections(facts: Facts, style: Style) -> list[Section]:
     bundle, worktree = facts.bundle, facts.worktree
     steps = steps_of(bundle, facts.notes)
     carried = chain.carried_on(bundle, facts.earlier)
-    ending = facts._replace(notes=None) if facts.notes and facts.notes.lacks_end else facts
-    closing = state.closing_words(ending.notes)
+    return [
+        state.identity(bundle, carried, style),
+        *state_sections(facts, style, steps, carried),
+        chain.set_aside(facts.earlier, carried),
+        *chain.earlier_sections(bundle, carried, style),
+        story(facts, style, steps, closing_of(facts)),
+        files.to_reopen(bundle, steps, worktree),
+    ]
+
+
+def closing_of(facts: Facts) -> Message | None:
+    return state.closing_words(_ending(facts).notes)
+
+
+def _ending(facts: Facts) -> Facts:
+    return facts._replace(notes=None) if facts.notes and facts.notes.lacks_end else facts
+
+
+def state_sections(
+    facts: Facts, style: Style, steps: list[Step], carried: Sequence[Bundle]
+) -> list[Section]:
+    bundle, worktree = facts.bundle, facts.worktree
     checks = checks_section(steps, style)
     checked = " ".join(item.text for item in checks.items if Rank.WORK in item.wants)
     return [
-        state.identity(bundle, carried, style),
-        state.stopping_point(ending, style, closing),
+        state.stopping_point(_ending(facts), style, closing_of(facts)),
         state.open_tasks(bundle, carried),
         checks,
         files.since_the_session(bundle, worktree),
@@ -57,10 +88,6 @@ def _sections(facts: Facts, style: Style) -> list[Section]:
         commands.rewound_commands(steps, style),
         commands.other_calls(bundle, facts.notes, style),
         plans.plan_text(facts, style, steps),
-        chain.set_aside(facts.earlier, carried),
-        *chain.earlier_sections(bundle, carried, style),
-        story(facts, style, steps, closing),
-        files.to_reopen(bundle, steps, worktree),
     ]
 
 
@@ -73,15 +100,17 @@ def _footer(facts: Facts, style: Style, left_out: str) -> str:
         arguments = style.show_arguments or short_id(facts.bundle.header.session)
         show = flat(f"project-transcript show {arguments}")
         ending = ", `--line N` the text at LN" if facts.notes else ""
+        if style.session:
+            ending = ", `--line N` the text at `SESSION LN`"
         remarks.append(f"`{show}` prints the bundle{ending}; `recall QUESTION` finds more.")
     return joined(" ", "> About this record:", *remarks)
 
 
-def _homes(facts: Facts, style: Style) -> str:
-    """A pattern for the home folders that a standalone view hides: this one, and the session's."""
+def _homes(bundles: Sequence[Bundle], style: Style) -> str:
+    """A pattern for the home folders that a standalone view hides: this one, and the sessions'."""
     if not style.standalone:
         return ""
-    recorded = re.match(_HOME, facts.bundle.header.cwd)
-    homes = {style.home, recorded[0] if recorded else ""} - {"", "/"}
+    recorded = [re.match(_HOME, bundle.header.cwd) for bundle in bundles]
+    homes = {style.home, *(found[0] for found in recorded if found)} - {"", "/"}
     spelt = [re.sub(r"\\\\|/", r"[\\\\/]", re.escape(home)) for home in sorted(homes)]
     return rf"(?<![\w.-])(?:{'|'.join(spelt)})(?![\w-])" if spelt else ""

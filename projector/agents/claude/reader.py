@@ -15,6 +15,7 @@ from projector.agents.events import (
     Compacted,
     Event,
     Exposed,
+    OnBranch,
     Opened,
     Role,
     Session,
@@ -118,14 +119,20 @@ class ClaudeReader:
         if owner and owner != session.id:
             session.id = owner  # the last one: records copied from another session come first
             self._rewinds.forget()
-        session.branch = string(record.get("gitBranch")) or session.branch
+        events: list[Event] = []
+        branch = string(record.get("gitBranch"))
+        if branch and branch != session.branch:
+            session.branch = branch
+            events.append(OnBranch(branch))
         if session.pull_request:  # the records before its link may not have the new branch yet
             session.pull_request_branch = session.pull_request_branch or session.branch
         if "forkedFrom" in record:
             session.source = "fork"
         is_opened = bool(session.cwd)
         session.cwd = string(record.get("cwd")) or session.cwd
-        return [Opened(session.cwd)] if session.cwd and not is_opened else []
+        if session.cwd and not is_opened:
+            events.append(Opened(session.cwd))
+        return events
 
     def _note_time(self, record: Record) -> str:
         time = timestamp(record.get("timestamp"))

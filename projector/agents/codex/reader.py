@@ -21,6 +21,7 @@ from projector.agents.events import (
     Compacted,
     Event,
     Exposed,
+    OnBranch,
     Opened,
     Outcome,
     Rewound,
@@ -160,6 +161,8 @@ class CodexReader:
         session.branch = string(mapping(meta.get("git")).get("branch"))
         session.is_scripted = is_started_by_a_program(meta)
         events = self._moved(string(meta.get("cwd")))
+        if session.branch:
+            events.append(OnBranch(session.branch, is_only_first=True))
         if parent := string(meta.get("forked_from_id")):
             session.source = "fork"
             if base:  # it copies nothing, so its history is its parent's bundle
