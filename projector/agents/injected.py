@@ -18,7 +18,7 @@ _BLOCK_STARTS = (
     "## The plan's text", "## The story, in order", "> About this record:",
     "> Files changed by", "> Left out:", "> Shortened:", "> `project-transcript show",
     "## Perhaps left", "## How things were", "## Other commands", "## Looked up",
-    "## Other changes",
+    "## Other changes", "## Other files changed", "## The story of session", "- Sessions:",
 )  # fmt: skip
 _VIEW = rf"(?m)^{_RECORD_OF}\w+(?: \w+)? session ([\w-]{{1,128}})\r?$"
 _MARKED_LINES = r"(?:\n[ ]*(?:\#+|-|>)[ ].*)*+"

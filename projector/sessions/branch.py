@@ -1,5 +1,6 @@
 """Find the work that was done on a branch, and cut each session down to it."""
 
+import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Sequence
@@ -18,6 +19,7 @@ from projector.sessions.fresh import FreshStore
 from projector.sessions.reading import Reading
 from projector.system.files import read_if_plain
 from projector.triage.objective import objective_of
+from projector.triage.results import OPENS_A_PULL_REQUEST
 from projector.view.facts import Part
 from projector.view.steps import with_earlier_lines
 from projector.view.story import positions_of
@@ -78,8 +80,8 @@ def _names(sessions: set[str]) -> dict[str, str]:
 def _cut(reading: Reading, wanted: Sequence[bool], branch: str, gate: Gate) -> Reading:
     """`wanted` has a flag for each turn. What comes before the first prompt goes with it."""
     whole, notes = reading
-    if all(wanted):
-        return Reading(replace(whole, header=replace(whole.header, branch=branch)), notes)
+    if all(wanted) and whole.header.branch == branch:
+        return reading
     entries: list[Entry] = []
     turn = -1
     for entry in whole.entries:
@@ -96,7 +98,7 @@ def _cut(reading: Reading, wanted: Sequence[bool], branch: str, gate: Gate) -> R
         header.end = max([prompts[-1].ts, *(step.ts for step in (notes or Notes()).steps)])
     if not _has_the_plan(bundle):
         header.plan = header.plan_file = ""
-    if not _has_the_pull_request(old, notes, branch):
+    if not _has_the_pull_request(bundle, whole, notes, branch):
         header.pr = ""
     header.pr_branch = ""
     if all(prompt.ts != old.tasks_ts for prompt in prompts):
@@ -127,6 +129,13 @@ def _has_the_plan(bundle: Bundle) -> bool:
     )
 
 
-def _has_the_pull_request(header: Header, notes: Notes | None, branch: str) -> bool:
-    was_opened = notes is not None and any(step.pull_request == header.pr for step in notes.steps)
-    return was_opened or header.pr_branch == branch
+def _has_the_pull_request(part: Bundle, whole: Bundle, notes: Notes | None, branch: str) -> bool:
+    header = whole.header
+    if notes and any(step.pull_request == header.pr for step in notes.steps):
+        return True
+    if header.pr_branch:
+        return header.pr_branch == branch
+    opening = [each for each in whole.actions if re.search(OPENS_A_PULL_REQUEST, each.tool)]
+    if opening:
+        return any(action is opening[-1] for action in part.actions)
+    return header.branch == branch

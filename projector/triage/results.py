@@ -13,7 +13,7 @@ from projector.shell.verdicts import DECISIVE, verdict_of
 from projector.text import inert
 from projector.triage.branches import Branches
 
-_OPENS_A_PULL_REQUEST = r"create_(?:pull|merge)_request$"
+OPENS_A_PULL_REQUEST = r"create_(?:pull|merge)_request$"
 _OUTPUT_CHARS = 64_000
 
 
@@ -25,7 +25,7 @@ class Results:
 
     @staticmethod
     def is_awaited(call: Call) -> bool:
-        return call.kind is Kind.COMMAND or re.search(_OPENS_A_PULL_REQUEST, call.tool) is not None
+        return call.kind is Kind.COMMAND or re.search(OPENS_A_PULL_REQUEST, call.tool) is not None
 
     def take(self, call: Call, action: Action, outcome: Outcome, home: str) -> str:
         """`action` has its status already. Returns the verdict, which a bundle may leave out."""

@@ -1,13 +1,15 @@
 """One view of a branch: the state from its last session, and the story of them all."""
 
+import heapq
 from collections.abc import Callable, Sequence
 
 from projector.agents import title_in
 from projector.bundle.paths import absolute, relative
-from projector.notes.model import Message
+from projector.notes.model import Message, Step
 from projector.text import joined, plural
 from projector.view import state
 from projector.view.facts import Facts, Part, Style
+from projector.view.fates import commits_here
 from projector.view.files import by_folder, changed_files
 from projector.view.fit import WHOLE, Item, Rank, Section
 from projector.view.render import closing_of, framed, state_sections
@@ -15,6 +17,7 @@ from projector.view.steps import steps_of
 from projector.view.story import story
 
 _FILES_FIRST = 25
+_LATEST_PROMPTS = 50
 _ONLY_OF_THE_LAST = (Rank.RECENT_WORDS, Rank.CONTEXT)
 
 
@@ -24,28 +27,36 @@ def render_branch(
     """`facts` are those of the last part, with the others' bundles as its earlier ones."""
     last = parts[-1]
     style = style._replace(session=last.name)
+    steps = steps_of(last.bundle, last.notes)
     sections = [
-        _identity(parts, facts, style),
-        *state_sections(facts, style, steps_of(last.bundle, last.notes), facts.earlier),
+        _identity(parts, style),
+        *state_sections(facts, style, steps, facts.earlier, _with_other_commits(steps, last)),
         _earlier_files(parts),
         *_stories(parts, style, closing_of(facts)),
     ]
     return framed(sections, facts, style, fits, facts.earlier)
 
 
-def _identity(parts: Sequence[Part], facts: Facts, style: Style) -> Section:
+def _with_other_commits(steps: list[Step], part: Part) -> list[Step]:
+    """An edit that was made here may have been committed in a turn on another branch."""
+    own = {prompt.line for prompt in part.bundle.prompts}
+    others = {prompt.line for prompt in part.whole.prompts} - own
+    commits = [s for s in steps_of(part.whole, None) if s.line in others and commits_here(s)]
+    return list(heapq.merge(steps, commits, key=lambda step: step.line))
+
+
+def _identity(parts: Sequence[Part], style: Style) -> Section:
     last = parts[-1]
-    by_start = sorted(facts.earlier, key=lambda bundle: bundle.header.ts)
-    first = [bundle for bundle in by_start if bundle.header.objective][:1]
-    items = state.identity(last.bundle, first, style).items
-    scope = "One session worked on this branch."
+    by_start = sorted((part.bundle for part in parts), key=lambda bundle: bundle.header.ts)
+    first = next((bundle for bundle in by_start if bundle.header.objective), last.bundle)
+    items = state.identity(last.bundle, [] if first is last.bundle else [first], style).items
+    scope = f"only {last.name} on this branch."
     if len(parts) > 1:
-        since = min(part.bundle.header.ts for part in parts)[:10]
-        scope = f"The story is of {len(parts)} sessions on this branch, from {since}."
+        scope = f"{len(parts)} on this branch, from {by_start[0].header.ts[:10]}."
         scope += f" The state is that of the last, {last.name}."
     if last.bundle.prompts[-1] is not last.whole.prompts[-1]:
         scope += " That session then went on with turns on another branch."
-    items.insert(0, Item(scope, {Rank.IDENTITY: WHOLE}))
+    items.insert(0, Item(scope, {Rank.IDENTITY: WHOLE}, "Sessions:"))
     linking = [part for part in parts if part.bundle.header.pr and not part.bundle.header.pr_branch]
     if linking and not last.bundle.header.pr:
         label = f"Last pull request (in session {linking[-1].name}):"
@@ -75,8 +86,12 @@ def _stories(parts: Sequence[Part], style: Style, closing: Message | None) -> li
         steps = steps_of(part.bundle, part.notes)
         facts, own = Facts(part.bundle, notes=part.notes), style._replace(session=part.name)
         items = story(facts, own, steps, closing if is_last else None).items
+        for item in items:
+            if item.noun == "commit":  # which a reviewer needs as much as the findings
+                item.wants[Rank.KEY_FINDINGS] = WHOLE
         if not is_last:
             _set_back(items, later_prompts)
+            _thin_out(items)
         later_prompts += len(part.bundle.prompts)
         sections.insert(0, Section(_heading(part), items))
     return sections
@@ -94,9 +109,23 @@ def _set_back(items: list[Item], later_prompts: int) -> None:
                     item.wants[Rank.LONGER_WORDS] = max(width, longer)
 
 
+def _thin_out(items: list[Item]) -> None:
+    """On a long branch, old prompts would leave no room for findings. A session's first stays."""
+    first, *prompts = [item for item in items if item.noun == "prompt"]
+    first.age = min(first.age, _LATEST_PROMPTS)
+    old = [item for item in prompts if item.age > _LATEST_PROMPTS]
+    for item in old:
+        item.wants[Rank.FINDINGS] = item.wants.pop(Rank.EVERY_PROMPT)
+        item.wants.pop(Rank.LONGER_WORDS, None)
+    if old:  # what is nested would seem to answer the last prompt that is shown
+        for item in items:
+            item.is_nested = False
+
+
 def _heading(part: Part) -> str:
     header = part.bundle.header
-    days = " to ".join(dict.fromkeys(time[:10] for time in (header.ts, header.end) if time))
     kept, total = len(part.bundle.prompts), len(part.whole.prompts)
     share = f"{kept} of its {plural(total, 'prompt')}" if kept < total else ""
-    return joined(", ", f"The story of session {part.name}", title_in(header), days, share)
+    return joined(
+        ", ", f"The story of session {part.name}", title_in(header), state.time_span(header), share
+    )

@@ -52,7 +52,7 @@ def _sections(facts: Facts, style: Style) -> list[Section]:
     carried = chain.carried_on(bundle, facts.earlier)
     return [
         state.identity(bundle, carried, style),
-        *state_sections(facts, style, steps, carried),
+        *state_sections(facts, style, steps, carried, steps),
         chain.set_aside(facts.earlier, carried),
         *chain.earlier_sections(bundle, carried, style),
         story(facts, style, steps, closing_of(facts)),
@@ -69,8 +69,9 @@ def _ending(facts: Facts) -> Facts:
 
 
 def state_sections(
-    facts: Facts, style: Style, steps: list[Step], carried: Sequence[Bundle]
+    facts: Facts, style: Style, steps: list[Step], carried: Sequence[Bundle], file_steps: list[Step]
 ) -> list[Section]:
+    """`file_steps` tell what became of the edits."""
     bundle, worktree = facts.bundle, facts.worktree
     checks = checks_section(steps, style)
     checked = " ".join(item.text for item in checks.items if Rank.WORK in item.wants)
@@ -79,7 +80,7 @@ def state_sections(
         state.open_tasks(bundle, carried),
         checks,
         files.since_the_session(bundle, worktree),
-        *files.file_sections(bundle, steps, worktree),
+        *files.file_sections(bundle, file_steps, worktree),
         files.edits_in_doubt(bundle),
         *left_behind(steps, worktree, style),
         how_things_are_run(steps, bundle.header.cwd, style, checked),

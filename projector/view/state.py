@@ -4,7 +4,15 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from projector.bundle.model import DONE_ELSEWHERE, Action, Bundle, Compaction, Prompt, short_id
+from projector.bundle.model import (
+    DONE_ELSEWHERE,
+    Action,
+    Bundle,
+    Compaction,
+    Header,
+    Prompt,
+    short_id,
+)
 from projector.notes.model import Message, Notes, Speaker
 from projector.text import joined, keep_end, plural
 from projector.view.facts import Facts, Style
@@ -48,11 +56,17 @@ def identity(bundle: Bundle, earlier: Sequence[Bundle], style: Style) -> Section
     return Section("", [Item(text, {rank: 400}, label) for label, text, rank in rows if text])
 
 
-def _dates(bundle: Bundle) -> str:
-    start, end = (time[:16].replace("T", " ") for time in (bundle.header.ts, bundle.header.end))
+def time_span(header: Header) -> str:
+    start, end = (time[:16].replace("T", " ") for time in (header.ts, header.end))
     if not start:
         return ""
-    dates = joined(" to ", start, end.removeprefix(start[:11])) + " UTC"
+    return joined(" to ", start, end.removeprefix(start[:11])) + " UTC"
+
+
+def _dates(bundle: Bundle) -> str:
+    dates = time_span(bundle.header)
+    if not dates:
+        return ""
     compactions = sum(isinstance(entry, Compaction) for entry in bundle.entries)
     return f"{dates}, {plural(compactions, 'compaction')}" if compactions else dates
 
