@@ -17,7 +17,7 @@ from projector.view.steps import steps_of
 from projector.view.story import story
 
 _FILES_FIRST = 25
-_LATEST_PROMPTS = 50
+_LATEST_PROMPTS = 40
 _ONLY_OF_THE_LAST = (Rank.RECENT_WORDS, Rank.CONTEXT)
 
 
@@ -112,6 +112,10 @@ def _set_back(items: list[Item], later_prompts: int) -> None:
 def _thin_out(items: list[Item]) -> None:
     """On a long branch, old prompts would leave no room for findings. A session's first stays."""
     first, *prompts = [item for item in items if item.noun == "prompt"]
+    if first.age > _LATEST_PROMPTS:
+        for item in items:
+            if Rank.CONTEXT in item.wants:
+                item.wants[Rank.FINDINGS] = item.wants.pop(Rank.CONTEXT)
     first.age = min(first.age, _LATEST_PROMPTS)
     old = [item for item in prompts if item.age > _LATEST_PROMPTS]
     for item in old:
