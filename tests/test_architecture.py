@@ -13,7 +13,7 @@ PACKAGE = Path(projector.__file__).parent
 STAGES = """
     errors version text words system jsonl masking gate settings bundle shell setup agents notes
     triage tokens store view capture sessions searching loading recalling keeping hook
-    doctor cli api __init__ __main__
+    journal doctor cli api __init__ __main__
 """.split()  # noqa: SIM905
 AGENT_FOLDERS = {path.parent.name for path in PACKAGE.glob("agents/*/__init__.py")}
 

@@ -21,6 +21,7 @@ COMMANDS = {
     "list": "listing",
     "search": "search",
     "why": "why",
+    "log": "log",
     "show": "show",
     "keep": "keep",
     "stats": "stats",

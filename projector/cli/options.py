@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+from datetime import UTC, tzinfo
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -67,9 +68,11 @@ AgentOption = Annotated[
 MostOption = Annotated[int | None, count_option("-n", "The most sessions to print.")]
 
 
-def selection(since: str, until: str, branch: str, agent: str, most: int | None) -> Selection:
+def selection(
+    since: str, until: str, branch: str, agent: str, most: int | None, zone: tzinfo | None = UTC
+) -> Selection:
     try:
-        return selected(since, until, branch, agent, most)
+        return selected(since, until, branch, agent, most, zone)
     except ProjectorError as error:
         raise typer.BadParameter(str(error)) from None
 

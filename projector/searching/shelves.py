@@ -60,6 +60,13 @@ class Shelves:
         if waiting:
             self._bundles, self._kept = self.store.files(), self.store.notes_files()
 
+    def catch_up_with_the_asker(self) -> None:
+        """For a command that tells of its latest work too."""
+        for session in self._compactions:
+            if (transcript := find_transcript(session)) and belongs(transcript, self.store):
+                self.fresh.catch_up(transcript)
+                self._look_again_at(session)
+
     def _may_be_ahead(self, transcript: Transcript) -> bool:
         bundle = self._bundles.get(transcript.session)
         return not bundle or transcript.changed_at > bundle.st_mtime - _WRITE_SECONDS

@@ -8,12 +8,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from projector import agents
-from projector.agents.lookup import find_transcript
 from projector.errors import ProjectorError
 from projector.searching.origins import Origin, Record, spelt
 from projector.searching.reasons import reason_for
 from projector.searching.shelves import Shelves
-from projector.sessions.discover import belongs
 from projector.sessions.reading import Reading
 from projector.system import commits, git
 from projector.system.commits import Commit
@@ -52,9 +50,7 @@ def why(shelves: Shelves, target: str) -> list[tuple[Commit | None, list[Why]]]:
             "`why` needs git, and this folder is in no repository that it can read"
         )
     fresh, gate = shelves.fresh, shelves.store.gate
-    for session in agents.asking() - {""}:
-        if (transcript := find_transcript(session)) and belongs(transcript, fresh.store):
-            fresh.catch_up(transcript)
+    shelves.catch_up_with_the_asker()
     readings, told = {}, []
     for commit, origins in _changes(Record(fresh, root), root, target):
         commit = commit and commit._replace(subject=gate.mask(commit.subject))

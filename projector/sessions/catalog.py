@@ -15,6 +15,7 @@ from projector.system.files import read_if_plain
 from projector.text import joined, keep_start
 
 _LABEL_CHARS = 70
+_SHORTEST_ID = 8
 
 
 def headers(store: Store) -> list[Header]:
@@ -38,6 +39,12 @@ def short_ids(sessions: Iterable[str]) -> dict[str, str]:
         for session in pair:
             lengths[session] = max(lengths[session], shared + 1)
     return {session: session[:length] for session, length in lengths.items()}
+
+
+def short_ids_among(wanted: Iterable[str], every: Iterable[str]) -> dict[str, str]:
+    """Only an id that starts in the same way can make one of these longer."""
+    starts = {session[:_SHORTEST_ID] for session in wanted}
+    return short_ids({session for session in every if session[:_SHORTEST_ID] in starts})
 
 
 def day(header: Header) -> str:

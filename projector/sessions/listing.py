@@ -1,14 +1,19 @@
 """The stored sessions with their sizes, for `list` and `stats`."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
 from typing import NamedTuple
 
 from projector import agents
 from projector.agents.lookup import transcripts_of
 from projector.bundle.model import Header
-from projector.sessions.catalog import headers, label, recency, short_ids
+from projector.errors import ProjectorError
+from projector.sessions.catalog import label, recency, short_ids_among
 from projector.sessions.selection import Selection
 from projector.store import index
+from projector.store.spans import spans
 from projector.store.store import Store
 from projector.tokens.count import TokenCounter
 
@@ -27,22 +32,35 @@ class Listed(NamedTuple):
         return label(self.header, self.store)
 
 
-def short_ids_of(stores: Sequence[Store]) -> dict[str, str]:
-    return short_ids({session for store in stores for session in store.files()})
+def selected_headers(
+    store: Store, selection: Selection, files: dict[str, os.stat_result]
+) -> Iterator[Header]:
+    """The newest first. A header is read only when its turn comes."""
+    for end, session, start in spans(store, files):
+        if selection.admits(start, end, selection.branch, selection.agent):
+            with suppress(ProjectorError):
+                header = store.read(session, header_only=True).header
+                if selection.admits(start, end, header.branch, agents.name_in(header)):
+                    yield header
 
 
 def listed(stores: Sequence[Store], selection: Selection = Selection()) -> list[Listed]:
-    found, counter, ids = [], TokenCounter(), short_ids_of(stores)
-    for store in stores:
-        indexed = index.read(store._replace(patience=_PATIENCE_SECONDS), counter)
+    chosen, counter = [], TokenCounter()
+    every: list[str] = []
+    for store in (each._replace(patience=_PATIENCE_SECONDS) for each in stores):
+        files = store.files()
+        every += files
+        found = list(islice(selected_headers(store, selection, files), selection.most))
+        if selection.most:
+            indexed = index.some(store, counter, {h.session: files[h.session] for h in found})
+        else:
+            indexed = index.read(store, counter)
         rows = {row.session: row for row in indexed}
-        for header in headers(store):
-            session, end = header.session, header.end or header.ts
-            is_wanted = selection.admits(header.ts, end, header.branch, agents.name_in(header))
-            if is_wanted and session in rows:
-                found.append(Listed(store, header, ids.get(session, session), rows[session]))
-    found.sort(key=lambda each: recency(each.header), reverse=True)
-    return found[: selection.most]
+        chosen += [(store, each, rows[each.session]) for each in found if each.session in rows]
+    chosen.sort(key=lambda each: recency(each[1]), reverse=True)
+    chosen = chosen[: selection.most]
+    ids = short_ids_among([header.session for _, header, _ in chosen], every)
+    return [Listed(store, header, ids[header.session], row) for store, header, row in chosen]
 
 
 def findings_of(found: Sequence[Listed]) -> list[str]:

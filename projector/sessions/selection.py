@@ -1,7 +1,7 @@
 """Narrow sessions down by time, branch and agent."""
 
 import re
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, timedelta, tzinfo
 from typing import NamedTuple
 
 from projector import agents
@@ -27,17 +27,19 @@ class Selection(NamedTuple):
         return self.branch in ("", branch) and self.agent in ("", agent)
 
 
-def selected(since: str, until: str, branch: str, agent: str, most: int | None) -> Selection:
-    """From the words that a person gives."""
+def selected(
+    since: str, until: str, branch: str, agent: str, most: int | None, zone: tzinfo | None = UTC
+) -> Selection:
+    """From the words that a person gives. With no `zone`, a date is the local one."""
     try:
-        start = moment(since) if since else ""
-        end = moment(until, day_ends=True) if until else ""
+        start = moment(since, zone=zone) if since else ""
+        end = moment(until, day_ends=True, zone=zone) if until else ""
     except ValueError as error:
         raise ProjectorError(str(error)) from None
     return Selection(start, end, branch, agent and agents.called(agent).name, most)
 
 
-def moment(text: str, day_ends: bool = False) -> str:
+def moment(text: str, day_ends: bool = False, zone: tzinfo | None = UTC) -> str:
     """A time in UTC, as bundles spell it. Raises ValueError, which names the cause."""
     text = text.strip()
     now = datetime.now(UTC)
@@ -46,7 +48,7 @@ def moment(text: str, day_ends: bool = False) -> str:
     if re.fullmatch(r"(?i)\d+ ?m", text):
         raise ValueError(f"{text} could be minutes or months; {_FORMS}")
     if text.lower() in _DAYS_AGO:
-        text = (now - timedelta(days=_DAYS_AGO[text.lower()])).date().isoformat()
+        text = (now.astimezone(zone) - timedelta(days=_DAYS_AGO[text.lower()])).date().isoformat()
     text = _year_first(text)
     try:
         parsed = datetime.fromisoformat(text)
@@ -54,7 +56,10 @@ def moment(text: str, day_ends: bool = False) -> str:
         raise ValueError(f"{text!r} is not a date; {_FORMS}") from None
     if day_ends and len(text) <= len("2026-03-02"):
         parsed = parsed.replace(hour=23, minute=59, second=59)
-    return _spelt(parsed.astimezone(UTC) if parsed.tzinfo else parsed)
+    try:
+        return _spelt(parsed.replace(tzinfo=parsed.tzinfo or zone).astimezone(UTC))
+    except (OverflowError, OSError):
+        raise ValueError(f"{text} is out of range; {_FORMS}") from None
 
 
 def _year_first(text: str) -> str:

@@ -14,6 +14,7 @@ from projector.system.files import read_if_plain, write_atomically
 from projector.tokens.count import ESTIMATE, TokenCounter
 
 LARGE_TOKENS = 10_000  # a bundle past this is flagged
+_FEW = 100  # rows, for which searching the index is faster than parsing it
 
 
 class Row(NamedTuple):
@@ -62,6 +63,21 @@ def read(store: Store, counter: TokenCounter) -> list[Row]:
         with suppress(ProjectorError), store.changing():
             return rewrite(store, counter, found)
     return [each.row for each in found]
+
+
+def some(store: Store, counter: TokenCounter, files: dict[str, os.stat_result]) -> list[Row]:
+    """The true rows of at least these bundles, if possible without a look at all the others."""
+    path, rows = store.folder / INDEX, []
+    stored = read_if_plain(path) if len(files) <= _FEW else b""
+    written_at = os.lstat(path).st_mtime_ns if stored else 0
+    for session, file in files.items():
+        at = stored.find(f'"session":"{session}"'.encode())
+        line = stored[stored.rfind(b"\n", 0, at) + 1 : stored.find(b"\n", at)] if at > 0 else b""
+        row = _decode(line)
+        if not row or row.session != session or not row.is_exact or file.st_mtime_ns > written_at:
+            return read(store, counter)
+        rows.append(row._replace(objective=store.gate.mask(row.objective)))
+    return rows
 
 
 def survey(

@@ -23,7 +23,7 @@ from projector.system.files import (
 INDEX = "index.jsonl"
 _NOTES = "notes.jsonl"
 _SHORTEST_ID = 20
-_BOOKKEEPING = (".lock", ".stamps", ".forgotten", ".keep", ".DS_Store")
+_BOOKKEEPING = (".lock", ".stamps", ".forgotten", ".keep", ".spans", ".DS_Store")
 
 
 class Store(NamedTuple):

@@ -44,6 +44,18 @@ def commit_at(root: Path, revision: str) -> Commit | None:
     return commits[0] if commits else None
 
 
+def subjects_of(root: Path, ids: Sequence[str]) -> dict[str, str]:
+    """Of those that this repository has."""
+    known = [each for each in ids if re.fullmatch("[0-9a-f]{7,64}", each)]
+    subjects: dict[str, str] = {}
+    for start in range(0, len(known), _MOST_PATHS):
+        some = known[start : start + _MOST_PATHS]
+        output = ask(root, "log", "--no-walk", "--ignore-missing", "--format=%H %s", *some, "--")
+        for commit, _, subject in (line.partition(" ") for line in (output or "").split("\n")):
+            subjects |= {each: subject for each in some if commit.startswith(each)}
+    return subjects
+
+
 def commits_of_file(root: Path, path: str, most: int) -> list[Commit]:
     """The latest first, each with only that file, under the name that it had."""
     return _log(root, f"-{most}", "--no-merges", "--follow", "HEAD", "--", path)

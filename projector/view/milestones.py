@@ -64,7 +64,7 @@ def _commits(step: Step, branch: str) -> Iterator[str]:
     ids, folder = step.commit.split(), place_of_commit(step)
     place = f"in {keep_start(folder, 60)}" if folder else ""
     amends = "(amended)" if "--amend" in step.target else ""
-    given = ["".join(groups) for groups in re.findall(_GIVEN, step.target)]
+    given = subjects_in(step.target)
     printed = {
         line["id"]: line for line in git_output.commits_in(step.commit_lines, f" log {step.target}")
     }
@@ -76,13 +76,23 @@ def _commits(step: Step, branch: str) -> Iterator[str]:
             if not place and on not in (None, branch, "detached"):
                 where = f"on {on}"
         yield joined(" ", "Commit", commit, _quoted(subject), where, amends)
-    is_vouched = all(part.is_vouched for part in parts_with(Effect.COMMITS, step.target))
-    is_whole = bool(step.folder)  # as the notes have it, with any pipe that hid its status
     for subject in given or [""] if not ids else ():
-        if step.verdict == PASSED or (is_whole and is_vouched and not step.status):
+        if is_confirmed(step):
             yield joined(" ", "Commit", _quoted(subject) or "made", place, amends)
         else:
             yield joined(" ", "Ran git commit", _quoted(subject), place, "(outcome not confirmed)")
+
+
+def subjects_in(command: str) -> list[str]:
+    """As far as the command has them: a bundle may have cut one."""
+    return ["".join(groups) for groups in re.findall(_GIVEN, command)]
+
+
+def is_confirmed(step: Step) -> bool:
+    """Whether a commit that printed no id is known to have been made."""
+    is_vouched = all(part.is_vouched for part in parts_with(Effect.COMMITS, step.target))
+    is_whole = bool(step.folder)  # as the notes have it, with any pipe that hid its status
+    return step.verdict == PASSED or (is_whole and is_vouched and not step.status)
 
 
 def _quoted(subject: str) -> str:

@@ -1,0 +1,106 @@
+"""`log`."""
+
+import re
+import sys
+from collections.abc import Iterator
+from dataclasses import asdict
+from datetime import date, timedelta
+from itertools import groupby
+
+from projector import agents
+from projector.cli import options
+from projector.cli.output import Styled, say, say_json, with_progress
+from projector.journal import Part, journal
+from projector.searching.shelves import shelves_of
+from projector.text import joined, keep_start, plural
+from projector.view.fit import flat
+
+_DAYS = 7
+_MOST_ASKED = 3
+_MOST_OPEN = 5
+_LABEL_CHARS = 80
+_MARKUP = r"([\\`*\[\]<>|~&]|(?<!\w)[_@]|_(?!\w))"
+
+
+def command(
+    since: options.SinceOption = "",
+    until: options.UntilOption = "",
+    branch: options.BranchOption = "",
+    agent: options.AgentOption = "",
+    most: options.MostOption = None,
+    everywhere: options.AllOption = False,
+    named_store: options.StoreOption = None,
+    as_json: options.JsonOption = False,
+) -> None:
+    """Tell what was done on each day, by default of the last seven."""
+    if not since:
+        end = options.selection("", until, "", "", None).until[:10]
+        last = max(date.fromisoformat(end), date(1971, 1, 1)) if end else date.today()
+        since = (last - timedelta(days=_DAYS - 1)).isoformat()
+    selection = options.selection(since, until, branch, agent, most, zone=None)
+    stores = options.chosen_stores(named_store, everywhere)
+    parts = journal(shelves_of(stores, not named_store, with_progress("Projecting")), selection)
+    if as_json:
+        say_json([_as_json(part) for part in parts])
+    elif not parts:
+        say(f"No session since {since} matches. `--since` looks further back.")
+    else:
+        say(*list(_pieces(parts, everywhere))[1:])
+
+
+def _as_json(part: Part) -> dict[str, object]:
+    header = part.header
+    about = {"session": header.session, "agent": agents.name_in(header), "label": part.label}
+    return about | {"scripted": header.scripted, "store": str(part.store.folder)} | asdict(part.day)
+
+
+def _text(text: str) -> str:
+    """People's words are never markup."""
+    return flat(text) if sys.stdout.isatty() else re.sub(_MARKUP, r"\\\1", flat(text))
+
+
+def _pieces(parts: list[Part], everywhere: bool) -> Iterator[Styled]:
+    for store, own in groupby(parts, key=lambda part: part.store):
+        if everywhere:
+            yield from (
+                "\n\n",
+                (f"# {_text((store.project or store.folder).name)}", "bold magenta"),
+            )
+        for day, grouped in groupby(own, key=lambda part: part.day.date):
+            yield from ("\n\n", (f"## {day}, {date.fromisoformat(day):%A}", "bold"), "\n")
+            of_the_day = list(grouped)
+            for part in of_the_day:
+                yield from () if part.header.scripted else _session(part)
+            if runs := [part for part in of_the_day if part.header.scripted]:
+                commits = sum(len(part.day.commits) for part in runs)
+                made = f", with {plural(commits, 'commit')}" if commits else ""
+                yield f"\n- {plural(len(runs), 'run')} of a script{made}", "dim"
+
+
+def _session(part: Part) -> Iterator[Styled]:
+    day = part.day
+    about = joined(", ", part.short_id, part.header.agent, *day.branches)
+    yield from (
+        "\n- ",
+        (_text(keep_start(part.label, _LABEL_CHARS)), "cyan"),
+        (f" ({_text(about)})", "dim"),
+    )
+    asked = [
+        text for text in day.asked if not part.label.startswith(text.rstrip("…")[:_LABEL_CHARS])
+    ]
+    rows = [("Asked:", text, "") for text in _some(asked, _MOST_ASKED)]
+    rows += [
+        (joined(" ", "Commit", c.id) + ":", c.subject or "(subject unknown)", "green")
+        for c in day.commits
+    ]
+    rows += [("Pull request:", each, "green") for each in dict.fromkeys(day.pull_requests)]
+    rows += [("Last check failed:", each, "red") for each in day.failing]
+    rows += [
+        ("Open, as last listed:", each, "yellow") for each in _some(day.open_tasks, _MOST_OPEN)
+    ]
+    for label, text, colour in rows:
+        yield from ("\n  - ", (label, colour or "dim"), f" {_text(text)}")
+
+
+def _some(texts: list[str], most: int) -> list[str]:
+    return texts if len(texts) <= most + 1 else [*texts[:most], f"({len(texts) - most} more)"]
