@@ -47,6 +47,7 @@ class Agent:
             "transcript": os.path.abspath(transcript) if transcript else "",
             "folder": os.path.abspath(self.caller().project or fields.get("cwd", "")),
             "terminal": self.caller().terminal,
+            "lag": "",  # seconds, if its transcript may be written only after the event
         }
 
     def opened(self, transcript: "Transcript") -> "BinaryIO":
@@ -56,6 +57,10 @@ class Agent:
     def sessions_in(self, file: "Path") -> "list[Transcript] | None":
         """If that file is one of its own, and holds many."""
         return None
+
+    def problems(self) -> list[str]:
+        """Why some of its sessions can't even be listed, a line for each cause."""
+        return []
 
     def format(self) -> "Format":
         return import_module(f"{self.__module__}.format")

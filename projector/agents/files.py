@@ -9,6 +9,7 @@ from pathlib import Path
 
 from projector.agents.base import Agent
 from projector.agents.protocol import Transcript
+from projector.system import git
 
 UUID = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 
@@ -60,3 +61,9 @@ def sessions_under(folder: Path) -> Iterator[Path]:
 
 def _outlived_its_transcript(folder: Path) -> bool:
     return is_uuid(folder.name) and (folder / "subagents").is_dir()
+
+
+def repository_of(folder: Path) -> Path:
+    """For a client that names no project, it is the repository that holds the session's folder."""
+    root = git.root_of(folder) if folder.is_absolute() and folder.exists() else None
+    return root if root and root != Path.home() else folder

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from projector.cli.options import SESSION_OR_FILE_HELP, JsonOption, StoreOption, count_option
-from projector.cli.output import say, say_json, with_progress
+from projector.cli.output import complain_of_agents, say, say_json, with_progress
 from projector.loading import Request, load
 from projector.sessions.gather import BUDGET, Room
 from projector.tokens.count import TokenCounter
@@ -51,6 +51,7 @@ def command(
         raise typer.BadParameter("give either SESSION or --find WORDS")
     if branch and (session or find):
         raise typer.BadParameter("give --branch NAME without SESSION or --find WORDS")
+    complain_of_agents()
     counter, room, style = TokenCounter(), Room(budget, max_chars), Style(focus, standalone)
     request = Request(session, find, project, named_store, room, style, branch)
     loaded = load(request, counter, with_progress("Indexing"))

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
+from projector import agents
 from projector.bundle.codec import to_json
 from projector.errors import ProjectorError
 from projector.gate import Gate
@@ -35,6 +36,12 @@ def complain(message: str) -> None:
     with suppress(ProjectorError, OSError):
         gate = load_settings(terminal_project()).gate
     print(f"project-transcript: {gate.mask(message)}", file=sys.stderr)
+
+
+def complain_of_agents() -> None:
+    for agent in agents.AGENTS:
+        for problem in agent.problems():
+            complain(problem)
 
 
 def table(

@@ -13,7 +13,7 @@ from projector.capture.batch import Batch, Source, every_source, failure, source
 from projector.capture.session import Result, State, save
 from projector.cli import summary
 from projector.cli.options import JsonOption, StoreOption, count_option, paths_argument
-from projector.cli.output import complain, progress_bar
+from projector.cli.output import complain, complain_of_agents, progress_bar
 from projector.errors import ProjectorError, naming
 from projector.settings import Settings
 from projector.tokens.count import TokenCounter
@@ -48,6 +48,8 @@ def command(
     if everything == bool(paths):
         raise typer.BadParameter("give either PATH... or --all")
     found = sources(paths) if paths else every_source()
+    if everything:
+        complain_of_agents()
     if not found and not everything:
         raise ProjectorError(f"no sessions in {', '.join(map(str, paths or ()))}")
     if not found:

@@ -87,6 +87,7 @@ def _project(event: HookEvent, store: Store, started: float) -> None:
     """Store what is there at once, then look again for what landed meanwhile."""
     counter, problem = TokenCounter(), ""
     may_be_mid_reply = event["cause"] == "clear" or event["name"] == COMPACTION
+    settle = float(event.get("lag") or (SETTLE_SECONDS if may_be_mid_reply else 0))
     stamp = None
     for _ in range(3):
         transcript = find_transcript(event["session"], event["transcript"])
@@ -97,8 +98,7 @@ def _project(event: HookEvent, store: Store, started: float) -> None:
         if transcript:  # a session in which no prompt was sent has none
             result = refresh(transcript, store, counter)
             problem = f"{result.bundle} is partial: {result.problem}" if result.problem else ""
-        if may_be_mid_reply:
-            time.sleep(max(0.0, started + SETTLE_SECONDS - time.monotonic()))
+        time.sleep(max(0.0, started + settle - time.monotonic()))
     if problem:
         raise ProjectorError(problem)
 

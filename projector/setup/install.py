@@ -77,16 +77,16 @@ def installing(
             yield Change(scope.original, data)
         yield Change(scope.settings, entries.serialise(after, data), "; ".join(summaries))
     for name, text in skills.items():
-        yield from _skill(scope, name, text)
+        yield from adding_skill(scope, name, text)
     if events or rules:
-        yield from _exclusion(scope)
+        yield from excluding(scope)
 
 
 def _rules_in(scope: Scope, settings: entries.Settings) -> list[str]:
     return permissions.own_rules(settings, scope.is_our_rule)
 
 
-def _skill(scope: Scope, name: str, text: bytes) -> Iterator[Change]:
+def adding_skill(scope: Scope, name: str, text: bytes) -> Iterator[Change]:
     present = content_of(scope.skill(name))
     if present is not None and SIGNATURE.encode() not in present:
         problem = f"{scope.skill(name)} is someone else's {scope.sign}{name}"
@@ -115,7 +115,7 @@ def _exclusion_of(scope: Scope) -> bytes:
     return _EXCLUSION.format(*scope.settings.parts[-2:]).encode()
 
 
-def _exclusion(scope: Scope) -> Iterator[Change]:
+def excluding(scope: Scope) -> Iterator[Change]:
     exclude = _exclude_file(scope)
     if not scope.repository or not exclude:
         return
@@ -147,9 +147,14 @@ def uninstalling(scope: Scope, folders: tuple[Path, ...]) -> Iterator[Change]:
     if original is not None:
         yield Change(scope.original, None)
     for name in (LOAD, RECALL):
-        yield from _removing_skill(scope, name, folders)
+        yield from removing_skill(scope, name, folders)
     # If the client has since put settings of its own there, they should stay out of git.
-    exclude = _exclude_file(scope) if not remains or original is not None else None
+    if not remains or original is not None:
+        yield from including_again(scope)
+
+
+def including_again(scope: Scope) -> Iterator[Change]:
+    exclude = _exclude_file(scope)
     listed = content_of(exclude) if exclude else None
     if exclude and listed and _exclusion_of(scope) in listed:
         yield Change(
@@ -157,7 +162,7 @@ def uninstalling(scope: Scope, folders: tuple[Path, ...]) -> Iterator[Change]:
         )
 
 
-def _removing_skill(scope: Scope, name: str, folders: tuple[Path, ...]) -> Iterator[Change]:
+def removing_skill(scope: Scope, name: str, folders: tuple[Path, ...]) -> Iterator[Change]:
     if not is_signed(scope.skill(name)):
         return
     ignore = scope.skill(name).with_name(".gitignore")

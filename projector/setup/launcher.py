@@ -54,6 +54,10 @@ def in_powershell(program: str) -> str:
     return "& '" + program.replace("'", "''") + "'"
 
 
+def in_own_shell(program: str) -> str:
+    return in_powershell(program) if sys.platform == "win32" else in_shell(program)
+
+
 def program_in(entry: object) -> str | None:
     """The program of a hook entry that runs our hook and nothing else, whoever wrote it."""
     program, *arguments = _words(entry) or [""]

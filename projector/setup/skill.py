@@ -10,6 +10,23 @@ file only when the next step needs it. Where the record says `project-transcript
 # The commands that a model may be let run unasked. They write only our own bundles and caches.
 READING_COMMANDS = ("recall", "search", "show", "list", "load", "why", "log")
 
+# For a client that passes a skill on as it is written.
+_LOAD = """\
+---
+{signature}
+name: loadbundle
+description: Pick up the work of an earlier session, of any agent. Only when asked for.
+---
+
+Run `{command} load --max-chars 28000`, and read all that it prints. That is the record of the last
+session in this project.
+
+If the person named a session or a subject, add `--find` and their words, quoted for the shell as
+one argument. If its last lines name close runners-up, offer them to the person. To open one, give
+its id in place of `--find`.
+
+"""
+
 _RECALL = """\
 ---
 {signature}
@@ -43,3 +60,7 @@ wrong or be out of date, so check them against the code. If nothing was found, s
 def recall_text(command: str, signature: str = SIGNATURE, fields: str = "") -> bytes:
     """`fields` are a client's own lines of front matter."""
     return _RECALL.format(signature=signature, name=RECALL, fields=fields, command=command).encode()
+
+
+def load_text(command: str) -> bytes:
+    return (_LOAD + CLOSING).format(signature=SIGNATURE, command=command).encode()

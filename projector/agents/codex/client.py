@@ -1,7 +1,6 @@
 """Register the hook and the skills with Codex, and give it a view."""
 
 import os
-import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
@@ -16,28 +15,12 @@ from projector.setup import entries, install
 from projector.setup.changes import Change, Installation, content_of
 from projector.setup.findings import Finding, check_programs
 from projector.setup.install import Scope
-from projector.setup.launcher import in_powershell, in_shell
-from projector.setup.skill import CLOSING, LOAD, RECALL, SIGNATURE, recall_text
+from projector.setup.launcher import in_own_shell
+from projector.setup.skill import LOAD, RECALL, load_text, recall_text
 from projector.system import git
 from projector.system.folders import NAME
 
 REMOUNT = Remount(utf8_bytes=10_000, names_its_terminal=False)  # past which it drops the middle
-# Codex passes a skill on as it is written, so the agent has to run the command.
-_SKILL = """\
----
-{signature}
-name: loadbundle
-description: Pick up the work of an earlier session, of any agent. Only when asked for.
----
-
-Run `{command} load --max-chars 28000`, and read all that it prints. That is the record of the last
-session in this project.
-
-If the person named a session or a subject, add `--find` and their words, quoted for the shell as
-one argument. If its last lines name close runners-up, offer them to the person. To open one, give
-its id in place of `--find`.
-
-"""
 # With this beside the skill, the model is not offered it, and the person can still type it.
 _HIDING = ((LOAD, "agents/openai.yaml", "policy:\n  allow_implicit_invocation: false\n"),)
 
@@ -64,9 +47,8 @@ def _checkout_scope(project: Path | None = None) -> Scope:
 
 
 def installing(user: bool, program: str, remount: bool | None, allow: bool) -> Installation:
-    command = in_powershell(program) if sys.platform == "win32" else in_shell(program)
-    skill = (_SKILL + CLOSING).format(signature=SIGNATURE, command=command).encode()
-    skills = {LOAD: skill, RECALL: recall_text(command)}
+    command = in_own_shell(program)
+    skills = {LOAD: load_text(command), RECALL: recall_text(command)}
     changes = list(install.installing(_scope(user), partial(_entry, command), skills, remount))
     if allow:
         scope = _scope(user) if user else _checkout_scope()

@@ -11,13 +11,12 @@ from pathlib import Path
 from projector.agents.codex import Codex
 from projector.agents.codex.format import ENVELOPE
 from projector.agents.codex.items import cwd_in, is_subagents, payload_of
-from projector.agents.files import UUID, in_file, still_there
+from projector.agents.files import UUID, in_file, repository_of, still_there
 from projector.agents.protocol import Transcript
 from projector.errors import ProjectorError
 from projector.jsonl.fields import string
 from projector.jsonl.lines import Lines
 from projector.jsonl.records import Records, records_on
-from projector.system import git
 from projector.system.files import make_private_folder, read_if_plain, write_atomically
 from projector.system.folders import cache_folder
 
@@ -178,10 +177,7 @@ def project_of(transcript: Transcript) -> Path | None:
     return project_at(Path(cwd))
 
 
-def project_at(folder: Path) -> Path:
-    """Codex names no project, so it is the repository that holds the session's folder."""
-    root = git.root_of(folder) if folder.is_absolute() and folder.exists() else None
-    return root if root and root != Path.home() else folder
+project_at = repository_of
 
 
 def title_of(session: str) -> str:
