@@ -6,6 +6,8 @@ The client waits for the hook to import this, so an agent loads its parts only w
 from projector.agents.base import Agent, Caller
 from projector.agents.claude import ClaudeCode
 from projector.agents.codex import Codex
+from projector.agents.copilot import Copilot
+from projector.agents.opencode import OpenCode
 from projector.errors import ProjectorError
 
 TYPE_CHECKING = False
@@ -13,7 +15,7 @@ if TYPE_CHECKING:
     from projector.bundle.model import Header
 
 # The last is the usual one. It takes what no other claims, and bundles leave out its name.
-AGENTS: tuple[Agent, ...] = (Codex(), ClaudeCode())
+AGENTS: tuple[Agent, ...] = (Copilot(), OpenCode(), Codex(), ClaudeCode())
 
 
 def usual() -> Agent:

@@ -24,6 +24,7 @@ class Agent:
 
     name: str  # in `--agent`, in JSON, and in a bundle's header
     title: str  # as people call it
+    has_hooks = True
     resume = ""  # the command that opens a session again, before its id
 
     def caller(self) -> Caller:

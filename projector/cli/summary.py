@@ -50,7 +50,11 @@ def report_missing_hooks(filled: set[tuple[str, Path]], as_json: bool) -> None:
     tell = complain if as_json else say
     for agent in agents.AGENTS:
         projects = sorted(project for name, project in filled if name == agent.name)
-        without = [project for project in projects if not agent.client().is_installed(project)]
+        without = [
+            project
+            for project in projects
+            if agent.has_hooks and not agent.client().is_installed(project)
+        ]
         if not without:
             continue
         install = f"project-transcript install --agent {agent.name}"

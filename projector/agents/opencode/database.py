@@ -1,0 +1,98 @@
+"""OpenCode's database, opened in place and read-only.
+
+It also holds logins, so nothing is selected but from the session tables, and it is never copied.
+"""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from projector.errors import ProjectorError
+from projector.jsonl.fields import mapping, string, unpacked, whole
+from projector.jsonl.parse import Record
+
+_TABLES = {1: "session", 2: "session_v2"}
+_LAST_MESSAGE = {
+    1: """SELECT id, time_updated,
+            (SELECT count(*) || ' ' || max(time_updated) FROM part WHERE message_id = message.id)
+          FROM message WHERE session_id = ? ORDER BY time_created DESC, id DESC LIMIT 1""",
+    2: """SELECT id, time_updated, seq
+          FROM session_message WHERE session_id = ? ORDER BY seq DESC LIMIT 1""",
+}
+_PATIENCE_SECONDS = 1
+
+
+class Row(NamedTuple):
+    id: str
+    directory: str
+    updated: int  # milliseconds
+    version: int
+
+
+class Database:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._ask = connection.execute
+        names = {name for (name,) in self._ask("SELECT name FROM sqlite_master")}
+        self._versions = [version for version, table in _TABLES.items() if table in names]
+        if not self._versions:
+            raise sqlite3.DatabaseError("it has no table of sessions that we know")
+
+    def sessions(self, only: str = "") -> list[Row]:
+        """Not subagents'. Of one that is in both versions' tables, the copy that went on."""
+        found: dict[str, Row] = {}
+        for version in self._versions:
+            query = f"SELECT id, directory, time_updated FROM {_TABLES[version]}"
+            query += " WHERE parent_id IS NULL" + (" AND id = ?" if only else "")
+            for session, directory, updated in self._ask(query, [only] if only else []):
+                row = Row(string(session), string(directory), whole(updated), version)
+                if row.id not in found or row.updated >= found[row.id].updated:
+                    found[row.id] = row
+        return list(found.values())
+
+    def info(self, row: Row) -> Record:
+        """As an export has it."""
+        query = f"SELECT title, revert FROM {_TABLES[row.version]} WHERE id = ?"
+        title, revert = self._ask(query, [row.id]).fetchone() or ("", "")
+        undone = {"messageID": mapping(unpacked(revert)).get("messageID")}
+        return {"id": row.id, "directory": row.directory, "title": title, "revert": undone}
+
+    def last_change(self, row: Row) -> tuple[int, str]:
+        """Its time, and a mark of it. Rows change in place, but only while they are the last."""
+        last = self._ask(_LAST_MESSAGE[row.version], [row.id]).fetchone() or ("", 0)
+        return max(row.updated, whole(last[1])), ascii((row, last, self.info(row)))
+
+    def is_mid_turn(self, row: Row) -> bool:
+        query = "SELECT data FROM message WHERE session_id = ? ORDER BY time_created DESC, id DESC"
+        last = self._ask(f"{query} LIMIT 1", [row.id]).fetchone() if row.version == 1 else None
+        return last is not None and "completed" not in mapping(_data(last).get("time"))
+
+    def messages(self, row: Row) -> Iterator[Record]:
+        """As an export has them."""
+        if row.version == 2:
+            query = "SELECT data, id, type FROM session_message WHERE session_id = ? ORDER BY seq"
+            for each in self._ask(query, [row.id]):
+                yield _data(each) | {"id": each[1], "type": each[2]}
+            return
+        query = "SELECT data, id FROM message WHERE session_id = ? ORDER BY time_created, id"
+        for each in self._ask(query, [row.id]):
+            parts = self._ask("SELECT data FROM part WHERE message_id = ? ORDER BY id", [each[1]])
+            yield {"info": _data(each) | {"id": each[1]}, "parts": [*map(_data, parts)]}
+
+
+def _data(row: tuple[object, ...]) -> Record:
+    return mapping(unpacked(row[0]))
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[Database]:
+    """All that is read within is of one moment."""
+    try:
+        address = f"{path.absolute().as_uri()}?mode=ro"
+        with closing(sqlite3.connect(address, timeout=_PATIENCE_SECONDS, uri=True)) as connection:
+            connection.text_factory = lambda data: data.decode("utf-8", "replace")
+            connection.execute("BEGIN")
+            yield Database(connection)
+    except sqlite3.Error as error:
+        raise ProjectorError(f"OpenCode's database {path} can't be read: {error}") from None
