@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from benchmarks import chart, generate, handoff, memory, scratch, search, speed, tables
+from benchmarks import chart, generate, handoff, memory, others, scratch, search, speed, tables
 from benchmarks.compression import study
 from fixtures.rollouts import at_a_limit
 from projector.agents.files import sessions_under
@@ -72,6 +72,7 @@ def main(
         ranks = search.ranks(typed, folder if folder and queries else work / "asked", work)
         searches = {size: search.at_scale(paths, size, work) for size in ((5,) if tiny else STORES)}
         kept = memory.figures(paths, 1e6 if tiny else 400e6, work, runs)
+        beside = others.figures(3 if tiny else 5000, 1 if tiny else 2000, runs)
         scale = speed.at_scale(3 if tiny else 1000, runs)
 
     about = (
@@ -91,6 +92,7 @@ def main(
         "handoff": tables.handoff(answers),
         "search": tables.search(ranks, searches),
         "memory": tables.memory(kept),
+        "others": tables.others(beside),
         "speed": tables.speed(races),
         "scale": tables.scale(scale),
     }
@@ -100,6 +102,7 @@ def main(
         "speed": [each._asdict() for each in races],
         "search": searches,
         "memory": kept,
+        "others": beside,
         "ranks": ranks,
         "handoff": [each._asdict() for each in answers],
     }

@@ -134,6 +134,10 @@ def memory(figures: dict[str, str]) -> str:
     return _table(("With kept notes", ""), figures.items())
 
 
+def others(figures: dict[str, str]) -> str:
+    return _table(("Other projects' sessions", "`load`"), figures.items())
+
+
 def speed(races: list[Race]) -> str:
     rows = [
         (

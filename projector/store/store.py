@@ -47,7 +47,8 @@ class Store(NamedTuple):
     def files(self) -> dict[str, os.stat_result]:
         """Each stored session's file. A link is not a bundle, and nor is a sync tool's copy."""
         found = self._files_ending("jsonl")
-        return {session: file for session, file in found.items() if not _is_a_copy(session, found)}
+        lengths = {length for length in map(len, found) if length >= _SHORTEST_ID}
+        return {name: file for name, file in found.items() if not _is_a_copy(name, found, lengths)}
 
     def notes_files(self) -> dict[str, os.stat_result]:
         return self._files_ending(_NOTES)
@@ -132,11 +133,11 @@ class Store(NamedTuple):
         write_atomically(self.folder / ".forgotten", lines.encode())
 
 
-def _is_a_copy(name: str, names: Container[str]) -> bool:
+def _is_a_copy(name: str, names: Container[str], lengths: set[int]) -> bool:
     """As in "index-LAPTOP". Other tools put a space or a dot in theirs, which no id has."""
     if name.startswith(("index-", "index_")):
         return True
-    return any(name[:at] in names for at in range(_SHORTEST_ID, len(name)) if name[at] in "-_")
+    return any(name[:at] in names for at in lengths if name[at : at + 1] in ("-", "_"))
 
 
 def read_bundle(path: Path, gate: Gate, header_only: bool = False) -> Bundle:

@@ -222,6 +222,8 @@ class Timeline:
             short = self._shortener.shorten(gate.mask(call.intent), limit, call.path, keep_pipes)
             return gate.line(short, limit)
         target = relative(call.intent, self.cwd)
+        if call.kind is Kind.READ and target == ".":  # a look at the folder, which is no file in it
+            target = call.intent
         if call.kind in (Kind.READ, Kind.CHANGE):
             return gate.text(target, limit).replace("\n", " ")
         if call.tool == "Grep" or call.intent.startswith("./"):

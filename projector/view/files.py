@@ -65,7 +65,7 @@ def files_in_play(bundle: Bundle) -> list[str]:
     for age, action in enumerate(reversed(_done(bundle, Kind.CHANGE, Kind.READ))):
         weight = 2 + min(action.count, 3) if kind_of(action.tool) is Kind.CHANGE else 1
         scores[relative(action.target, bundle.header.cwd)] += 1 + int(1000 * weight * 0.85**age)
-    return [path for path, _ in scores.most_common()]
+    return [path for path, _ in scores.most_common() if path != "."]
 
 
 def file_sections(bundle: Bundle, steps: list[Step], worktree: Worktree | None) -> list[Section]:

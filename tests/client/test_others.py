@@ -5,12 +5,14 @@ import os
 import re
 import subprocess
 import threading
+import time
+from copy import copy
 from pathlib import Path
 
 import pytest
 
 from projector.agents.injected import view_opening
-from tests.client.api import MockApi
+from tests.client.api import REPLY, MockApi
 from tests.client.chat import ChatApi
 from tests.client.driver import Client
 from tests.machine import eventually
@@ -38,6 +40,7 @@ def follow_the_skill(request):
 class Other:
     def __init__(self, name, machine, claude, api):
         self.name, self.agent, self.api = name, name.partition("-")[0], api
+        self.claude = claude
         modules = Path(os.environ["CLIENT_FOLDER"], "node_modules")
         self.program = next(modules.glob(PROGRAMS[name]))
         address = f"http://127.0.0.1:{api.server_port}/v1"
@@ -68,6 +71,8 @@ class Other:
 
     def ask(self, text):
         """Returns what the model was last sent."""
+        if self.name == "opencode-2" and text[0] == "/":  # whose `run` takes no command
+            return self._typed(text)
         arguments = {
             "copilot": ["--allow-all", "-p", text],
             "opencode-1": ["run", *(["--command", text[1:]] if text[0] == "/" else [text])],
@@ -75,6 +80,20 @@ class Other:
         }[self.name]
         options = {"stdin": subprocess.DEVNULL, "timeout": 100, "check": True}
         subprocess.run([self.program, *arguments], env=self.environment, **options)
+        return json.dumps(self.api.requests[-1]["messages"])
+
+    def _typed(self, text):
+        terminal = copy(self.claude)
+        terminal.environment = self.environment
+        terminal._tmux("new-session", "-d", "-x", "180", "-y", "50", self.program, "--standalone")
+        try:
+            terminal.wait_for(lambda: "coder" in terminal.screen())
+            time.sleep(2)  # it reads its commands after it has drawn itself
+            terminal.type(f"{text} ")
+            terminal.wait_for(lambda: "# Record of" in json.dumps(self.api.requests[-1]))
+            terminal.wait_for(lambda: REPLY in terminal.screen())
+        finally:
+            terminal._tmux("kill-server")
         return json.dumps(self.api.requests[-1]["messages"])
 
 
