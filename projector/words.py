@@ -9,6 +9,7 @@ from functools import lru_cache
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _RUN = f"[{UNSPACED}]+"
 _VOICING = "\u3099\u309a"  # of kana, which nobody leaves out
+_NOT_ASCII = r"[^\0-\x7f][^\0-\x7f]*"  # which is found much faster than with a plus
 _WORD = re.compile(r"[^\W_]+")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 
@@ -68,11 +69,12 @@ def joined_words(text: str) -> list[str]:
 
 def unmarked(text: str) -> str:
     """One spelling for all of a word's code points, without the marks that people leave out."""
-    return text if text.isascii() else re.sub(r"[^\0-\x7f]+", _without_marks, text)
+    return text if text.isascii() else re.sub(_NOT_ASCII, lambda run: _without_marks(run[0]), text)
 
 
-def _without_marks(run: re.Match[str]) -> str:
-    signs = unicodedata.normalize("NFKD", run[0])
+@lru_cache(1024)
+def _without_marks(run: str) -> str:
+    signs = unicodedata.normalize("NFKD", run)
     kept = (sign for sign in signs if not unicodedata.combining(sign) or sign in _VOICING)
     return unicodedata.normalize("NFC", "".join(kept))
 

@@ -116,17 +116,22 @@ def _by_words(
     if search.literal or commit or all(each.score.is_near for each in found.values()):
         holding = cache.stored_documents(commit[:7] or max(search.words.split(), key=len))
         whole = [n for n, score in scores.items() if search.literal and not score.is_near]
-        for number, document in chain(holding, ((n, cache.document(STORED, n)) for n in whole)):
+        in_other_forms = ((n, cache.document(STORED, n)) for n in whole if n not in found)
+        for number, document in chain(holding, in_other_forms):
             if number not in entries or (search.literal and number in found):
                 continue
-            lowered = folded(document)
             story = history.story_of_commit(document, commit) if commit else []
             if story:
                 found[number] = _Candidate(_SURE, entries[number], story)
-            elif words and all(word in lowered for word in words):
+            elif words and _has_all(document, words):
                 score = scores.get(number, _FOUND_INSIDE_A_WORD)._replace(is_near=False)
                 found[number] = _Candidate(score, entries[number])
     return list(found.values())
+
+
+def _has_all(document: str, words: list[str]) -> bool:
+    lowered = document.lower()
+    return all(word in lowered or word in folded(document) for word in words)
 
 
 def _by_file(cache: Cache, query: history.FileQuery, entries: dict[int, Entry]) -> list[_Candidate]:

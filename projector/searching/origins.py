@@ -19,6 +19,7 @@ from projector.searching.history import IN_A_WORKTREE, prompt_behind
 from projector.sessions.fresh import FreshStore
 from projector.shell.effects import Effect
 from projector.shell.parts import parts_of
+from projector.store.spans import Span, spans
 from projector.system.commits import Commit, last_authored
 from projector.system.files import read_if_plain
 from projector.text import ELLIPSIS, one_line
@@ -31,7 +32,6 @@ _MOST_SESSIONS = 12  # that are read for one commit, of each kind of evidence
 _MOST_FILES = 100
 _SUBJECT_CHARS = 50
 _SHORTEST_SUBJECT = 12  # of one that was cut, or that a squash lists
-_TIMES = re.compile(rb'"(?:ts|end)": ?"([^"]{19})')
 
 
 class Origin(NamedTuple):
@@ -53,13 +53,6 @@ class _Call(NamedTuple):
 _Finder = Callable[[Bundle, Sequence[str]], Iterator[tuple[_Call, str]]]
 
 
-class _Stored(NamedTuple):
-    end: str
-    start: str
-    session: str
-    data: bytes
-
-
 def spelt(seconds: float) -> str:
     return datetime.fromtimestamp(min(max(seconds, 0), 1 << 37), UTC).isoformat()[:19]
 
@@ -72,24 +65,28 @@ class Record:
         self._bundles: dict[str, Bundle] = {}
 
     @cached_property
-    def _stored(self) -> list[_Stored]:
+    def _spans(self) -> list[Span]:
         """The latest first."""
-        found, fresh = [], self._fresh
-        unsaved = fresh.unsaved()
-        for session in fresh.sessions():
-            path = fresh.store.path(session)
-            data = encode(fresh.stored(session)) if session in unsaved else read_if_plain(path)
-            times = [time.decode() for time in _TIMES.findall(data, 0, data.find(b"\n"))] or [""]
-            found.append(_Stored(max(times), min(times), session, data))
-        return sorted(found, key=lambda each: each[:3], reverse=True)
+        store, unsaved = self._fresh.store, self._fresh.unsaved()
+        found = [each for each in spans(store, store.files()) if each.session not in unsaved]
+        for header in (self._fresh.stored(session).header for session in unsaved):
+            found.append(Span(header.end or header.ts, header.session, header.ts))
+        return sorted(found, reverse=True)
+
+    def _has_any(self, session: str, needles: set[bytes]) -> bool:
+        if session in self._fresh.unsaved():
+            data = encode(self._fresh.stored(session))
+        else:
+            data = read_if_plain(self._fresh.store.path(session))
+        return any(needle in data for needle in needles)
 
     def _holding(self, texts: Sequence[str], since: str = "", until: str = "~") -> Iterator[Bundle]:
         needles = {to_json(text)[1:-1].encode("utf-8", "replace") for text in texts}
         count = 0
-        for end, start, session, data in self._stored:
+        for end, session, start in self._spans:
             if end < since or count == _MOST_SESSIONS:
                 return
-            if start <= until and any(needle in data for needle in needles):
+            if start[:19] <= until and self._has_any(session, needles):
                 count += 1
                 with suppress(ProjectorError):
                     if session not in self._bundles:
@@ -112,7 +109,7 @@ class Record:
         return origins
 
     def _by_id(self, commit: Commit) -> Iterator[tuple[Bundle, _Call, str]]:
-        for bundle in self._holding([commit.id[:7]]):
+        for bundle in self._holding([commit.id[:7]], spelt(commit.authored - _DAY_SECONDS)):
             for call in _calls(bundle):
                 if any(map(commit.id.startswith, commits_of(call.entry))):
                     yield bundle, call, BY_ID

@@ -39,7 +39,7 @@ _NOISE = r"""(?x)
     Exit\ code:?\ \d+$ | [\W_]*$ | \(\w+\ completed\ with\ no\ output\) | Shell\ cwd\ was\ reset
   | (?:\[\S+\]\ )? \?\s+\S+\s+\[no\ test\ files
 """
-_WORTH_MATCHING = r"(?i)\d |ok|pass|fail|finished|succe|could|\*\*\*"
+_WORTH_MATCHING = r"\d |ok|pass|fail|finished|succe|could|\*\*\*"
 _MOST_LINES = 200
 _MOST_BETWEEN = 2  # lines, between two of one total
 _LONGEST_LINE = 300
@@ -66,7 +66,7 @@ def bare(line: str) -> str:
 
 @lru_cache(_MOST_LINES)
 def is_total(line: str) -> bool:
-    if len(line) > _LONGEST_LINE or not re.search(_WORTH_MATCHING, line):
+    if len(line) > _LONGEST_LINE or not re.search(_WORTH_MATCHING, line.lower()):
         return False
     return re.fullmatch(_TOTAL, bare(line)) is not None
 

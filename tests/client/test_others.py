@@ -83,6 +83,7 @@ class Other:
         return json.dumps(self.api.requests[-1]["messages"])
 
     def _typed(self, text):
+        time.sleep(1)  # for the last terminal to be gone
         terminal = copy(self.claude)
         terminal.environment = self.environment
         terminal._tmux("new-session", "-d", "-x", "180", "-y", "50", self.program, "--standalone")
