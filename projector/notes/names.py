@@ -8,7 +8,7 @@ _DEFINITION = r"""(?xm)
     (?: def(?:p|module)? | func(?:\ \([^)\n]*\))? | fn | fun | function | class | struct | enum
       | interface | trait | type | module ) \ ([A-Za-z_][\w.]*+)
     (?= [\[:] | \ *[{=(<] | \ (?:do|struct|interface|extends|implements|func)\b|$)
-  | ^(?:export\ )? const\ (\w++) | ^([A-Z][A-Z\d_]{2,}+)\ (?::|=\ )
+  | ^(?:export\ )? const\ (?:enum\ )?(\w++) | ^([A-Z][A-Z\d_]{2,}+)\ (?::|=\ )
 """
 _PROSE = r"(?i)\.(?:md|mdx|txt|rst|adoc)$|(?:^|/)(?:licen[cs]e|readme|notice|\.gitignore)$"
 _MOST_NAMES = 30

@@ -39,10 +39,12 @@ speaks of earlier work, and before investigating an error that may have come up 
 In the project's folder, run `{command} recall "WORDS"`
 
 For WORDS, give a few distinctive ones that the answer would hold: a name, a file, part of an
-error. It prints passages, each with its session, date, speaker and a pointer such as `L12`.
+error. It prints passages, each with its session, date, speaker and a pointer such as `L12`. The
+sessions stand by date, and not by fit, so read to the end: a later passage may correct an earlier.
 
 If they don't answer, ask again in other words, 2 or 3 times in all. Add `--session SESSION` to look
-within one session, or `--budget 3000` to get more.
+within one session, `--since DATE` or `--until DATE` if you know when, or `--budget 3000` to get
+more. If the passages are of the wrong session, find the right one with `search` first.
 
 The same program has these commands too. Start it as above, also where its output says
 `project-transcript`.

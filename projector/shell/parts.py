@@ -119,7 +119,14 @@ class _Walk:
         if words[0] in ("bash", "sh", "zsh") and words[2:] and re.fullmatch(r"-l?c", words[1]):
             inner = parts_of(words[2])
             self._found += [
-                Part(p.effect, p.words, _moved(self._folder, p.folder), p.text) for p in inner
+                Part(
+                    p.effect,
+                    p.words,
+                    _moved(self._folder, p.folder),
+                    p.text,
+                    is_one_way=len(inner) > 1,
+                )
+                for p in inner
             ]
             return
         if words[0] in ("cd", "pushd", "popd"):

@@ -100,3 +100,11 @@ def test_uninstall_takes_back_what_install_wrote(machine, agent):
     assert "/loadbundle" in machine.error("install", "--agent", agent, "--remount")
     machine.run("uninstall", "--agent", agent)
     assert snapshot(machine.project) == before
+
+
+def test_the_clients_own_answers_and_receipts_are_nobodys_words(machine, t):
+    t.call(
+        "ask_user", {"message": "Go on?"}, "User responded: The user is not available to respond."
+    )
+    t.call("task", {"description": "Review"}, "Agent started in background. Tell the user to wait.")
+    assert said(t) == ["Add a fee"] and outcomes(t)[-1] == ("Agent", "Review", "unfinished")

@@ -106,3 +106,10 @@ def test_a_bad_database_gets_one_line_and_stops_no_other_agent(machine, database
         done = machine.run("load")
         assert "Round the tax" in done.stdout and cause in done.stderr
         assert done.stderr.count("\n") == 1 and cause in machine.out("doctor", code=1)
+
+
+def test_only_a_new_file_adds_all_its_names(machine, t, database):
+    t.call("write", {"filePath": "fee.py", "content": "def fee():"}, exists=False)
+    t.call("write", {"filePath": "tax.py", "content": "def tax():"}, exists=True)
+    machine.run(t.write(database))
+    assert "fee.py (+fee), tax.py\n" in machine.out("load")

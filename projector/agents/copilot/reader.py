@@ -31,7 +31,7 @@ _PASSED_OVER = (
     "hook.", "model.", "system.", "assistant.", "session.", "subagent.", "permission.", "skill.",
     "human_response.", "tool.", "user_input.", "external_tool.",
 )  # fmt: skip
-_ANSWER = r"(?s)User (?:responded|selected): ?(.+)"
+_ANSWER = r"(?s)User (?:responded|selected): ?(?! ?The user is not available)(.+)"  # in autopilot
 _MOST_OPEN = 2000
 
 Made = list[Call | TaskCall]
@@ -159,6 +159,8 @@ class CopilotReader:
         if is_a_command and (shell := calls.shell_that_runs_on(text)):
             self._shells[shell] = made
             return events
+        if first and first.kind is Kind.AGENT and text.startswith("Agent started in background"):
+            return events  # a receipt, and no report
         has_run = flag(data.get("success"))
         events += _ended(made, calls.status_of(data, is_a_command), calls.printed_in(text), has_run)
         if first and first.tool == "AskUserQuestion" and (answer := re.match(_ANSWER, text)):

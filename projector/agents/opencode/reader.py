@@ -112,6 +112,8 @@ class OpenCodeReader:
     def _tool(self, record: Record) -> list[Event]:
         teller, name = self._teller, string(record.get("name"))
         given, about = mapping(record.get("input")), mapping(record.get("about"))
+        if name == "write" and about.get("exists") is not False:
+            given = given | {"content": ""}  # nothing tells which of its names are new
         made = teller.calls(str(teller.place), calls.calls_of(name, given, self._session.cwd))
         status, error = calls.status_of(record), string(record.get("error"))
         output = string(record.get("output")) or error

@@ -17,7 +17,7 @@ from projector.jsonl.fields import first_string, flag, mapping, mappings, string
 from projector.jsonl.parse import Record
 
 _SHELL_INPUT = "The following tool was executed by the user"
-_OF_A_RESULT = ("exit", "timeout", "answers", "shellID", "status")
+_OF_A_RESULT = ("exit", "timeout", "answers", "shellID", "exists")
 _SILENT = frozenset({
     "reasoning", "file", "agent", "patch", "snapshot", "step-start", "step-finish", "retry", "idle",
     "system", "agent-switched", "model-switched", "subtask",
