@@ -17,6 +17,7 @@ _BRANCHING = frozenset({
 })  # fmt: skip
 _PASS_THE_END_ON = ("tail", "tee", "cat")
 _MOST_SETTINGS = 4
+_VARIABLE = r"\$\{?(\w+)"
 
 
 @dataclass(slots=True)
@@ -24,13 +25,18 @@ class Part:
     effect: Effect
     words: tuple[str, ...]  # the program and its arguments, without wrappers
     folder: str = ""  # where it runs, if the command has gone elsewhere
-    text: str = ""  # as written, after the settings that it needs
+    text: str = ""  # as written, with what is piped into it
+    settings: tuple[str, ...] = ()  # those before it that it needs, such as an `export`
     # What the whole command's exit status says of this part.
     is_vouched: bool = False  # a success means that it succeeded
     is_suspect: bool = False  # a failure may be its own
     is_filtered: bool = False  # the end of its output may have been dropped
     is_background: bool = False
     is_one_way: bool = False  # of several, as in a branch or around `||`
+
+    @property
+    def with_settings(self) -> str:
+        return "; ".join([*self.settings, self.text])
 
     @property
     def plainly(self) -> str:
@@ -124,6 +130,7 @@ class _Walk:
                     p.words,
                     _moved(self._folder, p.folder),
                     p.text,
+                    p.settings,
                     is_one_way=len(inner) > 1,
                 )
                 for p in inner
@@ -142,19 +149,14 @@ class _Walk:
             part.effect = Effect.LOOKS
             self._settings.append(text_of(node))
         elif not is_captured:
-            part.text = self._with_settings(text_of(node))
+            part.text = text_of(node)
+            part.settings = self._settings_for(part.text)
         self._found.append(part)
         if not is_captured:
             self._chain.append((node.start_byte, part))
 
-    def _with_settings(self, text: str) -> str:
-        needed = [
-            setting
-            for setting in self._settings[-_MOST_SETTINGS:]
-            if " " in setting.partition("=")[0]
-            or re.search(rf"\$\{{?{re.escape(setting.partition('=')[0])}\b", text)
-        ]
-        return "; ".join([*needed, text])
+    def _settings_for(self, text: str) -> tuple[str, ...]:
+        return tuple(each for each in self._settings[-_MOST_SETTINGS:] if _is_needed(each, text))
 
     def _weigh(self) -> None:
         """The status is that of the last `&&` chain, and of each pipe's last program."""
@@ -170,6 +172,7 @@ class _Walk:
                 is_filtered = following.is_filtered or following.words[0] not in _PASS_THE_END_ON
                 part.is_filtered, part.is_background = is_filtered, following.is_background
                 following.text = f"{part.text} | {following.text}"
+                following.settings = tuple(dict.fromkeys(part.settings + following.settings))
             if following and after == "||":
                 following.is_vouched = False  # it may not have run
                 following.is_one_way = True
@@ -180,6 +183,12 @@ class _Walk:
             part.is_one_way = part.is_one_way or not is_plain
             part.is_vouched = part.is_suspect = in_last_chain and is_plain and not is_piped
             following = part
+
+
+def _is_needed(setting: str, command: str) -> bool:
+    """An `export` or a `source` may always be. A plain variable is where it is named."""
+    name = setting.partition("=")[0]
+    return " " in name or name in re.findall(_VARIABLE, command)
 
 
 def _moved(folder: str, to: str) -> str:

@@ -8,7 +8,7 @@ from projector.bundle.paths import absolute, relative
 from projector.notes.model import Message, Step
 from projector.text import joined, plural
 from projector.view import state
-from projector.view.facts import Facts, Part, Style
+from projector.view.facts import Facts, Part, Style, Worktree
 from projector.view.fates import commits_here
 from projector.view.files import by_folder, changed_files
 from projector.view.fit import WHOLE, Item, Rank, Section
@@ -29,7 +29,7 @@ def render_branch(
     style = style._replace(session=last.name)
     steps = steps_of(last.bundle, last.notes)
     sections = [
-        _identity(parts, style),
+        _identity(parts, style, facts.worktree),
         *state_sections(facts, style, steps, facts.earlier, _with_other_commits(steps, last)),
         _earlier_files(parts),
         *_stories(parts, style, closing_of(facts)),
@@ -45,11 +45,12 @@ def _with_other_commits(steps: list[Step], part: Part) -> list[Step]:
     return list(heapq.merge(steps, commits, key=lambda step: step.line))
 
 
-def _identity(parts: Sequence[Part], style: Style) -> Section:
+def _identity(parts: Sequence[Part], style: Style, worktree: Worktree | None) -> Section:
     last = parts[-1]
     by_start = sorted((part.bundle for part in parts), key=lambda bundle: bundle.header.ts)
     first = next((bundle for bundle in by_start if bundle.header.objective), last.bundle)
-    items = state.identity(last.bundle, [] if first is last.bundle else [first], style).items
+    earlier = [] if first is last.bundle else [first]
+    items = state.identity(last.bundle, earlier, style, worktree).items
     scope = f"only {last.name} on this branch."
     if len(parts) > 1:
         scope = f"{len(parts)} on this branch, from {by_start[0].header.ts[:10]}."

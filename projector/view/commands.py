@@ -18,6 +18,7 @@ _RECENT_COMMANDS = 20
 _LAST_CHANGES = 4
 _COMMAND_CHARS = 200
 _LINE_CHARS = 160
+_LEAST_PART_CHARS = 40
 _MARKS = {"rejected": "rejected", "interrupted": "interrupted", "unfinished": "no end on record"}
 
 
@@ -72,8 +73,13 @@ def brief(step: Step, width: int) -> str:
     texts = [_shortened(part.text or part.plainly, step) for part in named]
     if len(parts_of(step.target)) == 1 or not texts:
         return keep_start(short, width)
-    share = max(40, width // len(texts))
-    shown = f" {ELLIPSIS} ".join(keep_start(text, share) for text in dict.fromkeys(texts))
+    texts = list(dict.fromkeys(texts))
+    # Any part of one that failed may be the cause. Of the others, the last ones do the work.
+    kept = texts if has_failed(step) else texts[-max(1, width // _LEAST_PART_CHARS) :]
+    share = max(_LEAST_PART_CHARS, width // len(kept))
+    shown = f" {ELLIPSIS} ".join(keep_start(text, share) for text in kept)
+    if len(kept) < len(texts):
+        shown = f"{ELLIPSIS} {shown}"
     goes_on = named[-1].text not in parts_of(step.target)[-1].text
     return f"{shown} {ELLIPSIS}" if goes_on and not shown.endswith(ELLIPSIS) else shown
 

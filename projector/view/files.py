@@ -172,8 +172,6 @@ def since_the_session(bundle: Bundle, worktree: Worktree | None) -> Section:
     if worktree is None:
         return Section("", [])
     header, notes = bundle.header, []
-    if header.cwd and not worktree.exists:
-        notes.append("The folder is not on this machine, or is gone.")
     if worktree.moved_to:
         notes.append(f"Its folder is not here, so what follows is of {worktree.moved_to}.")
     if header.branch not in ("", "HEAD") and worktree.branch not in ("", header.branch):

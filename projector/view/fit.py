@@ -10,6 +10,7 @@ from typing import NamedTuple
 from projector.text import ELLIPSIS, Cut, inert, joined, keep_start, one_line, plural
 
 WHOLE = 100_000
+_LEAST_PART = 200  # characters of a long text that are worth showing
 
 
 class Rank(IntEnum):
@@ -87,10 +88,15 @@ def fit(
         return _cut_to_fit(render(0), fits)
     # The step that did not fit may be a long text, part of which does.
     rank, age, item, width = steps[too_many - 1]
-    for narrower in (min(width, len(item.text)) * share // 4 for share in (3, 2, 1)):
-        steps[too_many - 1] = rank, age, item, narrower
-        if narrower >= 200 and item.place is None and fits(render(too_many)):
-            return render(too_many)
+
+    def narrowed(chars: int) -> str:
+        steps[too_many - 1] = rank, age, item, chars
+        return render(too_many)
+
+    if item.place is None:
+        widths = range(_LEAST_PART, min(width, len(item.text)), _LEAST_PART // 2)
+        if fitting := bisect_left(widths, True, key=lambda chars: not fits(narrowed(chars))):
+            return narrowed(widths[fitting - 1])
     # Sentences that are needed alike stand or fall together, as a claim and its retraction do.
     count = too_many - 1
     while item.place is not None and count and steps[count - 1][:2] == (rank, age):

@@ -51,7 +51,7 @@ def _sections(facts: Facts, style: Style) -> list[Section]:
     steps = steps_of(bundle, facts.notes)
     carried = chain.carried_on(bundle, facts.earlier)
     return [
-        state.identity(bundle, carried, style),
+        state.identity(bundle, carried, style, worktree),
         *state_sections(facts, style, steps, carried, steps),
         chain.set_aside(facts.earlier, carried),
         *chain.earlier_sections(bundle, carried, style),

@@ -81,8 +81,8 @@ def _is_worth_knowing(part: Part) -> bool:
     if part.effect is Effect.LOOKS and program in programs.WELL_KNOWN:
         return False
     is_help = not {"--help", "--version", "version"}.isdisjoint(part.words)
-    is_short = 0 < len(part.text) < _LONGEST
-    return is_short and not is_help and not re.search(_ONE_OFF, part.text)
+    is_short = bool(part.text) and len(part.with_settings) < _LONGEST
+    return is_short and not is_help and not re.search(_ONE_OFF, part.with_settings)
 
 
 def _kind(part: Part) -> tuple[str, ...]:
@@ -100,7 +100,9 @@ def _need(uses: list[_Use]) -> tuple[bool, int, int]:
 
 
 def _as_run(part: Part, step: Step, home: str) -> str:
-    text = Shortener(home).shorten(part.text, WHOLE) if not part.folder else part.text
+    text = part.with_settings
+    if not part.folder:
+        text = Shortener(home).shorten(text, WHOLE)
     folder = relative(resolved(part.folder, step.folder or home), home)
     is_elsewhere = folder not in ("", ".", home) and not folder.endswith(":")
     return f"cd {folder} && {text}" if is_elsewhere else text
@@ -135,7 +137,7 @@ def _is_another_way(failed: Step, worked: Step) -> bool:
     )
     if len(one) != 1 or len(other) != 1:
         return False
-    is_changed = (one[0].text, one[0].folder) != (other[0].text, other[0].folder)
+    is_changed = (one[0].with_settings, one[0].folder) != (other[0].with_settings, other[0].folder)
     if one[0].words == other[0].words:
         return is_changed
     return _kind(one[0]) == _kind(other[0]) and not _only_tests_failed(failed)

@@ -22,7 +22,8 @@ _MOST_SENTENCES = 4000  # the latest ones
 _NARRATION = re.compile(
     r"""(?x)
     (?: ^ | [.!,—-]\ ) (?: (?:now|next|first|then|so|ok|okay),?\ )?
-    (?: let\ me\ (?!know) | let's\ | i'll\ | i\ will\ | i'm\ going\ to | now\ i\ (?:need|can|have) )
+    (?: let\ me\ (?!know) | let's\ | i'll\ | i\ will\ | i'm\ going\ to | now\ i\ (?:need|can|have)
+      | i\ (?:now\ )?have\ (?:\w+\ ){1,2}(?:picture|understanding|context) )
     """
 )
 _OFFER = (
@@ -46,7 +47,7 @@ _PROSE = 1.3  # an item or a row says less by itself
 _FOCUSED = 20
 
 _REPEATED = 0.75  # what is left of a word's weight each time that it is quoted
-_OVERHEAD = 50  # bytes that any quote costs
+_OVERHEAD = 60  # bytes that any quote costs
 _LEAST_SHARE = 0.12  # of the best sentences' worth; the rest would be filler
 _NEAR_REPEAT = 0.8  # of its words are in one sentence that is quoted already
 

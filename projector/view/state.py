@@ -15,7 +15,7 @@ from projector.bundle.model import (
 )
 from projector.notes.model import Message, Notes, Speaker
 from projector.text import joined, keep_end, plural
-from projector.view.facts import Facts, Style
+from projector.view.facts import Facts, Style, Worktree
 from projector.view.fit import WHOLE, Item, Rank, Section, labelled
 from projector.view.plans import closing_plan
 from projector.view.story import describe, shorten
@@ -29,7 +29,9 @@ _MOST_CLOSING = 600
 _SENTENCE_START = r"\n+|(?<=[^\d\s][.!?]) +|(?<=[。！？])"
 
 
-def identity(bundle: Bundle, earlier: Sequence[Bundle], style: Style) -> Section:
+def identity(
+    bundle: Bundle, earlier: Sequence[Bundle], style: Style, worktree: Worktree | None
+) -> Section:
     header = bundle.header
     objective = header.objective or next((prompt.prompt[:120] for prompt in bundle.prompts), "")
     gaps = []
@@ -42,11 +44,12 @@ def identity(bundle: Bundle, earlier: Sequence[Bundle], style: Style) -> Section
         plan += f" ({header.plan_file})"
     planned = style.pointer(_turn_of_plan(bundle))
     linked = f"linked on an earlier branch, {header.pr_branch}" if header.pr_branch else ""
+    absent = "gone, or on another machine" if worktree and not worktree.exists else ""
     rows = [
         ("Original objective:", earlier[0].header.objective if earlier else "", Rank.IDENTITY),
         ("Objective:", objective, Rank.IDENTITY),
         ("Title:", header.title, Rank.STATE),
-        ("Folder:", header.cwd, Rank.STATE),
+        (labelled("Folder", absent), header.cwd, Rank.STATE),
         ("Branch:", _NO_BRANCH if header.branch == "HEAD" else header.branch, Rank.IDENTITY),
         ("Dates:", _dates(bundle), Rank.IDENTITY),
         (f"Last plan (after {planned}):" if planned else "Plan:", plan, Rank.STATE),

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from fixtures.builder import Transcript
 from fixtures.rollouts import Rollout
 from projector import project
 
@@ -212,3 +213,28 @@ def test_a_way_that_may_not_have_been_taken_is_not_how_things_run(view_of, t):
 
 def test_a_stash_keeps_the_quotes_of_its_message(view_of, t):
     assert "git stash push -m 'half a fix'" in view_of(t.bash('git stash push -m "half a fix"'))
+
+
+def test_a_setting_stands_once_before_a_pipe(view_of, t):
+    t.bash("export PORT=81; cat seed.json | ./load --all")
+    assert "- export PORT=81; cat seed.json | ./load --all\n" in section(view_of(t), "How things")
+
+
+def test_a_long_command_shows_its_last_parts_and_not_their_settings(view_of, t):
+    parts = [f"./step --number {n} --into /var/data/{n}" for n in range(9)]
+    t.bash(" && ".join(["export TARGET=$(uuidgen | tr '[:upper:]' '[:lower:]')", *parts]))
+    shown = section(view_of(t), "Other commands")
+    assert "./step --number 8" in shown
+    assert "./step --number 0" not in shown
+    assert "export" not in shown
+
+
+def test_a_long_command_that_failed_shows_each_part_that_may_be_the_cause(view_of, t):
+    parts = [f"./step --number {n} --into /var/data/{n}" for n in range(7)]
+    t.bash(" && ".join(parts), "Error: no room", error=True)
+    assert "./step --number 0" in section(view_of(t), "Other commands")
+
+
+def test_the_folder_says_that_it_is_not_here(view_of, machine):
+    t = Transcript(cwd=str(machine.home / "moved")).turn("Fix the cart total")
+    assert "- Folder (gone, or on another machine): " in view_of(t)
