@@ -38,9 +38,11 @@ class Gate(NamedTuple):
     def mask(self, text: str) -> str:
         """A text that has passed once passes unchanged, so stored text can be masked again."""
         masked, secrets = mask(text, self.patterns)
+        if self.known is None:
+            return masked
         if secrets:
-            self.learn(secrets)
-        return self.known.hide(masked) if self.known else masked
+            self.known.learn(secrets)
+        return self.known.hide(masked)
 
     def line(self, text: str, limit: int, cut: Cut = keep_start) -> str:
         return self.text(text, limit, lambda masked, room: cut(one_line(masked), room))

@@ -36,6 +36,7 @@ Part = TypeVar("Part", bound=Header | Entry | Task)
 Mask = Callable[[str], str]
 
 to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+_first_value = json.JSONDecoder().raw_decode  # which takes half as long as `loads` for a short line
 
 
 class NotABundle(ProjectorError):
@@ -66,11 +67,12 @@ def _record(part: Header | Entry | Task, record: dict[str, Any]) -> dict[str, An
 
 
 def from_json(line: bytes) -> dict[str, Any] | None:
+    text = line.decode("utf-8", "replace").strip("\ufeff \t\r\n")
     try:
-        record = json.loads(line.decode("utf-8", "replace").lstrip("\ufeff"))
+        record, end = _first_value(text)
     except (ValueError, RecursionError):
         return None
-    return record if isinstance(record, dict) else None
+    return record if isinstance(record, dict) and end == len(text) else None
 
 
 def decode(lines: Iterable[bytes], mask: Mask, headless: bool = False) -> Bundle:
@@ -108,10 +110,9 @@ def decode(lines: Iterable[bytes], mask: Mask, headless: bool = False) -> Bundle
 
 def is_header(record: dict[str, Any]) -> bool:
     """Other programs' files start with a record of this type too."""
-    has_our_fields = isinstance(record.get("session"), str) or not {"v", "objective"}.isdisjoint(
-        record
-    )
-    return record.get("type") == "session" and has_our_fields
+    if record.get("type") != "session":
+        return False
+    return isinstance(record.get("session"), str) or "v" in record or "objective" in record
 
 
 def checked_version(header: dict[str, Any]) -> int:
@@ -127,17 +128,14 @@ def checked_version(header: dict[str, Any]) -> int:
 
 def _part(cls: type[Part], record: dict[str, Any], mask: Mask) -> Part:
     known: dict[str, Any] = {}
+    defaults = _DEFAULTS[cls]
     for name, value in record.items():
-        default = _DEFAULTS[cls].get(name)
-        if default is None:
-            continue
-        if isinstance(default, tuple) and isinstance(value, list):
-            known[name] = tuple(
-                each for each in value if isinstance(each, str) and each.isprintable()
-            )
-        elif isinstance(value, str) and isinstance(default, str):
+        kind = type(defaults.get(name))
+        if kind is str and type(value) is str:
             known[name] = value if name in _STRUCTURAL and value.isprintable() else mask(value)
-        elif type(value) is type(default):
+        elif kind is tuple and type(value) is list:
+            known[name] = tuple(each for each in value if type(each) is str and each.isprintable())
+        elif kind is type(value) and value is not None:
             known[name] = value
     if known.get("status") == "ok":
         del known["status"]

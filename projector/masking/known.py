@@ -42,11 +42,15 @@ class KnownSecrets:
                     self._by_start.setdefault(value[:_SHORTEST], []).append(value)
 
     def hide(self, text: str) -> str:
+        if not self._by_start:
+            return text
         if len(self._by_start) <= _FEW:
             starts = [start for start in self._by_start if start in text]
         else:
             places = (text[at : at + _SHORTEST] for at in range(len(text)))
             starts = [start for start in places if start in self._by_start]
+        if not starts:
+            return text
         values = {value for start in starts for value in self._by_start[start]}
         for value in sorted(values, key=lambda value: (-len(value), value)):
             text = text.replace(value, MASK)

@@ -16,6 +16,7 @@ LONGEST_TEXT = 16_000
 # other field is masked, also one that is added later.
 _STRUCTURAL = frozenset({"ts", "status", "verdict", "commit", "end"})
 _FORM = re.compile(r"[\da-zTZ:.+ -]*")
+_FIELDS = {cls: [field.name for field in fields(cls)] for cls in (Notes, Message, Step)}
 _MOST_COMPARED = 50
 
 
@@ -28,12 +29,12 @@ def mask_notes(notes: Notes, gate: Gate) -> None:
 def _change_texts(notes: Notes, change: Callable[[str], str]) -> None:
     records: list[Notes | Message | Step] = [notes, *notes.messages, *notes.steps]
     for record in records:
-        for field in fields(record):
-            value = getattr(record, field.name)
+        for name in _FIELDS[type(record)]:
+            value = getattr(record, name)
             if not value or type(value) is not str:
                 continue
-            if field.name not in _STRUCTURAL or not _FORM.fullmatch(value):
-                setattr(record, field.name, change(value))
+            if name not in _STRUCTURAL or not _FORM.fullmatch(value):
+                setattr(record, name, change(value))
 
 
 def secrets_behind_masks(bundle: Bundle, kept: Notes | None, unmasked: Notes) -> list[str]:

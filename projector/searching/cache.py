@@ -29,6 +29,7 @@ COLUMNS = (
     {Source.AGENT, Source.TASK, Source.CHANGED, Source.PLAN},
     {Source.CALL, Source.READ, Source.REWOUND, Source.COMMAND, Source.REPORT, Source.EDIT},
 )
+_COLUMN_OF = {str(source): n for n, sources in enumerate(COLUMNS) for source in sources}
 _SHELF = """
     CREATE TABLE IF NOT EXISTS {0} (id INTEGER PRIMARY KEY, document TEXT);
     CREATE VIRTUAL TABLE IF NOT EXISTS {0}_words USING fts5(
@@ -147,11 +148,11 @@ class Cache:
         return shelves
 
     def _index(self, shelf: str, command: str | None, entry_id: int | None, document: str) -> None:
-        rows = document.split("\n")
-        columns = [
-            for_an_index(" ".join(row.partition("\t")[2] for row in rows if row[0] in sources))
-            for sources in COLUMNS
-        ]
+        texts: list[list[str]] = [[] for _ in COLUMNS]
+        for row in document.split("\n"):
+            if row[0] in _COLUMN_OF:
+                texts[_COLUMN_OF[row[0]]].append(row.partition("\t")[2])
+        columns = [for_an_index(" ".join(each)) for each in texts]
         self.db.execute(
             f"INSERT INTO {shelf}_words ({shelf}_words, rowid, about, person, work, calls) "
             "VALUES (?, ?, ?, ?, ?, ?)",

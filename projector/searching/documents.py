@@ -4,6 +4,7 @@ The lines of a session are kept as one string, which can be searched without bei
 """
 
 from enum import StrEnum
+from functools import lru_cache
 from typing import NamedTuple
 
 from projector.agents.injected import is_a_question
@@ -52,10 +53,12 @@ _SHOW_DIGITS = {hidden: digit for digit, hidden in _HIDE_DIGITS.items()}
 
 
 def packed(lines: list[Line]) -> str:
-    return "\n".join(
-        f"{line.source}{str(line.pointer).translate(_HIDE_DIGITS)}\t{one_line(line.text)}"
-        for line in lines
-    )
+    return "\n".join(_head(source, pointer) + one_line(text) for source, pointer, text in lines)
+
+
+@lru_cache(64)  # most lines have no pointer
+def _head(source: Source, pointer: int) -> str:
+    return f"{source}{str(pointer).translate(_HIDE_DIGITS)}\t"
 
 
 def unpacked(row: str) -> Line:

@@ -71,7 +71,7 @@ def some(store: Store, counter: TokenCounter, files: dict[str, os.stat_result]) 
     stored = read_if_plain(path) if len(files) <= _FEW else b""
     written_at = os.lstat(path).st_mtime_ns if stored else 0
     for session, file in files.items():
-        at = stored.find(f'"session":"{session}"'.encode())
+        at = stored.rfind(f'"session":"{session}"'.encode())
         line = stored[stored.rfind(b"\n", 0, at) + 1 : stored.find(b"\n", at)] if at > 0 else b""
         row = _decode(line)
         if not row or row.session != session or not row.is_exact or file.st_mtime_ns > written_at:

@@ -4,6 +4,7 @@ The file is only a cache. A line counts while its bundle is as it was.
 """
 
 import os
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -21,26 +22,34 @@ class Span(NamedTuple):
     start: str
 
 
-def spans(store: Store, files: dict[str, os.stat_result]) -> list[Span]:
+def spans(store: Store, files: dict[str, os.stat_result]) -> Iterator[Span]:
     """The newest first. An unreadable file is left to `doctor`."""
     lines = read_if_plain(store.folder / _NAME).decode("ascii", "replace").splitlines()
     known = {mark: times for mark, _, times in (line.partition("\t") for line in lines)}
-    current, found = {}, []
+    found, read = [], 0
     for session, file in files.items():
-        mark = f"{session} {file.st_mtime_ns} {file.st_size}"
-        if times := known.get(mark) or _times(store, session):
-            current[mark] = times
-            start, _, end = times.partition("\t")
-            found.append(Span(end, session, start))
-    if len(current.keys() - known.keys()) >= _WORTH_WRITING:
-        text = "".join(f"{mark}\t{times}\n" for mark, times in current.items())
+        times = known.get(_mark(session, file))
+        if not times:
+            times = _times(store, session)
+            read += bool(times)
+        if times:
+            found.append((times, session))
+    if read >= _WORTH_WRITING:
+        text = "".join(f"{_mark(each, files[each])}\t{times}\n" for times, each in found)
         with suppress(ProjectorError), store.changing(tidy=False):
             write_atomically(store.folder / _NAME, text.encode("ascii", "replace"))
-    return sorted(found, reverse=True)
+    for times, session in sorted(found, reverse=True):
+        end, _, start = times.partition("\t")
+        yield Span(end, session, start)
+
+
+def _mark(session: str, file: os.stat_result) -> str:
+    return f"{session} {file.st_mtime_ns} {file.st_size}"
 
 
 def _times(store: Store, session: str) -> str:
+    """The end comes first, so that they sort by it."""
     with suppress(ProjectorError):
         header = store.read(session, header_only=True).header
-        return f"{header.ts}\t{header.end or header.ts}"
+        return f"{header.end or header.ts}\t{header.ts}"
     return ""

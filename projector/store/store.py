@@ -48,7 +48,11 @@ class Store(NamedTuple):
         """Each stored session's file. A link is not a bundle, and nor is a sync tool's copy."""
         found = self._files_ending("jsonl")
         lengths = {length for length in map(len, found) if length >= _SHORTEST_ID}
-        return {name: file for name, file in found.items() if not _is_a_copy(name, found, lengths)}
+        shortest = min(lengths, default=0)
+        odd = [name for name in found if len(name) != shortest or name.startswith("index")]
+        for copy in [name for name in odd if _is_a_copy(name, found, lengths)]:
+            del found[copy]
+        return found
 
     def notes_files(self) -> dict[str, os.stat_result]:
         return self._files_ending(_NOTES)
@@ -60,8 +64,10 @@ class Store(NamedTuple):
                 session, _, suffix = entry.name.partition(".")
                 is_named_so = suffix == ending and is_safe_id(session)
                 if is_named_so and entry.is_file(follow_symlinks=False):
-                    with suppress(FileNotFoundError):
+                    try:
                         found[session] = entry.stat(follow_symlinks=False)
+                    except FileNotFoundError:
+                        continue
         return found
 
     def copies_of(self, session: str) -> list[Path]:

@@ -3,7 +3,7 @@
 import re
 from binascii import a2b_base64
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 from projector.tokens import vocabulary
@@ -84,9 +84,12 @@ class TokenCounter:
         """For drafts of one text, so each line is counted once. An estimate errs high here."""
         if not self.is_exact:
             return self.text(text) * _SAFETY <= budget
-        if len(re.findall(_AT_LEAST_A_TOKEN, text)) > budget:
-            return False
         lines = re.findall(_LINE, text)
+        least = 0
+        for line in lines:
+            least += self._lines.get(line) or _least_tokens(line)
+            if least > budget:
+                return False
         new = [line for line in dict.fromkeys(lines) if line not in self._lines]
         if new:
             encode = self._encoder_for("".join(new)).encode_ordinary
@@ -95,6 +98,11 @@ class TokenCounter:
 
     def bundle(self, data: bytes) -> int:
         return sum(self.text(chunk.decode("utf-8", "replace")) for chunk in _chunks(data))
+
+
+@lru_cache(1024)
+def _least_tokens(line: str) -> int:
+    return len(re.findall(_AT_LEAST_A_TOKEN, line))
 
 
 def encoder(ranks: dict[bytes, int]) -> "tiktoken.Encoding":
