@@ -43,11 +43,10 @@ _SPEAKERS = {Speaker.AGENT: 1.0, Speaker.SUBAGENT: 0.5, Speaker.SUMMARY: 0.6}
 _OLDEST = 0.28  # at the very start of the session
 _INTENT = 0.35  # it says what the agent is about to do
 _CUED = 1.3  # it has a word of cause or outcome
-_PROSE = 1.3  # an item or a row says less by itself
 _FOCUSED = 20
 
 _REPEATED = 0.75  # what is left of a word's weight each time that it is quoted
-_OVERHEAD = 60  # bytes that any quote costs
+_OVERHEAD = 40  # bytes that any quote costs
 _LEAST_SHARE = 0.12  # of the best sentences' worth; the rest would be filler
 _NEAR_REPEAT = 0.8  # of its words are in one sentence that is quoted already
 
@@ -113,8 +112,6 @@ def _promise(
         return 0 if is_bare else promise * _INTENT
     if age >= _FRESH and re.match(_OFFER, text):
         return 0  # the person has answered it since, and a short answer brings it along
-    if sentence.shape is Shape.PROSE:
-        promise *= _PROSE
     return promise * _CUED if gives_a_reason else promise
 
 
@@ -130,7 +127,7 @@ def in_order_of_need(quotes: list[Quote], shown: list[str]) -> Iterator[Quote]:
 
     def worth(quote: Quote) -> float:
         new = math.fsum(weights[term] for term in quote.terms)
-        return quote.promise * new / (len(quote.text.encode()) + _OVERHEAD)
+        return quote.promise * new / _cost(quote)
 
     # Worth only falls, so a sentence that is still ahead when weighed again is the best.
     waiting = sorted((-worth(quote), -number) for number, quote in enumerate(quotes))
@@ -152,6 +149,12 @@ def in_order_of_need(quotes: list[Quote], shown: list[str]) -> Iterator[Quote]:
         for term in quote.terms:
             weights[term] *= _REPEATED
             quoted_in.setdefault(term, []).append(number)
+
+
+def _cost(quote: Quote) -> int:
+    """In bytes, with the line that it can't be shown without."""
+    lead = quote.lead.text if quote.lead and quote.needs_lead else ""
+    return len((lead + quote.text).encode()) + _OVERHEAD
 
 
 def _weights(quotes: list[Quote]) -> dict[str, float]:
