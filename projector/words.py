@@ -11,7 +11,8 @@ _RUN = f"[{UNSPACED}]+"
 _VOICING = "\u3099\u309a"  # of kana, which nobody leaves out
 _NOT_ASCII = r"[^\0-\x7f][^\0-\x7f]*"  # which is found much faster than with a plus
 _WORD = re.compile(r"[^\W_]+")
-_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+# A capital that starts a part of a name. It leads the pattern, so that the engine skips to it.
+_HUMP = re.compile(r"[A-Z](?:(?<=[a-z].)|(?<=[A-Z].)(?=[a-z]{2}))")
 
 COMMON = frozenset("""
     a about after again all also am an and any are as at be because been before being both but by
@@ -27,18 +28,23 @@ def words_of(text: str) -> list[str]:
     if not text.isascii() and _may_be_unspaced(text) and re.search(_RUN, text):
         text = re.sub(_RUN, _in_pairs, text)
         return [word for piece in text.split() for word in _words(piece)]
-    return _WORD.findall(_HUMP.sub(" ", text).lower())
+    return _parts(text)
 
 
 def _may_be_unspaced(text: str) -> bool:
     """Most texts that are not ASCII only have dashes and arrows, and `_RUN` is slow to compile."""
-    return any(sign >= "\u3040" or "\u0e00" <= sign < "\u1800" for sign in set(text))
+    signs = set(text)
+    return any("\u0e00" <= sign < "\u1800" or "\u3040" <= sign <= "\ud7af" for sign in signs)
 
 
 def _words(piece: str) -> list[str]:
     if re.fullmatch(_RUN, piece):  # whose vowel marks are no letters to a regular expression
         return [piece]
-    return _WORD.findall(_HUMP.sub(" ", piece).lower())
+    return _parts(piece)
+
+
+def _parts(text: str) -> list[str]:
+    return _WORD.findall(_HUMP.sub(lambda capital: f" {capital[0]}", text).lower())
 
 
 def _in_pairs(run: re.Match[str]) -> str:

@@ -35,7 +35,7 @@ class Retractions:
         for position, quote in enumerate(said):
             if position and said[position - 1].message is not quote.message:
                 previous_line = said[position - 1].message.line
-            if quote.terms.isdisjoint(_CUES) and "all" not in quote.text:
+            if quote.terms.isdisjoint(_CUES) and "after all" not in quote.text.lower():
                 continue
             is_admitted = re.search(_ADMISSION, quote.text) is not None
             if is_admitted or re.search(_REVISION, quote.text):

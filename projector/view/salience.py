@@ -10,6 +10,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 from projector.notes.model import Message, Speaker
 from projector.view.sentences import Sentence, Shape, sentences_of
@@ -126,7 +127,7 @@ def in_order_of_need(quotes: list[Quote], shown: list[str]) -> Iterator[Quote]:
             quoted_in.setdefault(term, []).append(number)
 
     def worth(quote: Quote) -> float:
-        new = math.fsum(weights[term] for term in quote.terms)
+        new = math.fsum(map(weights.__getitem__, quote.terms))
         return quote.promise * new / _cost(quote)
 
     # Worth only falls, so a sentence that is still ahead when weighed again is the best.
@@ -142,7 +143,7 @@ def in_order_of_need(quotes: list[Quote], shown: list[str]) -> Iterator[Quote]:
         if waiting and value < -waiting[0][0]:
             heapq.heappush(waiting, (-value, number))
             continue
-        repeats = Counter(other for term in quote.terms for other in quoted_in.get(term, ()))
+        repeats = Counter(chain.from_iterable(quoted_in.get(term, ()) for term in quote.terms))
         if max(repeats.values(), default=0) >= _NEAR_REPEAT * max(len(quote.terms), 3):
             continue
         yield quote

@@ -15,11 +15,13 @@ _HEADING = re.compile(r"#{1,6}\s+(.*)|\*\*([^*]+)\*\*:?$")
 _BULLET = re.compile(r"[-*+•]\s+|(?=\d{1,2}[.)]\s)")
 _RULE = re.compile(r"[\s|:*_=─━>-]*$")
 _LINK = re.compile(r"\[([^\[\]]{1,200})\]\((?!https?:)[^()\s]{1,300}\)")
-_DECORATION = re.compile(r"(?<!\*)\*\*(?!\*)|`|[✅✨🎉🎯🚀👍]\ufe0f? ?")
+_DECORATION = re.compile(r"\*\*(?<!\*{3})(?!\*)|`")
+_CHEER = r"[✅✨🎉🎯🚀👍]\ufe0f? ?"
 _END = re.compile(
     r"""(?x)
-    (?<=[。！？।])
-  | (?<=[.!?؟]) (?<!\be\.g\.) (?<!\bi\.e\.) (?<!\bvs\.) (?<!\.\.\.) (?<!\b\d\.) \s+ (?![a-z]+\ )
+    [.!?؟。！？।]
+    (?: (?<=[。！？।])
+      | (?<!\be\.g\.) (?<!\bi\.e\.) (?<!\bvs\.) (?<!\.\.\.) (?<!\b\d\.) \s+ (?![a-z]+\ ) )
     """
 )
 
@@ -92,12 +94,14 @@ def _blocks(message: str) -> Iterator[tuple[Shape, str]]:
 
 def plain(text: str) -> str:
     """Without Markdown's decoration, which a mask's three stars are not."""
-    return one_line(_DECORATION.sub("", _LINK.sub(r"\1", text)))
+    text = _DECORATION.sub("", _LINK.sub(r"\1", text))
+    return one_line(text if text.isascii() else re.sub(_CHEER, "", text))
 
 
 def _split(block: str) -> list[str]:
     pieces: list[str] = []
-    for piece in filter(None, map(str.strip, _END.split(block))):
+    lines = _END.sub(lambda end: f"{end[0]}\n", block).split("\n")
+    for piece in filter(None, map(str.strip, lines)):
         is_short = pieces and len(pieces[-1].encode()) < _SHORTEST
         is_open = pieces and pieces[-1].count("(") > pieces[-1].count(")")
         if is_short or (is_open and len(pieces[-1]) < _LONGEST // 2):
