@@ -15,6 +15,7 @@ from projector.tokens.count import ESTIMATE, TokenCounter
 
 LARGE_TOKENS = 10_000  # a bundle past this is flagged
 _FEW = 100  # rows, for which searching the index is faster than parsing it
+_LATEST_BYTES = 256 << 10  # at the index's end, which is searched first
 
 
 class Row(NamedTuple):
@@ -68,10 +69,13 @@ def read(store: Store, counter: TokenCounter) -> list[Row]:
 def some(store: Store, counter: TokenCounter, files: dict[str, os.stat_result]) -> list[Row]:
     """The true rows of at least these bundles, if possible without a look at all the others."""
     path, rows = store.folder / INDEX, []
-    stored = read_if_plain(path) if len(files) <= _FEW else b""
+    stored = read_if_plain(path, _LATEST_BYTES) if len(files) <= _FEW else b""
     written_at = os.lstat(path).st_mtime_ns if stored else 0
     for session, file in files.items():
-        at = stored.rfind(f'"session":"{session}"'.encode())
+        field = f'"session":"{session}"'.encode()
+        if stored and stored.rfind(field) < 0:
+            stored = read_if_plain(path)
+        at = stored.rfind(field)
         line = stored[stored.rfind(b"\n", 0, at) + 1 : stored.find(b"\n", at)] if at > 0 else b""
         row = _decode(line)
         if not row or row.session != session or not row.is_exact or file.st_mtime_ns > written_at:

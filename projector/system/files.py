@@ -24,10 +24,15 @@ def make_private_folder(folder: Path) -> None:
     folder.mkdir(mode=0o700, exist_ok=True)
 
 
-def read_if_plain(path: Path) -> bytes:
-    """A regular file's content. A missing file, a link or a pipe gives nothing."""
+def read_if_plain(path: Path, last: int | None = None) -> bytes:
+    """A regular file's bytes, or its `last` ones. A missing file, link or pipe gives nothing."""
     try:
-        return path.read_bytes() if stat.S_ISREG(os.lstat(path).st_mode) else b""
+        about = os.lstat(path)
+        if not stat.S_ISREG(about.st_mode):
+            return b""
+        with open(path, "rb") as file:
+            file.seek(0 if last is None else max(0, about.st_size - last))
+            return file.read()
     except (FileNotFoundError, NotADirectoryError):
         return b""
 

@@ -8,7 +8,7 @@ import pytest
 from fixtures.builder import SESSION, Transcript, session_id
 from projector.sessions.listing import listed
 from projector.sessions.selection import Selection
-from projector.store import spans
+from projector.store import index, spans
 from projector.store.location import chosen_store
 
 WEEK = ("--since", "2026-03-01", "--until", "2026-03-07")
@@ -90,3 +90,16 @@ def test_the_latest_are_found_when_their_times_were_cached_and_one_has_changed(
     assert latest() == [session_id(3), session_id(2)] and (machine.store / ".spans").exists()
     machine.keep(Transcript(session_id(0), str(machine.project), day=9).turn("Again"))
     assert latest() == [session_id(0), session_id(3)]
+
+
+def test_caches_that_are_cut_or_read_in_part_lose_no_session(machine, monkeypatch):
+    monkeypatch.setattr(spans, "_WORTH_WRITING", 1)
+    machine.keep(*(machine.session(n).turn(f"Task {n}") for n in range(3)))
+    stores, cache = [chosen_store(None)], machine.store / ".spans"
+    expected = listed(stores)
+    whole = cache.read_bytes()
+    assert [each.header.session for each in expected] == [session_id(n) for n in (2, 1, 0)]
+    for length in range(0, len(whole), 7):
+        cache.write_bytes(whole[:length])
+        monkeypatch.setattr(index, "_LATEST_BYTES", length)
+        assert listed(stores, Selection(most=3)) == expected
