@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import fields
 
 from projector.bundle.model import Bundle
 from projector.gate import Gate
@@ -16,7 +15,6 @@ LONGEST_TEXT = 16_000
 # other field is masked, also one that is added later.
 _STRUCTURAL = frozenset({"ts", "status", "verdict", "commit", "end"})
 _FORM = re.compile(r"[\da-zTZ:.+ -]*")
-_FIELDS = {cls: [field.name for field in fields(cls)] for cls in (Notes, Message, Step)}
 _MOST_COMPARED = 50
 
 
@@ -29,7 +27,7 @@ def mask_notes(notes: Notes, gate: Gate) -> None:
 def _change_texts(notes: Notes, change: Callable[[str], str]) -> None:
     records: list[Notes | Message | Step] = [notes, *notes.messages, *notes.steps]
     for record in records:
-        for name in _FIELDS[type(record)]:
+        for name in record.__dataclass_fields__:
             value = getattr(record, name)
             if not value or type(value) is not str:
                 continue
