@@ -263,7 +263,7 @@ def test_a_kill_at_any_step_leaves_the_old_notes_or_the_new(machine, t):
         if not (machine.home / "killed").exists():
             break
         (machine.home / "killed").rmdir()
-    assert step > 20 and records[-2]["text"] == f"Step {step}"
+    assert step > 30 and records[-2]["text"] == f"Step {step}"
     assert notes_file(machine).stat().st_mode & 0o077 == 0
 
 
