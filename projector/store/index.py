@@ -73,9 +73,10 @@ def some(store: Store, counter: TokenCounter, files: dict[str, os.stat_result]) 
     written_at = os.lstat(path).st_mtime_ns if stored else 0
     for session, file in files.items():
         field = f'"session":"{session}"'.encode()
-        if stored and stored.rfind(field) < 0:
-            stored = read_if_plain(path)
         at = stored.rfind(field)
+        if stored and at < 0:
+            stored = read_if_plain(path)
+            at = stored.rfind(field)
         line = stored[stored.rfind(b"\n", 0, at) + 1 : stored.find(b"\n", at)] if at > 0 else b""
         row = _decode(line)
         if not row or row.session != session or not row.is_exact or file.st_mtime_ns > written_at:
