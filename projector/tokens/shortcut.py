@@ -9,13 +9,14 @@ import io
 import re
 from binascii import b2a_base64
 from functools import cached_property
-from itertools import count, islice
+from itertools import compress, count, islice
 
 # Each piece lies within one of these: a word with the byte before it, a number, or signs and
 # spaces. A byte that is not ASCII could be part of any.
 _SPANS = (rb"[^A-Za-z]?[A-Za-z\x80-\xff]+", rb"[0-9\x80-\xff]+", rb"[^A-Za-z0-9]+")
 _MOST_BYTES = 200_000
 _MOST_SUBSTRINGS = 300_000
+_A_SEARCH = 10_000  # takes about as long as this many substrings
 
 
 class NeededTokens:
@@ -28,10 +29,10 @@ class NeededTokens:
         self._spent = 0
 
     @cached_property
-    def _by_line(self) -> dict[bytes, int]:
+    def _tokens(self) -> list[bytes]:
         """Each line of the vocabulary is a token in base64 and its rank, which is its number."""
         fields = io.BytesIO(self._vocabulary.replace(b" ", b"\n"))
-        return dict(zip(islice(fields, 0, None, 2), count()))
+        return list(islice(fields, 0, None, 2))
 
     def add(self, text: str) -> bool:
         """False once finding the tokens would take longer than loading all."""
@@ -42,7 +43,9 @@ class NeededTokens:
         for pattern in _SPANS:
             spans.update(re.findall(pattern, data))
         spans -= self._tried
-        self._spent += sum(len(span) ** 2 for span in spans) // 2
+        if not spans:
+            return True
+        self._spent += _A_SEARCH + sum(len(span) ** 2 for span in spans) // 2
         if self._spent > _MOST_SUBSTRINGS:
             return False
         # Every substring is a prefix of a suffix. Shortening them all in step visits each once.
@@ -52,8 +55,13 @@ class NeededTokens:
             new |= runs
             runs = {run[:-1] for run in runs} - new - self._tried
         self._tried |= new
-        for run in new:
-            rank = self._by_line.get(b2a_base64(run))
-            if rank is not None:
-                self.ranks[run] = rank
+        self._search(new)
         return True
+
+    def _search(self, runs: set[bytes]) -> None:
+        """A few passes over the tokens cost less than a table of them all."""
+        wanted = dict(zip(map(b2a_base64, runs), runs, strict=True))
+        if set(wanted).isdisjoint(self._tokens):
+            return
+        for rank in compress(count(), map(wanted.__contains__, self._tokens)):
+            self.ranks[wanted[self._tokens[rank]]] = rank
