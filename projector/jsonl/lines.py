@@ -9,6 +9,7 @@ import sys
 import time
 import zlib
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any, BinaryIO, cast
 
 from projector.jsonl.parse import Torn
@@ -18,6 +19,7 @@ MAX_LINE_BYTES = 2 << 30
 END_BYTES = 24 << 20  # what is read of a file that is too long to read whole
 NO_DEADLINE = float("inf")
 _BUFFER = 1 << 20
+_OPENING_LINES = 3
 _GZIP = b"\x1f\x8b"
 _ZSTANDARD = b"\x28\xb5\x2f\xfd"
 # A crash can leave NULs at the start of a file. They are damage, and say nothing of its encoding.
@@ -30,6 +32,11 @@ class _Stop(Exception):
     """A limit was reached."""
 
 
+def opening_lines(head: bytes) -> list[bytes]:
+    """The first few that are not blank, since the very first may be damaged."""
+    return list(islice(filter(bytes.strip, io.BytesIO(head)), _OPENING_LINES)) or [b""]
+
+
 class Lines:
     """A file's lines as UTF-8, whether it came compressed or in a wider encoding."""
 
@@ -38,12 +45,12 @@ class Lines:
         self.has_skipped = False
         self._source = source
         self._archive: _Converted | None = None
-        self._stream = io.BufferedReader(cast(Any, source), _BUFFER)
+        self._read_from(source)
         if self.head.startswith(_GZIP):
             import gzip
 
             self._archive = _Converted(gzip.GzipFile(fileobj=self._stream))
-            self._stream = io.BufferedReader(self._archive, _BUFFER)
+            self._read_from(self._archive)
         elif self.head.startswith(_ZSTANDARD):
             if sys.version_info >= (3, 14):
                 from compression import zstd
@@ -51,15 +58,14 @@ class Lines:
                 from backports import zstd
 
             self._archive = _Converted(zstd.ZstdFile(self._stream), damage=zstd.ZstdError)
-            self._stream = io.BufferedReader(self._archive, _BUFFER)
+            self._read_from(self._archive)
         encoding = json.detect_encoding(re.sub(_LEADING_NULS, b"", self.head, count=1))
         if encoding != "utf-8":
-            self._stream = io.BufferedReader(_Converted(self._stream, encoding), _BUFFER)
+            self._read_from(_Converted(self._stream, encoding))
 
-    @property
-    def head(self) -> bytes:
-        """The next bytes, which stay unread."""
-        return self._stream.peek(1)
+    def _read_from(self, source: BinaryIO | io.RawIOBase) -> None:
+        self._stream: io.BufferedReader = io.BufferedReader(cast(Any, source), _BUFFER)
+        self.head = self._stream.peek(1)  # the first bytes, which stay unread
 
     @property
     def broke_off(self) -> bool:

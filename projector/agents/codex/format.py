@@ -4,6 +4,7 @@ import re
 
 from projector.agents.protocol import Reader, Tell, Transcript
 from projector.errors import NeedsConverting
+from projector.jsonl.lines import opening_lines
 from projector.jsonl.parse import Envelope
 
 COMPACTION = b'"compacted"'
@@ -11,7 +12,6 @@ ENVELOPE = Envelope(keys=("type", "timestamp", "payload"), embedding=("input",))
 _SINGLE_JSON = rb'\s*\{\s*"session"\s*:\s*\{'
 _RECORD_TYPE = rb'"type": ?"(?:session_meta|response_item|event_msg|turn_context)"'
 _BARE = (b'"instructions"', b'"id"', b'"timestamp"')  # the first generation's first line
-_OPENING_LINES = 3  # the first may be damaged
 
 
 def recognises(head: bytes) -> bool:
@@ -21,7 +21,7 @@ def recognises(head: bytes) -> bool:
             "a Codex session in the single JSON file of early 2025; convert it with: "
             "jq -c '.session, .items[]' FILE > session.jsonl"
         )
-    lines = head.lstrip().split(b"\n", _OPENING_LINES)[:_OPENING_LINES]
+    lines = opening_lines(head)
     if b'"parentUuid"' in lines[0]:
         return False
     if all(key in lines[0] for key in _BARE) and b'"type"' not in lines[0]:
