@@ -42,9 +42,9 @@ def given_in_answer(question: str, answer: str) -> list[str]:
     if not given:
         return []
     value, asked = given["value"], question[-_QUESTION_CHARS:]
-    if value in asked or is_jargon(value):
-        return []
     if not is_odd(value) and not (value.isdigit() and len(value) >= 4):
+        return []
+    if value in asked or is_jargon(value):
         return []
     if given["user"] and not re.search(r"(?i)user|login|email|credentials|creds", asked):
         return []

@@ -82,6 +82,8 @@ class Timeline:
 
     def add(self, event: Event) -> None:
         match event:
+            case Passage() if self._draft:
+                self._draft.add_passage(event)
             case Outcome() if event.id == SHELL_INPUT:
                 self._settle_shell_input(event)
             case Outcome():
@@ -100,8 +102,6 @@ class Timeline:
                 self._rewind(place)
             case Exposed(secrets):
                 self._gate.learn(secrets)
-            case Passage() if self._draft:
-                self._draft.add_passage(event)
             case OnBranch():
                 self._branches.note_record(event)
             case Opened(cwd) if not self.cwd:

@@ -14,13 +14,13 @@ from projector.view.story import describe, shorten
 from projector.words import terms_of
 
 # Words that ask for more of the same, or for what ends any piece of work.
-_CARRYING_ON = terms_of("""
+_CARRYING_ON = """
     ahead carry continue done finish go going keep last left next off ok okay open pick plan please
     proceed remaining rest resume start status step stopped task work working yes
     again earlier good great let now previous session sounds thanks
     changes check commit lint merge pr push run tests
     mach weiter bitte continua continuer sigue продолжай 继续 繼續 続けて 계속
-""")
+"""
 
 
 def carried_on(bundle: Bundle, earlier: Sequence[Bundle]) -> Sequence[Bundle]:
@@ -37,7 +37,7 @@ def _goes_on_with(later: Bundle, before: Bundle) -> bool:
         return True  # the person loaded it
     requests = [prompt.prompt for prompt in later.prompts if states_work(prompt)]
     earlier_words = terms_of(" ".join([before.header.objective, *(t.task for t in before.tasks)]))
-    new_words = terms_of(" ".join(requests)) - _CARRYING_ON - earlier_words
+    new_words = terms_of(" ".join(requests)) - terms_of(_CARRYING_ON) - earlier_words
     if all(word.isdigit() for word in new_words):
         return True
     changed = {absolute(path, before.header.cwd) for path in changed_files(before)}
