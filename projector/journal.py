@@ -65,7 +65,7 @@ def _bundles(shelves: Shelves, selection: Selection) -> Iterator[Bundle]:
     for bundle in map(fresh.stored, sorted(unsaved)):
         if selection.agent in ("", agents.name_in(bundle.header)):
             yield bundle
-    for header in selected_headers(store, on_any, store.files()):
+    for header in selected_headers(store, on_any, store.marks()):
         if header.session not in unsaved:
             with suppress(ProjectorError):
                 yield store.read(header.session)

@@ -68,7 +68,7 @@ class Record:
     def _spans(self) -> list[Span]:
         """The latest first."""
         store, unsaved = self._fresh.store, self._fresh.unsaved()
-        found = [each for each in spans(store, store.files()) if each.session not in unsaved]
+        found = [each for each in spans(store, store.marks()) if each.session not in unsaved]
         for header in (self._fresh.stored(session).header for session in unsaved):
             found.append(Span(header.end or header.ts, header.session, header.ts))
         return sorted(found, reverse=True)

@@ -1,6 +1,5 @@
 """The stored sessions with their sizes, for `list` and `stats`."""
 
-import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
@@ -32,11 +31,9 @@ class Listed(NamedTuple):
         return label(self.header, self.store)
 
 
-def selected_headers(
-    store: Store, selection: Selection, files: dict[str, os.stat_result]
-) -> Iterator[Header]:
+def selected_headers(store: Store, selection: Selection, marks: dict[str, str]) -> Iterator[Header]:
     """The newest first. A header is read only when its turn comes."""
-    for end, session, start in spans(store, files):
+    for end, session, start in spans(store, marks):
         if selection.admits(start, end, selection.branch, selection.agent):
             with suppress(ProjectorError):
                 header = store.read(session, header_only=True).header
@@ -48,11 +45,11 @@ def listed(stores: Sequence[Store], selection: Selection = Selection()) -> list[
     chosen, counter = [], TokenCounter()
     every: list[str] = []
     for store in (each._replace(patience=_PATIENCE_SECONDS) for each in stores):
-        files = store.files()
-        every += files
-        found = list(islice(selected_headers(store, selection, files), selection.most))
+        marks = store.marks()
+        every += marks
+        found = list(islice(selected_headers(store, selection, marks), selection.most))
         if selection.most:
-            indexed = index.some(store, counter, {h.session: files[h.session] for h in found})
+            indexed = index.some(store, counter, [header.session for header in found])
         else:
             indexed = index.read(store, counter)
         rows = {row.session: row for row in indexed}

@@ -2,8 +2,9 @@
 
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
 from projector.bundle.codec import from_json, to_json
@@ -66,12 +67,12 @@ def read(store: Store, counter: TokenCounter) -> list[Row]:
     return [each.row for each in found]
 
 
-def some(store: Store, counter: TokenCounter, files: dict[str, os.stat_result]) -> list[Row]:
+def some(store: Store, counter: TokenCounter, sessions: Sequence[str]) -> list[Row]:
     """The true rows of at least these bundles, if possible without a look at all the others."""
     path, rows = store.folder / INDEX, []
-    stored = read_if_plain(path, _LATEST_BYTES) if len(files) <= _FEW else b""
+    stored = read_if_plain(path, _LATEST_BYTES) if len(sessions) <= _FEW else b""
     written_at = os.lstat(path).st_mtime_ns if stored else 0
-    for session, file in files.items():
+    for session in sessions:
         field = f'"session":"{session}"'.encode()
         at = stored.rfind(field)
         if stored and at < 0:
@@ -79,10 +80,19 @@ def some(store: Store, counter: TokenCounter, files: dict[str, os.stat_result]) 
             at = stored.rfind(field)
         line = stored[stored.rfind(b"\n", 0, at) + 1 : stored.find(b"\n", at)] if at > 0 else b""
         row = _decode(line)
-        if not row or row.session != session or not row.is_exact or file.st_mtime_ns > written_at:
+        is_behind = _is_newer(store.path(session), written_at)
+        if is_behind or not row or row.session != session or not row.is_exact:
             return read(store, counter)
         rows.append(row._replace(objective=store.gate.mask(row.objective)))
     return rows
+
+
+def _is_newer(path: Path, written_at: int) -> bool:
+    """One that has just been forgotten counts too."""
+    try:
+        return os.lstat(path).st_mtime_ns > written_at
+    except FileNotFoundError:
+        return True
 
 
 def survey(

@@ -5,9 +5,10 @@ then their times in the same order. A bundle's times count while it is as its ma
 """
 
 import heapq
-import os
-from collections.abc import Iterator
+import io
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import filterfalse
 from typing import NamedTuple
 
 from projector.errors import ProjectorError
@@ -24,48 +25,47 @@ class Span(NamedTuple):
     start: str
 
 
-def spans(store: Store, files: dict[str, os.stat_result]) -> Iterator[Span]:
-    """The newest first. An unreadable file is left to `doctor`."""
-    sessions = {_mark(session, file): session for session, file in files.items()}
-    marks, times = _read(store)
+def spans(store: Store, marks: dict[str, str]) -> Iterator[Span]:
+    """The newest first, given the store's `marks`. An unreadable file is left to `doctor`."""
+    cached, times = _read(store)
     known = (
-        _span(sessions[mark], line)
-        for mark, line in zip(marks, times, strict=True)
-        if mark in sessions
+        _span(_session(mark), line)
+        for mark, line in zip(cached, times, strict=True)
+        if marks.get(_session(mark)) == mark
     )
     new = []
-    for mark in sessions.keys() - marks:
+    for session in map(_session, filterfalse(set(cached).__contains__, marks.values())):
         with suppress(ProjectorError):
-            header = store.read(sessions[mark], header_only=True).header
-            new.append(Span(header.end or header.ts, sessions[mark], header.ts))
+            header = store.read(session, header_only=True).header
+            new.append(Span(header.end or header.ts, session, header.ts))
     found = heapq.merge(known, sorted(new, reverse=True), reverse=True)
     if len(new) < _WORTH_WRITING:
         return iter(found)
     every = list(found)
-    _write(store, every, files)
+    _write(store, every, marks)
     return iter(every)
 
 
-def _mark(session: str, file: os.stat_result) -> str:
-    return f"{session} {file.st_mtime_ns} {file.st_size}"
+def _session(mark: str) -> str:
+    return mark.partition(" ")[0]
 
 
-def _span(session: str, times: str) -> Span:
-    end, _, start = times.partition("\t")
+def _span(session: str, times: bytes) -> Span:
+    end, _, start = times.decode("ascii", "replace").removesuffix("\n").partition("\t")
     return Span(end, session, start)
 
 
-def _read(store: Store) -> tuple[list[str], list[str]]:
-    """Nothing, unless the file is whole."""
-    *lines, rest = read_if_plain(store.folder / _NAME).decode("ascii", "replace").split("\n")
-    count = len(lines) // 2
-    if rest or len(lines) % 2 == 0 or lines[count]:
+def _read(store: Store) -> tuple[list[str], Iterable[bytes]]:
+    """Nothing, unless the file is whole. Most of the times are never looked at."""
+    head, _, times = read_if_plain(store.folder / _NAME).partition(b"\n\n")
+    marks = head.decode("ascii", "replace").split("\n")
+    if times.count(b"\n") != len(marks) or not times.endswith(b"\n"):
         return [], []
-    return lines[:count], lines[count + 1 :]
+    return marks, io.BytesIO(times)
 
 
-def _write(store: Store, found: list[Span], files: dict[str, os.stat_result]) -> None:
-    marks = "".join(f"{_mark(each.session, files[each.session])}\n" for each in found)
+def _write(store: Store, found: list[Span], marks: dict[str, str]) -> None:
+    head = "".join(f"{marks[each.session]}\n" for each in found)
     times = "".join(f"{each.end}\t{each.start}\n" for each in found)
     with suppress(ProjectorError), store.changing(tidy=False):
-        write_atomically(store.folder / _NAME, f"{marks}\n{times}".encode("ascii", "replace"))
+        write_atomically(store.folder / _NAME, f"{head}\n{times}".encode("ascii", "replace"))

@@ -1,10 +1,12 @@
 """One folder of bundles. Every change happens under its lock; reading needs none."""
 
 import os
+import stat
 from collections.abc import Container, Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from projector.bundle.codec import change_texts, decode
 from projector.bundle.model import Bundle, is_safe_id
@@ -14,6 +16,7 @@ from projector.settings import Settings
 from projector.system.files import (
     LOCK_SECONDS,
     TEMPORARY,
+    entries_in,
     locked,
     make_private_folder,
     read_if_plain,
@@ -24,6 +27,8 @@ INDEX = "index.jsonl"
 _NOTES = "notes.jsonl"
 _SHORTEST_ID = 20
 _BOOKKEEPING = (".lock", ".stamps", ".forgotten", ".keep", ".spans", ".DS_Store")
+
+About = TypeVar("About")
 
 
 class Store(NamedTuple):
@@ -46,29 +51,28 @@ class Store(NamedTuple):
 
     def files(self) -> dict[str, os.stat_result]:
         """Each stored session's file. A link is not a bundle, and nor is a sync tool's copy."""
+        return _without_copies(dict(self._files_ending("jsonl")))
+
+    def marks(self) -> dict[str, str]:
+        """For each of `files`, a line that changes when it does. They take far less room."""
         found = self._files_ending("jsonl")
-        lengths = {length for length in map(len, found) if length >= _SHORTEST_ID}
-        shortest = min(lengths, default=0)
-        odd = [name for name in found if len(name) != shortest or name.startswith("index")]
-        for copy in [name for name in odd if _is_a_copy(name, found, lengths)]:
-            del found[copy]
-        return found
+        return _without_copies({s: f"{s} {file.st_mtime_ns} {file.st_size}" for s, file in found})
 
     def notes_files(self) -> dict[str, os.stat_result]:
-        return self._files_ending(_NOTES)
+        return dict(self._files_ending(_NOTES))
 
-    def _files_ending(self, ending: str) -> dict[str, os.stat_result]:
-        found = {}
-        with suppress(FileNotFoundError, NotADirectoryError), os.scandir(self.folder) as entries:
+    def _files_ending(self, ending: str) -> Iterator[tuple[str, os.stat_result]]:
+        with suppress(FileNotFoundError, NotADirectoryError), entries_in(self.folder) as entries:
             for entry in entries:
                 session, _, suffix = entry.name.partition(".")
-                is_named_so = suffix == ending and is_safe_id(session)
-                if is_named_so and entry.is_file(follow_symlinks=False):
-                    try:
-                        found[session] = entry.stat(follow_symlinks=False)
-                    except FileNotFoundError:
-                        continue
-        return found
+                if suffix != ending or not is_safe_id(session):
+                    continue
+                try:
+                    file = entry.stat(follow_symlinks=False)
+                except FileNotFoundError:
+                    continue
+                if stat.S_ISREG(file.st_mode):
+                    yield session, file
 
     def copies_of(self, session: str) -> list[Path]:
         """Its notes, and whatever a sync tool has put beside them and its bundle."""
@@ -139,6 +143,15 @@ class Store(NamedTuple):
         write_atomically(self.folder / ".forgotten", lines.encode())
 
 
+def _without_copies(found: dict[str, About]) -> dict[str, About]:
+    lengths = {length for length in set(map(len, found)) if length >= _SHORTEST_ID}
+    shortest = min(lengths, default=0)
+    odd = [name for name in found if len(name) != shortest or name.startswith("index")]
+    for copy in [name for name in odd if _is_a_copy(name, found, lengths)]:
+        del found[copy]
+    return found
+
+
 def _is_a_copy(name: str, names: Container[str], lengths: set[int]) -> bool:
     """As in "index-LAPTOP". Other tools put a space or a dot in theirs, which no id has."""
     if name.startswith(("index-", "index_")):
@@ -156,7 +169,7 @@ def read_bundle(path: Path, gate: Gate, header_only: bool = False) -> Bundle:
                     return bundle
             file.seek(0)
         gate = gate.for_session()
-        bundle = decode(file, gate.mask)
+        bundle = decode(file, cache(gate.mask))  # most of its texts are the same few tools
     if gate.known:
         change_texts(bundle, gate.hide_known)
     return bundle

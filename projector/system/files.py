@@ -8,7 +8,7 @@ import stat
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from projector.errors import ProjectorError
@@ -22,6 +22,17 @@ _BINARY = getattr(os, "O_BINARY", 0)
 def make_private_folder(folder: Path) -> None:
     folder.parent.mkdir(parents=True, exist_ok=True)
     folder.mkdir(mode=0o700, exist_ok=True)
+
+
+@contextmanager
+def entries_in(folder: Path) -> Iterator[Iterator[os.DirEntry[str]]]:
+    """Through an open folder where the system allows, since `stat` then has no path to walk."""
+    with ExitStack() as opened:
+        place: Path | int = folder
+        if sys.platform != "win32":
+            place = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+            opened.callback(os.close, place)
+        yield opened.enter_context(os.scandir(place))
 
 
 def read_if_plain(path: Path, last: int | None = None) -> bytes:
