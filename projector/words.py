@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from functools import lru_cache
+from itertools import filterfalse
 
 # Scripts that put no spaces between words: Thai, Lao, Burmese, Khmer, kana and Han. Korean has
 # spaces, but joins its endings to words.
@@ -75,6 +76,7 @@ def joined_words(text: str) -> list[str]:
 
 def unmarked(text: str) -> str:
     """One spelling for all of a word's code points, without the marks that people leave out."""
+    text = text.replace("…", "...")  # which leaves most of a bundle's texts ASCII
     return text if text.isascii() else re.sub(_NOT_ASCII, lambda run: _without_marks(run[0]), text)
 
 
@@ -92,7 +94,10 @@ def folded(text: str) -> str:
 def for_an_index(text: str) -> str:
     """The text, and then the words in it that a split at spaces and signs does not give."""
     text = unmarked(text)
-    odd = [piece for piece in text.split() if not (piece.islower() and piece.isascii())]
+    if text.isascii():
+        odd = list(filterfalse(str.islower, text.split()))
+    else:
+        odd = [piece for piece in text.split() if not (piece.islower() and piece.isascii())]
     return " ".join([text, *filter(None, map(_hidden_words, odd))])
 
 

@@ -19,6 +19,10 @@ _DEFAULTS: dict[type, dict[str, Any]] = {
     cls: {f.name: f.default for f in fields(cls)}
     for cls in (Header, Prompt, Action, Compaction, Task)
 }
+_KINDS = {
+    cls: {name: type(default) for name, default in defaults.items()}
+    for cls, defaults in _DEFAULTS.items()
+}
 KEYS = {
     "session": {"type", "v", *_DEFAULTS[Header]},
     "tasks": {"type", "items"},
@@ -89,13 +93,13 @@ def decode(lines: Iterable[bytes], mask: Mask, headless: bool = False) -> Bundle
             damaged += bool(line.strip())
             continue
         kind = str(record.get("type"))
-        if is_header(record):
+        if kind in _CLASSES:
+            bundle.entries.append(_part(_CLASSES[kind], record, mask))
+        elif is_header(record):
             if not has_header:  # a shell hook writes another on each resume
                 bundle.version = checked_version(record)
                 bundle.header = _part(Header, record, mask)
             has_header = True
-        elif kind in _CLASSES:
-            bundle.entries.append(_part(_CLASSES[kind], record, mask))
         elif kind == "tasks" and isinstance(record.get("items"), list):
             items = [item for item in record["items"] if isinstance(item, dict)]
             bundle.tasks = [_part(Task, item, mask) for item in items]
@@ -128,14 +132,16 @@ def checked_version(header: dict[str, Any]) -> int:
 
 def _part(cls: type[Part], record: dict[str, Any], mask: Mask) -> Part:
     known: dict[str, Any] = {}
-    defaults = _DEFAULTS[cls]
+    kinds = _KINDS[cls]
     for name, value in record.items():
-        kind = type(defaults.get(name))
+        kind = kinds.get(name)
+        if kind is None:
+            continue
         if kind is str and type(value) is str:
             known[name] = value if name in _STRUCTURAL and value.isprintable() else mask(value)
         elif kind is tuple and type(value) is list:
             known[name] = tuple(each for each in value if type(each) is str and each.isprintable())
-        elif kind is type(value) and value is not None:
+        elif kind is type(value):
             known[name] = value
     if known.get("status") == "ok":
         del known["status"]

@@ -8,6 +8,7 @@ import hashlib
 import json
 import re
 import sqlite3
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import fields
@@ -49,7 +50,9 @@ _SCHEMA = f"""
     {_SHELF.format(STORED)}
     {_SHELF.format(QUOTED)}
 """
-_SESSIONS_A_COMMIT = 200
+# What FTS5 gathers before it writes. Its own megabyte makes a first build merge far more often.
+_GATHER = f"INSERT INTO {STORED}_words ({STORED}_words, rank) VALUES ('hashsize', {8 << 20})"
+_SECONDS_A_COMMIT = 2.0  # the most work that an interruption loses
 _HEADER_FIELDS = [field.name for field in fields(Header)]
 
 
@@ -76,6 +79,7 @@ class Cache:
         if recorded is None:
             with self.db:
                 self.db.execute("INSERT INTO rules VALUES (?)", [rules])
+                self.db.execute(_GATHER)
         elif recorded[0] != rules:
             raise sqlite3.DatabaseError("made under other rules")
 
@@ -94,11 +98,13 @@ class Cache:
             for shelf in wiped if removed else wiped - {STORED}:
                 self.db.execute(f"INSERT INTO {shelf}_words({shelf}_words) VALUES ('optimize')")
         with self.db:
-            for number, session in enumerate(progress(sorted(waiting)), 1):
+            committed = time.monotonic()
+            for session in progress(sorted(waiting)):
                 with suppress(ProjectorError):  # which `doctor` reports
                     self._add(self._shelves.read(session))
-                if number % _SESSIONS_A_COMMIT == 0:
+                if time.monotonic() - committed > _SECONDS_A_COMMIT:
                     self.db.commit()
+                    committed = time.monotonic()
 
     def entries(self) -> list[Entry]:
         rows = self.db.execute("SELECT id, session, start, end, branch, agent FROM sessions")

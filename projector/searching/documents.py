@@ -81,31 +81,33 @@ def stored_lines(bundle: Bundle) -> list[Line]:
             if entry.commit:
                 lines.append(Line(Source.COMMIT, 0, " ".join(commits_of(entry))))
         elif isinstance(entry, Action) and not _is_our_own(entry.tool, entry.target):
-            lines.append(Line(_source_of(entry), 0, entry.target))
+            source = _source_of(entry.tool, entry.status, entry.rewound)
+            lines.append(Line(source, 0, entry.target))
             if entry.commit or _commits_quietly(entry):
                 lines.append(Line(Source.COMMIT, 0, " ".join(commits_of(entry))))
     return lines + [Line(Source.TASK, 0, task.task) for task in bundle.tasks]
 
 
 def _commits_quietly(action: Action) -> bool:
-    may_commit = kind_of(action.tool) is Kind.COMMAND and "commit" in action.target
+    may_commit = "commit" in action.target and kind_of(action.tool) is Kind.COMMAND
     return may_commit and not action.status and Effect.COMMITS in effects_of(action.target)
 
 
-def _source_of(action: Action) -> Source:
-    kind = kind_of(action.tool)
-    if action.status or kind not in (Kind.READ, Kind.CHANGE):
+@lru_cache(256)
+def _source_of(tool: str, status: str, is_rewound: bool) -> Source:
+    kind = kind_of(tool)
+    if status or kind not in (Kind.READ, Kind.CHANGE):
         return Source.CALL
     if kind is Kind.READ:
         return Source.READ
-    return Source.REWOUND if action.rewound else Source.CHANGED
+    return Source.REWOUND if is_rewound else Source.CHANGED
 
 
 def _is_our_own(how: str, text: str) -> bool:
     """A question that was put to us, or its answer, would be found by the next one."""
     if how in ("Skill", "command"):
         return RECALL in text.partition(" ")[0]
-    return (how == "shell" or kind_of(how) is Kind.COMMAND) and is_a_question(text.lstrip("!"))
+    return is_a_question(text.lstrip("!")) and (how == "shell" or kind_of(how) is Kind.COMMAND)
 
 
 def quoted_lines(bundle: Bundle, notes: Notes) -> list[Line]:
