@@ -17,7 +17,7 @@ from typing import NamedTuple
 from projector import agents
 from projector.bundle.model import Header
 from projector.errors import ProjectorError
-from projector.searching.documents import Source, packed
+from projector.searching.documents import Source
 from projector.searching.shelves import Progress, Shelved, Shelves
 from projector.version import __version__
 from projector.words import for_an_index
@@ -134,9 +134,8 @@ class Cache:
         added = self.db.execute(
             "INSERT INTO sessions VALUES (NULL,?,?,?,?,?,?,?,?,?)", [*row, json.dumps(known)]
         )
-        for shelf, lines in ((STORED, shelved.stored), (QUOTED, shelved.quoted)):
-            if lines:
-                document = packed(lines)
+        for shelf, document in ((STORED, shelved.stored), (QUOTED, shelved.quoted)):
+            if document:
                 self.db.execute(f"INSERT INTO {shelf} VALUES (?, ?)", [added.lastrowid, document])
                 self._index(shelf, None, added.lastrowid, document)
 

@@ -52,11 +52,10 @@ _HIDE_DIGITS = str.maketrans("0123456789", "".join(map(chr, range(0x10, 0x1A))))
 _SHOW_DIGITS = {hidden: digit for digit, hidden in _HIDE_DIGITS.items()}
 
 
-def packed(lines: list[Line]) -> str:
-    return "\n".join(_head(source, pointer) + one_line(text) for source, pointer, text in lines)
+def _row(source: Source, text: str, pointer: int = 0) -> str:
+    return _head(source, pointer) + one_line(text)
 
 
-@lru_cache(64)  # most lines have no pointer
 def _head(source: Source, pointer: int) -> str:
     return f"{source}{str(pointer).translate(_HIDE_DIGITS)}\t"
 
@@ -70,22 +69,24 @@ def lines_in(document: str) -> list[Line]:
     return [unpacked(row) for row in document.split("\n") if row]
 
 
-def stored_lines(bundle: Bundle) -> list[Line]:
+def stored_document(bundle: Bundle) -> str:
     header = bundle.header
     about = (header.title, header.objective, header.branch, header.plan, header.pr)
-    lines = [Line(Source.ABOUT, 0, text) for text in about if text]
+    rows = [_row(Source.ABOUT, text) for text in about if text]
     for entry in bundle.entries:
-        if isinstance(entry, Prompt) and not _is_our_own(entry.via, entry.prompt):
-            source = Source.REMARK if entry.via in REMARKS else Source.PERSON
-            lines.append(Line(source, entry.line, entry.prompt))
-            if entry.commit:
-                lines.append(Line(Source.COMMIT, 0, " ".join(commits_of(entry))))
-        elif isinstance(entry, Action) and not _is_our_own(entry.tool, entry.target):
-            source = _source_of(entry.tool, entry.status, entry.rewound)
-            lines.append(Line(source, 0, entry.target))
+        if isinstance(entry, Action) and not _is_our_own(entry.tool, entry.target):
+            # There are many, and they are stored without any layout.
+            head = _head_of_a_call(entry.tool, entry.status, entry.rewound)
+            rows.append(head + entry.target.replace("\n", " "))
             if entry.commit or _commits_quietly(entry):
-                lines.append(Line(Source.COMMIT, 0, " ".join(commits_of(entry))))
-    return lines + [Line(Source.TASK, 0, task.task) for task in bundle.tasks]
+                rows.append(_row(Source.COMMIT, " ".join(commits_of(entry))))
+        elif isinstance(entry, Prompt) and not _is_our_own(entry.via, entry.prompt):
+            source = Source.REMARK if entry.via in REMARKS else Source.PERSON
+            rows.append(_row(source, entry.prompt, entry.line))
+            if entry.commit:
+                rows.append(_row(Source.COMMIT, " ".join(commits_of(entry))))
+    rows += [_row(Source.TASK, task.task) for task in bundle.tasks]
+    return "\n".join(rows)
 
 
 def _commits_quietly(action: Action) -> bool:
@@ -94,13 +95,13 @@ def _commits_quietly(action: Action) -> bool:
 
 
 @lru_cache(256)
-def _source_of(tool: str, status: str, is_rewound: bool) -> Source:
-    kind = kind_of(tool)
-    if status or kind not in (Kind.READ, Kind.CHANGE):
-        return Source.CALL
-    if kind is Kind.READ:
-        return Source.READ
-    return Source.REWOUND if is_rewound else Source.CHANGED
+def _head_of_a_call(tool: str, status: str, is_rewound: bool) -> str:
+    source = Source.CALL
+    if not status and kind_of(tool) is Kind.READ:
+        source = Source.READ
+    elif not status and kind_of(tool) is Kind.CHANGE:
+        source = Source.REWOUND if is_rewound else Source.CHANGED
+    return _head(source, 0)
 
 
 def _is_our_own(how: str, text: str) -> bool:
@@ -110,7 +111,7 @@ def _is_our_own(how: str, text: str) -> bool:
     return is_a_question(text.lstrip("!")) and (how == "shell" or kind_of(how) is Kind.COMMAND)
 
 
-def quoted_lines(bundle: Bundle, notes: Notes) -> list[Line]:
+def quoted_document(bundle: Bundle, notes: Notes) -> str:
     """What the bundle lacks: the agent's words, whole commands, and the prompts that were cut."""
     cut = {(prompt.line, prompt.ts) for prompt in bundle.prompts if ELLIPSIS in prompt.prompt}
     placed = []
@@ -125,7 +126,7 @@ def quoted_lines(bundle: Bundle, notes: Notes) -> list[Line]:
         elif message.speaker is Speaker.PERSON and (max(0, message.line), message.ts) in cut:
             placed.append((message.line, Source.PERSON, message.text))
     placed.sort(key=lambda each: each[0])
-    return [Line(source, max(0, line), text) for line, source, text in placed]
+    return "\n".join(_row(source, text, max(0, line)) for line, source, text in placed)
 
 
 def _told(step: Step) -> str:

@@ -13,7 +13,7 @@ from projector.agents.protocol import Transcript
 from projector.bundle.model import Bundle, Compaction, Header
 from projector.errors import ProjectorError
 from projector.notes.model import Notes
-from projector.searching.documents import Line, quoted_lines, stored_lines
+from projector.searching.documents import quoted_document, stored_document
 from projector.sessions.discover import MOST_TRANSCRIPTS_TRIED, belongs, own_transcripts
 from projector.sessions.fresh import FreshStore
 from projector.sessions.labels import label_of
@@ -29,8 +29,8 @@ class Shelved(NamedTuple):
     header: Header
     label: str
     mark: str
-    stored: list[Line]  # what the bundle says
-    quoted: list[Line]  # what only the notes do
+    stored: str  # what the bundle says
+    quoted: str  # what only the notes do
 
 
 class Shelves:
@@ -107,8 +107,8 @@ class Shelves:
         if session in self._compactions:
             bundle, notes = _before_the_last_compaction(bundle, notes)
         label, mark = label_of(bundle.header, bundle.entries), self._mark(session, transcript)
-        quoted = quoted_lines(bundle, notes) if notes else []
-        return Shelved(bundle.header, label, mark, stored_lines(bundle), quoted)
+        quoted = quoted_document(bundle, notes) if notes else ""
+        return Shelved(bundle.header, label, mark, stored_document(bundle), quoted)
 
     def _look_again_at(self, session: str) -> None:
         with suppress(OSError):
