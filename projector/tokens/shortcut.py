@@ -8,6 +8,7 @@ same result.
 import io
 import re
 from binascii import b2a_base64
+from collections.abc import Iterator
 from functools import cached_property
 from itertools import compress, count, islice
 
@@ -61,7 +62,8 @@ class NeededTokens:
     def _search(self, runs: set[bytes]) -> None:
         """A few passes over the tokens cost less than a table of them all."""
         wanted = dict(zip(map(b2a_base64, runs), runs, strict=True))
-        if set(wanted).isdisjoint(self._tokens):
-            return
-        for rank in compress(count(), map(wanted.__contains__, self._tokens)):
+        ranks: Iterator[int] = compress(count(), map(wanted.__contains__, self._tokens))
+        if self.ranks:  # a later text adds few, if any, and they are counted faster than placed
+            ranks = islice(ranks, len(set(wanted).intersection(self._tokens)))
+        for rank in ranks:
             self.ranks[wanted[self._tokens[rank]]] = rank
