@@ -180,14 +180,17 @@ def _ranked(ordered: Iterator[Quote], style: Style) -> Iterator[tuple[Quote, Ran
 
 def _questions(prompts: list[Prompt], quotes: list[Quote]) -> list[list[Quote]]:
     """What the latest short prompts answered: the agent's question, and the option chosen."""
-    said = [quote for quote in quotes if quote.message.speaker is Speaker.AGENT]
+    said: dict[int, list[Quote]] = {}  # by the line of their message
+    for quote in quotes:
+        if quote.message.speaker is Speaker.AGENT:
+            said.setdefault(quote.message.line, []).append(quote)
     found: list[list[Quote]] = []
     recent = [Prompt(line=-sys.maxsize), *prompts][-_MOST_ANSWERS:]
     for before, prompt in pairwise(recent):
-        between = [quote for quote in said if before.line < quote.message.line < prompt.line]
+        between = [said[line] for line in said if before.line < line < prompt.line]
         if prompt.via or prompt.rewound or len(prompt.prompt) > _SHORT_PROMPT or not between:
             continue
-        last = [quote for quote in between if quote.message is between[-1].message]
+        last = [quote for quote in between[-1] if quote.message is between[-1][-1].message]
         context = [quote for quote in last[-4:] if re.search("[?？]", quote.text)][-2:]
         choices = re.findall(_CHOICE, prompt.prompt)
         for choice in choices:
