@@ -33,7 +33,7 @@ class Gate(NamedTuple):
 
     def hide_known(self, text: str) -> str:
         """For a text that passed before all of the session's secrets were known."""
-        return self.known.hide_with_remnants(text) if self.known else text
+        return self.known.hide_with_remnants(text) if text and self.known else text
 
     def mask(self, text: str) -> str:
         """A text that has passed once passes unchanged, so stored text can be masked again."""

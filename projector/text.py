@@ -74,7 +74,7 @@ def split_preamble(prompt: str) -> tuple[str, str]:
 
 def joined(separator: str, *parts: str) -> str:
     """Join the parts that are not empty."""
-    return separator.join(part for part in parts if part)
+    return separator.join(filter(None, parts))
 
 
 def title_of(plan: str) -> str:

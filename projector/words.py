@@ -12,6 +12,7 @@ _RUN = f"[{UNSPACED}]+"
 _VOICING = "\u3099\u309a"  # of kana, which nobody leaves out
 _NOT_ASCII = r"[^\0-\x7f][^\0-\x7f]*"  # which is found much faster than with a plus
 _WORD = re.compile(r"[^\W_]+")
+_ASCII_WORD = re.compile("[a-z0-9]+")  # the same in lower case, and twice as fast
 # A capital that starts a part of a name. It leads the pattern, so that the engine skips to it.
 _HUMP = re.compile(r"[A-Z](?:(?<=[a-z].)|(?<=[A-Z].)(?=[a-z]{2}))")
 
@@ -34,7 +35,7 @@ def words_of(text: str) -> list[str]:
 
 def _may_be_unspaced(text: str) -> bool:
     """Most texts that are not ASCII only have dashes and arrows, and `_RUN` is slow to compile."""
-    signs = set(text)
+    signs = filterfalse(str.isascii, set(text))
     return any("\u0e00" <= sign < "\u1800" or "\u3040" <= sign <= "\ud7af" for sign in signs)
 
 
@@ -45,7 +46,8 @@ def _words(piece: str) -> list[str]:
 
 
 def _parts(text: str) -> list[str]:
-    return _WORD.findall(_HUMP.sub(lambda capital: f" {capital[0]}", text).lower())
+    word = _ASCII_WORD if text.isascii() else _WORD
+    return word.findall(_HUMP.sub(lambda capital: f" {capital[0]}", text).lower())
 
 
 def _in_pairs(run: re.Match[str]) -> str:
@@ -55,7 +57,7 @@ def _in_pairs(run: re.Match[str]) -> str:
 
 def terms_in(words: list[str]) -> set[str]:
     """The telling words, each cut to its first letters, which does for a stem in most languages."""
-    return {word[:6].removesuffix("s") for word in words if word not in COMMON}
+    return {word[:6].removesuffix("s") for word in set(words) - COMMON}
 
 
 def terms_of(text: str) -> set[str]:

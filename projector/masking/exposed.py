@@ -83,7 +83,7 @@ def typed_into(field: str, value: str) -> list[str]:
 def in_reply(reply: str) -> list[str]:
     """An agent may make up a password or a key, tell it, and then use it bare."""
     secrets: list[str] = []
-    for line in re.split(r"(?<!\|)\n", reply):  # a table stays whole
+    for line in re.split(r"\n(?<!\|\n)", reply):  # a table stays whole
         lower = line.lower()
         names_a_key = "key" in lower or "token" in lower or "secret" in lower
         if "password" in lower or (names_a_key and re.search(_LIKE_A_KEY, line)):

@@ -45,7 +45,7 @@ class KnownSecrets:
         if not self._by_start:
             return text
         if len(self._by_start) <= _FEW:
-            starts = [start for start in self._by_start if start in text]
+            starts = list(filter(text.__contains__, self._by_start))
         else:
             places = (text[at : at + _SHORTEST] for at in range(len(text)))
             starts = [start for start in places if start in self._by_start]
@@ -58,6 +58,8 @@ class KnownSecrets:
 
     def hide_with_remnants(self, text: str) -> str:
         """For a text that was cut before a secret was known, and may hold a piece of it."""
+        if ELLIPSIS not in text:
+            return self.hide(text)
         pieces = self.hide(text).split(ELLIPSIS)
         for position in range(len(pieces) - 1):
             for value in list(self._seen)[-_MOST_CUT:]:

@@ -59,12 +59,11 @@ class Rule(NamedTuple):
 
     def spans(self, text: str) -> Iterator[tuple[int, int]]:
         places = iter(self.starts(text)) if self.starts else None
-        has_name = self.needs_a_name
         at = 0
         cleared = set()  # long values that were no secret: a run of `key=` repeats one endlessly
         while lead := self._next_lead(text, at, places):
             at = max(lead.end(), lead.start() + 1)
-            if has_name and not is_telling(lead["name"]):
+            if "name" in lead.re.groupindex and not is_telling(lead["name"]):
                 continue
             has_secret = "secret" in lead.re.groupindex
             if has_secret:

@@ -20,7 +20,9 @@ class Effect(Enum):
 def in_container(words: list[str]) -> tuple[str, list[str]]:
     """The container, if a check runs in one, and the words of what runs."""
     opening = re.match(programs.IN_A_CONTAINER, " ".join(words[:8]))
-    rest = words[len(opening[0].split()) :] if opening else []
+    if not opening:
+        return "", words
+    rest = words[len(opening[0].split()) :]
     for container in _operands(rest, programs.CONTAINER_OPTIONS)[:1]:
         inner = unwrapped(rest[rest.index(container) + 1 :])
         if inner and _is_check(inner[0], inner[1:]):

@@ -60,6 +60,7 @@ def lines_of(output: str) -> list[str]:
     return [line.strip() for line in lines if not noise.match(line)]
 
 
+@lru_cache(_MOST_LINES)
 def bare(line: str) -> str:
     return re.sub(_DECORATION, "", line).rstrip("=_* ")
 
@@ -71,6 +72,7 @@ def is_total(line: str) -> bool:
     return re.fullmatch(_TOTAL, bare(line)) is not None
 
 
+@lru_cache(_MOST_LINES)
 def is_failing_total(line: str) -> bool:
     return is_total(line) and re.search(_FAILED, bare(line)) is not None
 
@@ -86,7 +88,7 @@ def closing_total(lines: list[str]) -> Total | None:
     if not places:
         return None
     texts, after = [bare(lines[place]) for place in places], lines[places[-1] + 1 :]
-    if failing := [text for text in texts if re.search(_FAILED, text)]:
+    if failing := [bare(lines[place]) for place in places if is_failing_total(lines[place])]:
         return Total(failing[-2:], True, False, after)
     counting = [t for t in texts if not re.search(_NOTHING_RAN, t) and not re.match("0 fail", t)]
     output = "\n".join(lines)

@@ -90,7 +90,7 @@ def _edited_by(step: Step) -> list[str]:
     paths = []
     if is_edit(step):
         paths = [step.target]
-    elif not step.status and not step.rewound and re.search(r"\b(?:sed|perl) -\w*i", step.target):
+    elif not step.status and not step.rewound and re.search(r"(?:sed|perl) -\w*i", step.target):
         paths = [part.words[-1] for part in parts_of(step.target) if _edits_in_place(part)]
         paths = [relative(p, step.cwd) if is_inside(p, step.cwd) else p for p in paths]
     return [path for path in paths if not is_prose(path) and not is_outside(path)]

@@ -11,7 +11,7 @@ from projector.shell.effects import Effect
 from projector.shell.parts import Part, parts_of
 from projector.view.facts import Fate
 
-_MAY_TELL = r"commit|\bgt |restore|checkout|--hard|stash|\b(?:rm|mv) "
+_MAY_TELL = ("commit", "gt ", "restore", "checkout", "--hard", "stash", "rm ", "mv ")
 _MOST_READ = 300  # of the commands that may tell, the latest
 
 
@@ -103,7 +103,7 @@ def fates_on_record(steps: list[Step], changed: list[str], home: str) -> dict[st
 
 
 def _may_tell(step: Step) -> bool:
-    return kind_of(step.tool) is Kind.COMMAND and re.search(_MAY_TELL, step.target) is not None
+    return kind_of(step.tool) is Kind.COMMAND and any(sign in step.target for sign in _MAY_TELL)
 
 
 def _told_by(step: Step, waiting: set[str], files: _Files) -> dict[str, Fate]:

@@ -34,7 +34,7 @@ _OFFER = (
 _NOW_IT_IS = re.compile(r"Now,? (?:the|it|all|both|they|this|that|there|we|I|only|\d+)\b")
 _CAUSE = frozenset("""
     because since cause caused reason due means why but instead however rather only never cannot t
-    issue problem bug fix fixed found decided dropped reverted deliberately intentional
+    issue problem bug fixed found decided dropped reverted deliberately intentional
     intentionally recommend confirmed fail fails failed failing passes passed
     actually wait wrong correction mistake
     ため ので 原因 しか 因为 但是
@@ -104,7 +104,7 @@ def _promise(
     # What an agent says last before a call is what it is about to do.
     is_narration = None if {"let", "i"}.isdisjoint(words) else _NARRATION.search(text.lower())
     moves_on = leads_on or (words[:1] == ["now"] and not _NOW_IT_IS.match(text))
-    gives_a_reason = not _CAUSE.isdisjoint(set(words) - {"fix"})
+    gives_a_reason = not _CAUSE.isdisjoint(words)
     if is_narration or (is_mid_turn and place == count - 1 and moves_on):
         only_announces = is_narration.start() < _BARE_LEAD if is_narration else True
         is_bare = (
@@ -160,5 +160,5 @@ def _cost(quote: Quote) -> int:
 
 def _weights(quotes: list[Quote]) -> dict[str, float]:
     """The rarer a word is, the more it tells."""
-    counts = Counter(term for quote in quotes for term in quote.terms)
+    counts = Counter(chain.from_iterable(quote.terms for quote in quotes))
     return {term: math.log(1 + len(quotes) / count) for term, count in counts.items()}

@@ -94,7 +94,9 @@ def _blocks(message: str) -> Iterator[tuple[Shape, str]]:
 
 def plain(text: str) -> str:
     """Without Markdown's decoration, which a mask's three stars are not."""
-    text = _DECORATION.sub("", _LINK.sub(r"\1", text))
+    if "](" in text:
+        text = _LINK.sub(r"\1", text)
+    text = _DECORATION.sub("", text)
     return one_line(text if text.isascii() else re.sub(_CHEER, "", text))
 
 
