@@ -8,7 +8,6 @@ from functools import cached_property
 from projector.agents.lookup import find_transcript, transcript_of
 from projector.agents.protocol import Transcript
 from projector.bundle.model import Bundle, Header
-from projector.capture.session import commit, merged_with, read_for, save
 from projector.errors import ProjectorError, explain
 from projector.jsonl.lines import NO_DEADLINE
 from projector.sessions.catalog import headers, recency
@@ -110,6 +109,8 @@ class FreshStore:
             if not transcript or stamp in self._seen:
                 self._current.add(self._seen.get(stamp, "") if transcript else "")
                 return
+            from projector.capture.session import read_for, save  # seldom needed after a hook
+
             self._seen[stamp] = ""
             projection = read_for(self.store, transcript, self._options)
             if projection.is_empty and not session:
@@ -118,6 +119,8 @@ class FreshStore:
                 self._keep(projection, transcript, stamp)
 
     def _keep(self, projection: Projection, transcript: Transcript, stamp: str) -> None:
+        from projector.capture.session import commit, merged_with, read_for, save
+
         store, header = self.store, projection.bundle.header
         session = header.session
         if len(self._held) < _MOST_HELD or session in self._held:
