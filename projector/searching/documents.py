@@ -75,9 +75,8 @@ def stored_document(bundle: Bundle) -> str:
     rows = [_row(Source.ABOUT, text) for text in about if text]
     for entry in bundle.entries:
         if isinstance(entry, Action) and not _is_our_own(entry.tool, entry.target):
-            # There are many, and they are stored without any layout.
             head = _head_of_a_call(entry.tool, entry.status, entry.rewound)
-            rows.append(head + entry.target.replace("\n", " "))
+            rows.append(head + one_line(entry.target))
             if entry.commit or _commits_quietly(entry):
                 rows.append(_row(Source.COMMIT, " ".join(commits_of(entry))))
         elif isinstance(entry, Prompt) and not _is_our_own(entry.via, entry.prompt):
