@@ -92,6 +92,16 @@ def test_the_latest_are_found_when_their_times_were_cached_and_one_has_changed(
     assert latest() == [session_id(0), session_id(3)]
 
 
+def test_a_bundle_that_is_overwritten_in_place_moves_in_the_list(machine, monkeypatch):
+    monkeypatch.setattr(spans, "_WORTH_WRITING", 1)
+    machine.keep(*(machine.session(n).turn(f"Task {n}") for n in range(3)))
+    store = chosen_store(None)
+    assert listed([store], Selection(most=1))[0].header.session == session_id(2)
+    oldest = store.path(session_id(0))
+    oldest.write_bytes(oldest.read_bytes().replace(b'"end":"2026', b'"end":"2027'))
+    assert listed([store], Selection(most=1))[0].header.session == session_id(0)
+
+
 def test_caches_that_are_cut_or_read_in_part_lose_no_session(machine, monkeypatch):
     monkeypatch.setattr(spans, "_WORTH_WRITING", 1)
     machine.keep(*(machine.session(n).turn(f"Task {n}") for n in range(3)))

@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from projector.gate import Gate
+from projector.masking import triggers
 from projector.masking.mask import RULES, triggered
 from tests.projecting import SECRET
 
@@ -34,6 +35,14 @@ def test_a_rule_finds_the_secret_in_its_example(rule):
         assert rule in triggered(text.lower())
         assert any(secret in text[start:end] for start, end in rule.spans(text))
         assert secret not in mask(text)
+
+
+def test_words_wake_the_same_rules_when_seen_again_or_forgotten(monkeypatch):
+    texts = [rule.example.lower() for rule in RULES]
+    first = [set(triggered(text)) for text in texts]
+    assert [set(triggered(text)) for text in texts] == first
+    monkeypatch.setattr(triggers, "_REMEMBERED_WORDS", 3)
+    assert [set(triggered(text)) for text in texts] == first
 
 
 def test_ordinary_text_triggers_no_rule():
