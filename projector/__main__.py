@@ -5,6 +5,7 @@
 
 import atexit
 import gc
+import os
 import sys
 
 
@@ -19,7 +20,12 @@ def main() -> None:
         atexit.register(gc.freeze)  # nor is there any need to look for some at the exit
         from projector.cli.app import run_command
 
-        run_command(arguments)
+        try:
+            run_command(arguments)
+        except SystemExit as end:
+            if arguments[:1] == ["load"] and not end.code:
+                os._exit(0)  # the view is flushed, and its reader would wait for the teardown
+            raise
 
 
 if __name__ == "__main__":

@@ -14,7 +14,6 @@ from projector.sessions.worktree import look
 from projector.store.store import Store
 from projector.text import plural, utf16_length
 from projector.tokens.count import TokenCounter
-from projector.view.branch import render_branch
 from projector.view.facts import Facts, Part, Style
 from projector.view.plans import ending_on_a_plan
 from projector.view.render import render
@@ -75,6 +74,8 @@ def view_of_branch(
     style: Style,
     remarks: Sequence[str],
 ) -> str:
+    from projector.view.branch import render_branch
+
     last, earlier = parts[-1], [part.bundle for part in parts[:-1]]
     remarks = [*remarks, *_gaps_of_parts(parts, store)]
     style = style._replace(most_quoted=room.tokens * _QUOTED_CHARS_A_TOKEN)
