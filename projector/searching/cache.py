@@ -50,8 +50,6 @@ _SCHEMA = f"""
     {_SHELF.format(STORED)}
     {_SHELF.format(QUOTED)}
 """
-# What FTS5 gathers before it writes. Its own megabyte makes a first build merge far more often.
-_GATHER = f"INSERT INTO {STORED}_words ({STORED}_words, rank) VALUES ('hashsize', {8 << 20})"
 _SECONDS_A_COMMIT = 2.0  # the most work that an interruption loses
 _HEADER_FIELDS = [field.name for field in fields(Header)]
 
@@ -79,7 +77,6 @@ class Cache:
         if recorded is None:
             with self.db:
                 self.db.execute("INSERT INTO rules VALUES (?)", [rules])
-                self.db.execute(_GATHER)
         elif recorded[0] != rules:
             raise sqlite3.DatabaseError("made under other rules")
 
