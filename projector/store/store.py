@@ -4,7 +4,6 @@ import os
 import stat
 from collections.abc import Container, Iterator
 from contextlib import contextmanager, suppress
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -169,7 +168,7 @@ def read_bundle(path: Path, gate: Gate, header_only: bool = False) -> Bundle:
                     return bundle
             file.seek(0)
         gate = gate.for_session()
-        bundle = decode(file, cache(gate.mask))  # most of its texts are the same few tools
+        bundle = decode(file, gate.mask)
     if gate.known:
         change_texts(bundle, gate.hide_known)
     return bundle
