@@ -94,13 +94,19 @@ def folded(text: str) -> str:
 
 
 def for_an_index(text: str) -> str:
-    """The text, and then the words in it that a split at spaces and signs does not give."""
+    """One line, and then the words in it that a split at spaces and signs does not give."""
     text = unmarked(text)
     if text.isascii():
-        odd = list(filterfalse(str.islower, text.split()))
+        odd = _pieces_with_humps(text)
     else:
         odd = [piece for piece in text.split() if not (piece.islower() and piece.isascii())]
     return " ".join([text, *filter(None, map(_hidden_words, odd))])
+
+
+def _pieces_with_humps(text: str) -> list[str]:
+    """Few have one, so going from hump to hump is faster than looking at each piece."""
+    humps = re.finditer(f"{_HUMP.pattern}[^ ]*", text)
+    return [text[text.rfind(" ", 0, hump.start()) + 1 : hump.end()] for hump in humps]
 
 
 @lru_cache(4096)

@@ -16,6 +16,7 @@ from projector.errors import ProjectorError
 from projector.jsonl import records
 from projector.tokens import count
 from projector.tokens.count import TokenCounter
+from projector.words import for_an_index, words_of
 from tests.projecting import FIXTURES, projection
 
 PLAIN = TokenCounter()
@@ -55,6 +56,12 @@ def test_the_counting_shortcut_spares_tiktoken_most_of_the_vocabulary(monkeypatc
     TokenCounter().bundle((FIXTURES / "transcripts" / "demo.expected").read_bytes())
     assert len(sizes) == 1
     assert sizes[0] < 5000
+
+
+@given(st.text("abAB1_/ ", max_size=30))
+def test_ascii_text_has_the_words_that_it_has_beside_other_signs(text):
+    assert words_of(text) == words_of(f"→ {text}")
+    assert f"→ {for_an_index(text)}" == for_an_index(f"→ {text}")
 
 
 def test_a_huge_bundle_counts_the_same_in_pieces():
