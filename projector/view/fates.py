@@ -32,11 +32,12 @@ def commits(step: Step) -> bool:
     """Whether it made a commit or, as far as the record shows, may have."""
     if step.commit:
         return True
+    if "commit" not in step.target and "gt " not in step.target:
+        return False
     has_ended_well = step.status in ("", "unknown") and step.verdict != FAILED
     if kind_of(step.tool) is not Kind.COMMAND or not has_ended_well:
         return False
-    parts = parts_of(step.target) if re.search(r"commit|\bgt ", step.target) else ()
-    return any(part.effect is Effect.COMMITS for part in parts)
+    return any(part.effect is Effect.COMMITS for part in parts_of(step.target))
 
 
 def place_of_commit(step: Step) -> str:
