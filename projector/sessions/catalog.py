@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from projector import agents
 from projector.bundle.codec import decode
-from projector.bundle.model import Entry, Header, short_id
+from projector.bundle.model import Entry, Header, is_safe_id, short_id
 from projector.errors import ProjectorError
 from projector.sessions.labels import label_of
 from projector.store.store import Store
@@ -44,7 +44,8 @@ def short_ids(sessions: Iterable[str]) -> dict[str, str]:
 def short_ids_among(wanted: Iterable[str], every: Iterable[str]) -> dict[str, str]:
     """Only an id that starts in the same way can make one of these longer."""
     starts = {session[:_SHORTEST_ID] for session in wanted}
-    return short_ids({session for session in every if session[:_SHORTEST_ID] in starts})
+    alike = {session for session in every if session[:_SHORTEST_ID] in starts}
+    return short_ids(filter(is_safe_id, alike))
 
 
 def day(header: Header) -> str:

@@ -31,7 +31,7 @@ class Listed(NamedTuple):
         return label(self.header, self.store)
 
 
-def selected_headers(store: Store, selection: Selection, marks: dict[str, str]) -> Iterator[Header]:
+def selected_headers(store: Store, selection: Selection, marks: dict[str, int]) -> Iterator[Header]:
     """The newest first. A header is read only when its turn comes."""
     for end, session, start in spans(store, marks):
         if selection.admits(start, end, selection.branch, selection.agent):

@@ -1,14 +1,13 @@
 """When each session began and ended, so that the latest are found without reading every bundle.
 
-The file is only a cache. It has a mark for each bundle, the latest first, then an empty line, and
-then their times in the same order. A bundle's times count while it is as its mark says.
+The file is only a cache. Its first line has the sessions, the latest first, and its second their
+bundles' marks. Then comes a line of times for each, which counts while the mark is the same.
 """
 
 import heapq
 import io
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import filterfalse
 from typing import NamedTuple
 
 from projector.errors import ProjectorError
@@ -25,16 +24,16 @@ class Span(NamedTuple):
     start: str
 
 
-def spans(store: Store, marks: dict[str, str]) -> Iterator[Span]:
+def spans(store: Store, marks: dict[str, int]) -> Iterator[Span]:
     """The newest first, given the store's `marks`. An unreadable file is left to `doctor`."""
     cached, times = _read(store)
     known = (
-        _span(_session(mark), line)
-        for mark, line in zip(cached, times, strict=True)
-        if marks.get(_session(mark)) == mark
+        _span(session, line)
+        for session, line in zip(cached, times, strict=True)
+        if marks.get(session) == cached[session]
     )
     new = []
-    for session in map(_session, filterfalse(set(cached).__contains__, marks.values())):
+    for session in [name for name, mark in marks.items() if cached.get(name) != mark]:
         with suppress(ProjectorError):
             header = store.read(session, header_only=True).header
             new.append(Span(header.end or header.ts, session, header.ts))
@@ -46,26 +45,27 @@ def spans(store: Store, marks: dict[str, str]) -> Iterator[Span]:
     return iter(every)
 
 
-def _session(mark: str) -> str:
-    return mark.partition(" ")[0]
-
-
 def _span(session: str, times: bytes) -> Span:
     end, _, start = times.decode("ascii", "replace").removesuffix("\n").partition("\t")
     return Span(end, session, start)
 
 
-def _read(store: Store) -> tuple[list[str], Iterable[bytes]]:
+def _read(store: Store) -> tuple[dict[str, int], Iterable[bytes]]:
     """Nothing, unless the file is whole. Most of the times are never looked at."""
-    head, _, times = read_if_plain(store.folder / _NAME).partition(b"\n\n")
-    marks = head.decode("ascii", "replace").split("\n")
-    if times.count(b"\n") != len(marks) or not times.endswith(b"\n"):
-        return [], []
-    return marks, io.BytesIO(times)
+    with suppress(ValueError):
+        sessions, marks, times = read_if_plain(store.folder / _NAME).split(b"\n", 2)
+        cached = dict(zip(sessions.decode().split(), map(int, marks.split()), strict=True))
+        if times.count(b"\n") == len(cached) and times.endswith(b"\n"):
+            return cached, io.BytesIO(times)
+    return {}, []
 
 
-def _write(store: Store, found: list[Span], marks: dict[str, str]) -> None:
-    head = "".join(f"{marks[each.session]}\n" for each in found)
-    times = "".join(f"{each.end}\t{each.start}\n" for each in found)
+def _write(store: Store, found: list[Span], marks: dict[str, int]) -> None:
+    lines = [
+        " ".join(each.session for each in found),
+        " ".join(str(marks[each.session]) for each in found),
+        *(f"{each.end}\t{each.start}" for each in found),
+    ]
+    data = "".join(f"{line}\n" for line in lines).encode("ascii", "replace")
     with suppress(ProjectorError), store.changing(tidy=False):
-        write_atomically(store.folder / _NAME, f"{head}\n{times}".encode("ascii", "replace"))
+        write_atomically(store.folder / _NAME, data)

@@ -50,21 +50,27 @@ class Store(NamedTuple):
 
     def files(self) -> dict[str, os.stat_result]:
         """Each stored session's file. A link is not a bundle, and nor is a sync tool's copy."""
-        return _without_copies(dict(self._files_ending("jsonl")))
+        return _without_copies(self._safely_named("jsonl"))
 
-    def marks(self) -> dict[str, str]:
-        """For each of `files`, a line that changes when it does. They take far less room."""
+    def marks(self) -> dict[str, int]:
+        """For each of `files`, a number that changes when it does. This is far quicker to get.
+
+        A name that is no safe id is left for `read` to refuse.
+        """
         found = self._files_ending("jsonl")
-        return _without_copies({s: f"{s} {file.st_mtime_ns} {file.st_size}" for s, file in found})
+        return _without_copies({name: file.st_mtime_ns + file.st_size for name, file in found})
 
     def notes_files(self) -> dict[str, os.stat_result]:
-        return dict(self._files_ending(_NOTES))
+        return self._safely_named(_NOTES)
+
+    def _safely_named(self, ending: str) -> dict[str, os.stat_result]:
+        return {name: file for name, file in self._files_ending(ending) if is_safe_id(name)}
 
     def _files_ending(self, ending: str) -> Iterator[tuple[str, os.stat_result]]:
         with suppress(FileNotFoundError, NotADirectoryError), entries_in(self.folder) as entries:
             for entry in entries:
                 session, _, suffix = entry.name.partition(".")
-                if suffix != ending or not is_safe_id(session):
+                if suffix != ending:
                     continue
                 try:
                     file = entry.stat(follow_symlinks=False)

@@ -102,6 +102,16 @@ def test_a_bundle_that_is_overwritten_in_place_moves_in_the_list(machine, monkey
     assert listed([store], Selection(most=1))[0].header.session == session_id(0)
 
 
+def test_a_sync_tools_copy_is_not_listed_and_lengthens_no_id(machine, monkeypatch):
+    monkeypatch.setattr(spans, "_WORTH_WRITING", 1)
+    machine.keep(machine.session(0).turn("Task"))
+    store = chosen_store(None)
+    expected = listed([store], Selection(most=5))
+    copy = machine.store / f"{session_id(0)} (conflicted copy).jsonl"
+    copy.write_bytes(store.path(session_id(0)).read_bytes())
+    assert listed([store], Selection(most=5)) == expected
+
+
 def test_caches_that_are_cut_or_read_in_part_lose_no_session(machine, monkeypatch):
     monkeypatch.setattr(spans, "_WORTH_WRITING", 1)
     machine.keep(*(machine.session(n).turn(f"Task {n}") for n in range(3)))
