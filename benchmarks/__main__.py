@@ -14,7 +14,7 @@ from benchmarks import chart, generate, handoff, memory, others, scratch, search
 from benchmarks.compression import study
 from fixtures.rollouts import at_a_limit
 from projector.agents.files import sessions_under
-from projector.tokens.count import TokenCounter
+from projector.base.tokens import TokenCounter
 
 ROOT = Path(__file__).parent.parent
 STORES = (2000, 20_000)  # bundles

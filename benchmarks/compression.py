@@ -7,13 +7,13 @@ from benchmarks.scratch import run_peer
 from benchmarks.survival import facts_of, surviving
 from projector.agents import name_in
 from projector.agents.lookup import transcript_at
-from projector.capture.measure import measure
-from projector.errors import NotASession
-from projector.sessions.gather import Room, view_of
-from projector.sessions.reading import reading_of
-from projector.store.location import chosen_store
-from projector.tokens.count import TokenCounter
-from projector.triage.grid import GRID
+from projector.base.errors import NotASession
+from projector.base.tokens import TokenCounter
+from projector.extract.grid import GRID
+from projector.extract.measure import measure
+from projector.project.location import chosen_store
+from projector.project.reading import reading_of
+from projector.view.gather import Room, view_of
 
 
 class Session(NamedTuple):

@@ -6,7 +6,7 @@ from pathlib import Path
 from random import Random
 
 from fixtures.builder import CWD, Transcript, session_id
-from projector.tokens.count import TokenCounter
+from projector.base.tokens import TokenCounter
 
 _NOUNS = (
     "cart",

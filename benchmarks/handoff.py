@@ -16,7 +16,7 @@ import projector
 from benchmarks.scratch import run_peer
 from projector.agents.events import Passage, Role
 from projector.agents.stream import Stream
-from projector.tokens.count import TokenCounter
+from projector.base.tokens import TokenCounter
 
 CLIENT = "Claude Code's own summary"
 _LINES_TO_SUMMARY = 30

@@ -9,7 +9,7 @@ from statistics import median
 from benchmarks.scratch import PROGRAM, run
 from fixtures.others import CopilotSession, OpenCodeSession
 from projector.agents.opencode.folders import database
-from projector.store.location import terminal_project
+from projector.project.location import terminal_project
 
 _ROW_BYTES = 1_000_000
 

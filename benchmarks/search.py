@@ -16,7 +16,7 @@ from statistics import median
 import projector
 from benchmarks.scratch import PROGRAM, Run, run
 from fixtures.builder import session_id
-from projector.bundle.codec import encode
+from projector.model.bundle_codec import encode
 
 _QUERY = "why did the lint check fail after the rebase"
 _RUNS = 3

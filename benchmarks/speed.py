@@ -13,8 +13,8 @@ from typing import NamedTuple
 from benchmarks import generate
 from benchmarks.scratch import PROGRAM, Run, run, run_peer
 from projector.agents.claude.folders import folder, folder_name
-from projector.store.location import terminal_project
-from projector.system.detach import LIMIT_SECONDS
+from projector.hook.detach import LIMIT_SECONDS
+from projector.project.location import terminal_project
 
 _LARGE_BYTES = 200e6
 

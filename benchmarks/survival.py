@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from projector.jsonl.lines import Lines
+from projector.agents.jsonl.lines import Lines
 
 _PIECE = 40  # characters of a text that must be found
 _NOT_TYPED = (

@@ -17,15 +17,14 @@ ROOT = Path(__file__).resolve().parent.parent
 sys.path[:0] = [str(ROOT), str(ROOT / "plugin")]
 
 from projector import agents  # noqa: E402
-from projector.errors import ProjectorError  # noqa: E402
-from projector.hook import log  # noqa: E402
+from projector.base.errors import ProjectorError  # noqa: E402
+from projector.base.files import locked, read_if_plain  # noqa: E402
+from projector.hook import detach, log  # noqa: E402
 from projector.hook.event import read_event  # noqa: E402
 from projector.hook.run import noted_event, option  # noqa: E402
-from projector.system import detach  # noqa: E402
-from projector.system.files import locked, read_if_plain  # noqa: E402
 
 _STEP_SECONDS = 240
-_GET_VOCABULARY = "from projector.tokens.download import obtain; obtain(insist=True)"
+_GET_VOCABULARY = "from projector.base.download import obtain; obtain(insist=True)"
 
 
 def _in_environment(data: Path, program: str) -> Path:

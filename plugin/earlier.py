@@ -6,9 +6,9 @@ This runs in the plugin's environment, after its first build. What it prints goe
 import sys
 from pathlib import Path
 
-from projector.capture.batch import Batch, Source
-from projector.sessions.discover import belongs, own_transcripts
-from projector.store.location import hook_project, project_store
+from projector.project.batch import Batch, Source
+from projector.project.discover import belongs, own_transcripts
+from projector.project.location import hook_project, project_store
 
 
 def store_earlier_sessions(folder: Path) -> None:

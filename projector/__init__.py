@@ -6,13 +6,13 @@ short.
 
 from importlib import import_module
 
-from projector.errors import ProjectorError
-from projector.version import __version__
+from projector.base.errors import ProjectorError
+from projector.base.version import __version__
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from projector.api import project, read_bundle, recall, render_view, search
-    from projector.bundle.model import Action, Bundle, Compaction, Header, Prompt, Task
+    from projector.model.bundle import Action, Bundle, Compaction, Header, Prompt, Task
 
 __all__ = [
     "Action",
@@ -35,5 +35,5 @@ def __getattr__(name: str) -> object:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(
-        import_module("projector.api" if name.islower() else "projector.bundle.model"), name
+        import_module("projector.api" if name.islower() else "projector.model.bundle"), name
     )

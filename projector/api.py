@@ -3,23 +3,23 @@
 import os
 from pathlib import Path
 
-from projector import recalling
 from projector.agents.lookup import transcript_at
-from projector.bundle.codec import decode, encode
-from projector.bundle.model import Bundle
-from projector.errors import ProjectorError
-from projector.searching.finder import Search, find
-from projector.searching.hits import fields_of
-from projector.searching.recall import Question
-from projector.searching.shelves import shelves_of
-from projector.sessions.gather import BUDGET, Room, view_of
-from projector.sessions.reading import reading_of
-from projector.sessions.selection import selected
-from projector.settings import Settings, load_settings
+from projector.base.errors import ProjectorError
+from projector.base.settings import Settings, load_settings
+from projector.base.tokens import TokenCounter
+from projector.extract.projection import project_file
+from projector.model.bundle import Bundle
+from projector.model.bundle_codec import decode, encode
+from projector.project.location import all_stores, chosen_store, terminal_project
+from projector.project.reading import reading_of
+from projector.project.selection import selected
+from projector.project.shelves import shelves_of
+from projector.search import recalling
+from projector.search.finder import Search, find
+from projector.search.hits import fields_of
+from projector.search.recall import Question
 from projector.store import store
-from projector.store.location import all_stores, chosen_store, terminal_project
-from projector.tokens.count import TokenCounter
-from projector.triage.projection import project_file
+from projector.view.gather import BUDGET, Room, view_of
 
 
 def project(transcript: str | os.PathLike[str]) -> Bundle:

@@ -10,10 +10,10 @@ import atheris
 
 with atheris.instrument_imports(include=["projector"]):
     from projector.agents.claude.format import ENVELOPE
-    from projector.gate import Gate
-    from projector.jsonl.condense import condense
-    from projector.jsonl.records import records_on
-    from projector.jsonl.recover import recover
+    from projector.agents.jsonl.condense import condense
+    from projector.agents.jsonl.records import records_on
+    from projector.agents.jsonl.recover import recover
+    from projector.masking.gate import Gate
     from projector.masking.mask import RULES
 
 from fixtures.builder import Transcript

@@ -3,8 +3,8 @@
 import io
 from pathlib import Path
 
-from projector.settings import Settings
-from projector.triage.projection import Options, project_stream
+from projector.base.settings import Settings
+from projector.extract.projection import Options, project_stream
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"
 SECRET = "Zq7" + "x9K2m" * 4  # assembled, so that no file holds anything like a credential

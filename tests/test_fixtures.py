@@ -7,8 +7,8 @@ import pytest
 
 from fixtures.sessions import FOLDER, SCRIPTS
 from projector.agents.events import Passage
-from projector.bundle.codec import VERSION
-from projector.triage.grid import GRID
+from projector.extract.grid import GRID
+from projector.model.bundle_codec import VERSION
 from tests.machine import json_lines, snapshot
 from tests.projecting import FIXTURES, projection
 

@@ -11,12 +11,12 @@ from hypothesis import strategies as st
 
 from fixtures.builder import Transcript
 from projector.agents.files import sessions_under
-from projector.bundle.codec import encode
-from projector.errors import ProjectorError
-from projector.jsonl import records
-from projector.tokens import count
-from projector.tokens.count import TokenCounter
-from projector.words import for_an_index, words_of
+from projector.agents.jsonl import records
+from projector.base import tokens
+from projector.base.errors import ProjectorError
+from projector.base.tokens import TokenCounter
+from projector.base.words import for_an_index, words_of
+from projector.model.bundle_codec import encode
 from tests.projecting import FIXTURES, projection
 
 PLAIN = TokenCounter()
@@ -51,8 +51,8 @@ def test_counting_line_by_line_gives_the_same_count(text):
 
 
 def test_the_counting_shortcut_spares_tiktoken_most_of_the_vocabulary(monkeypatch):
-    sizes, build = [], count.encoder
-    monkeypatch.setattr(count, "encoder", lambda ranks: sizes.append(len(ranks)) or build(ranks))
+    sizes, build = [], tokens.encoder
+    monkeypatch.setattr(tokens, "encoder", lambda ranks: sizes.append(len(ranks)) or build(ranks))
     TokenCounter().bundle((FIXTURES / "transcripts" / "demo.expected").read_bytes())
     assert len(sizes) == 1
     assert sizes[0] < 5000

@@ -8,11 +8,11 @@ from projector.agents.claude import ClaudeCode
 from projector.agents.codex import Codex
 from projector.agents.copilot import Copilot
 from projector.agents.opencode import OpenCode
-from projector.errors import ProjectorError
+from projector.base.errors import ProjectorError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from projector.bundle.model import Header
+    from projector.model.bundle import Header
 
 # The last is the usual one. It takes what no other claims, and bundles leave out its name.
 AGENTS: tuple[Agent, ...] = (Copilot(), OpenCode(), Codex(), ClaudeCode())

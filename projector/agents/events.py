@@ -4,8 +4,8 @@ from collections.abc import Sequence, Set
 from enum import StrEnum
 from typing import NamedTuple
 
-from projector.bundle.tools import Kind, kind_of
 from projector.masking.values import MASK
+from projector.model.tools import Kind, kind_of
 
 _MOST_LOADED = 20
 SHELL_INPUT = "!"  # the id of an outcome of the command that the person last typed

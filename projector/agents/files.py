@@ -9,7 +9,7 @@ from pathlib import Path
 
 from projector.agents.base import Agent
 from projector.agents.protocol import Transcript
-from projector.system import git
+from projector.base import git
 
 UUID = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 

@@ -3,12 +3,12 @@
 import re
 
 from projector.agents.files import is_uuid
-from projector.bundle.tools import Kind, kind_of
-from projector.jsonl.fields import first_string, flag, mappings, string
-from projector.jsonl.parse import Record
+from projector.agents.jsonl.fields import first_string, flag, mappings, string
+from projector.agents.jsonl.parse import Record
+from projector.base.text import joined
 from projector.masking import exposed
 from projector.masking.names import is_telling
-from projector.text import joined
+from projector.model.tools import Kind, kind_of
 
 _PATHS = ("file_path", "path", "relative_path", "pathInProject", "target_file", "destination")
 # Field names, in lower case and without underscores. The first one present is used.

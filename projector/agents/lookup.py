@@ -7,10 +7,10 @@ from pathlib import Path
 
 from projector import agents
 from projector.agents.base import Agent
+from projector.agents.jsonl.lines import Lines
 from projector.agents.protocol import Transcript
-from projector.bundle.model import Header, is_safe_id
-from projector.errors import ProjectorError, naming
-from projector.jsonl.lines import Lines
+from projector.base.errors import ProjectorError, naming
+from projector.model.bundle import Header, is_safe_id
 
 _CHUNK_BYTES = 1 << 20
 

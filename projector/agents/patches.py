@@ -4,7 +4,7 @@ import posixpath
 import re
 
 from projector.agents.events import Call
-from projector.bundle.paths import absolute, is_windows
+from projector.base.paths import absolute, is_windows
 
 _PATCHED = r"(?m)^\*\*\* (Add File|Update File|Delete File|Move to): (.+?)\s*$"
 

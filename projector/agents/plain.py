@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from projector.agents.events import Call, Event, Exposed, Passage, Role, Session, TaskCall, Typed
 from projector.agents.injected import injected_sessions, is_load, without_injected
+from projector.agents.jsonl.fields import timestamp, to_seconds
 from projector.agents.protocol import Tell
-from projector.bundle.tools import Kind
-from projector.jsonl.fields import timestamp, to_seconds
 from projector.masking import exposed
+from projector.model.tools import Kind
 
 _LOAD = r"/loadbundle\s*"
 _KINDS = {Role.AGENT: Kind.REPLY, Role.RESULT: Kind.RESULT, Role.SUMMARY: Kind.SUMMARY}

@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING, BinaryIO, NamedTuple, Protocol
 
 from projector.agents.base import Agent
 from projector.agents.events import Event, Passage, Session
-from projector.jsonl.parse import Envelope, Record
+from projector.agents.jsonl.parse import Envelope, Record
 
 if TYPE_CHECKING:
-    from projector.setup.changes import Change, Installation
-    from projector.setup.findings import Finding
+    from projector.install.changes import Change, Installation
+    from projector.install.findings import Finding
 
 
 @dataclass(frozen=True)

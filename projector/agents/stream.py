@@ -7,11 +7,11 @@ from typing import BinaryIO
 
 from projector import agents
 from projector.agents.events import Call, Event, Exposed, Passage, TaskCall, Typed
+from projector.agents.jsonl.lines import NO_DEADLINE, Line, Lines
+from projector.agents.jsonl.records import Records, refuse_other_layouts
 from projector.agents.lookup import author_of
 from projector.agents.protocol import Tell, Transcript
-from projector.errors import ProjectorError
-from projector.jsonl.lines import NO_DEADLINE, Line, Lines
-from projector.jsonl.records import Records, refuse_other_layouts
+from projector.base.errors import ProjectorError
 from projector.masking import exposed
 from projector.masking.mask import secrets_in
 

@@ -11,8 +11,8 @@ from typing import Any
 import typer
 from typer.core import TyperCommand
 
+from projector.base.errors import ProjectorError, explain
 from projector.cli.output import complain
-from projector.errors import ProjectorError, explain
 
 # Each is the function `command` in its module, which is imported only when it runs or is listed.
 COMMANDS = {

@@ -4,8 +4,8 @@ import typer
 
 from projector.cli.options import JsonOption, StoreOption
 from projector.cli.output import say, say_json
-from projector.doctor import examine
-from projector.setup.findings import Finding
+from projector.install.doctor import examine
+from projector.install.findings import Finding
 
 _MARKS = {"ok": ("✓", "green"), "warning": ("!", "yellow"), "problem": ("✗", "red")}
 

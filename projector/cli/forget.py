@@ -4,14 +4,14 @@ from typing import Annotated
 
 import typer
 
+from projector.base.tokens import TokenCounter
 from projector.cli.options import SESSION_HELP, JsonOption, StoreOption
 from projector.cli.output import say, say_json
-from projector.searching.cachefile import discard
-from projector.sessions.choose import named
-from projector.sessions.fresh import FreshStore
-from projector.store.location import chosen_store
+from projector.project.choose import named
+from projector.project.fresh import FreshStore
+from projector.project.location import chosen_store
+from projector.search.cachefile import discard
 from projector.store.removal import forget
-from projector.tokens.count import TokenCounter
 
 
 def command(

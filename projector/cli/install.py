@@ -6,6 +6,10 @@ from typing import Annotated
 
 import typer
 
+from projector.base import vocabulary
+from projector.base.download import obtain
+from projector.base.files import shown
+from projector.base.text import plural
 from projector.cli.keep import start_keeping
 from projector.cli.options import (
     ClientOption,
@@ -16,15 +20,11 @@ from projector.cli.options import (
     chosen_stores,
 )
 from projector.cli.output import complain, say, say_json
-from projector.keeping import Scope
-from projector.setup.changes import Change, apply, content_of
-from projector.setup.launcher import own_program
+from projector.install.changes import Change, apply, content_of
+from projector.install.launcher import own_program
+from projector.project.keeping import Scope
+from projector.project.location import chosen_store
 from projector.store.choices import is_kept
-from projector.store.location import chosen_store
-from projector.system.folders import shown
-from projector.text import plural
-from projector.tokens import vocabulary
-from projector.tokens.download import obtain
 
 
 def command(

@@ -4,16 +4,16 @@ from typing import Annotated
 
 import typer
 
-from projector import keeping
-from projector.bundle.model import short_id
+from projector.base.text import plural
+from projector.base.tokens import TokenCounter
 from projector.cli.options import SESSION_HELP, JsonOption, StoreOption, chosen_stores
 from projector.cli.output import complain, say, say_json, with_progress
-from projector.keeping import Scope, Summary
-from projector.sessions.choose import named
-from projector.sessions.fresh import FreshStore
-from projector.sessions.locate import locate
-from projector.text import plural
-from projector.tokens.count import TokenCounter
+from projector.model.bundle import short_id
+from projector.project import keeping
+from projector.project.choose import named
+from projector.project.fresh import FreshStore
+from projector.project.keeping import Scope, Summary
+from projector.project.locate import locate
 
 _MOST_NAMED = 10
 

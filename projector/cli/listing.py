@@ -5,14 +5,14 @@ import sys
 from pathlib import Path
 
 from projector import agents
-from projector.bundle.model import Header
+from projector.base.text import joined, keep_start
 from projector.cli import options
 from projector.cli.output import Styled, say, say_json, table, tokens
-from projector.sessions.catalog import as_fields, day, line_for
-from projector.sessions.listing import GONE, Listed, findings_of, listed
-from projector.store.location import chosen_store
+from projector.model.bundle import Header
+from projector.project.catalog import as_fields, day, line_for
+from projector.project.listing import GONE, Listed, findings_of, listed
+from projector.project.location import chosen_store
 from projector.store.store import Store
-from projector.text import joined, keep_start
 
 _WIDE = 110  # columns, from which there is room for the branch
 _PLACE_CHARS = 24

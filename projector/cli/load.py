@@ -5,12 +5,12 @@ from typing import Annotated
 
 import typer
 
+from projector.base.tokens import TokenCounter
 from projector.cli.options import SESSION_OR_FILE_HELP, JsonOption, StoreOption, count_option
 from projector.cli.output import complain_of_agents, say, say_json, with_progress
-from projector.loading import Request, load
-from projector.sessions.gather import BUDGET, Room
-from projector.tokens.count import TokenCounter
 from projector.view.facts import Style
+from projector.view.gather import BUDGET, Room
+from projector.view.loading import Request, load
 
 
 def command(

@@ -8,11 +8,11 @@ from datetime import date, timedelta
 from itertools import groupby
 
 from projector import agents
+from projector.base.text import joined, keep_start, plural
 from projector.cli import options
 from projector.cli.output import Styled, say, say_json, with_progress
-from projector.journal import Part, journal
-from projector.searching.shelves import shelves_of
-from projector.text import joined, keep_start, plural
+from projector.history.log import Part, journal
+from projector.project.shelves import shelves_of
 from projector.view.fit import flat
 
 _DAYS = 7

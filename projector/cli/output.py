@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 from projector import agents
-from projector.bundle.codec import to_json
-from projector.errors import ProjectorError
-from projector.gate import Gate
-from projector.settings import load_settings
-from projector.store.location import terminal_project
-from projector.text import ELLIPSIS, inert, keep_start
+from projector.base.errors import ProjectorError
+from projector.base.settings import load_settings
+from projector.base.text import ELLIPSIS, inert, keep_start
+from projector.masking.gate import Gate
+from projector.model.bundle_codec import to_json
+from projector.project.location import terminal_project
 
 Styled = str | tuple[str, str]  # text, or text and a rich style
 

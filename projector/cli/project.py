@@ -8,18 +8,18 @@ from typing import Annotated
 import typer
 
 from projector import agents
-from projector.bundle.codec import encode
-from projector.capture.batch import Batch, Source, every_source, failure, sources
-from projector.capture.session import Result, State, save
+from projector.base.download import obtain
+from projector.base.errors import ProjectorError, naming
+from projector.base.settings import Settings
+from projector.base.tokens import TokenCounter
+from projector.base.version import __version__
 from projector.cli import summary
 from projector.cli.options import JsonOption, StoreOption, count_option, paths_argument
 from projector.cli.output import complain, complain_of_agents, progress_bar
-from projector.errors import ProjectorError, naming
-from projector.settings import Settings
-from projector.tokens.count import TokenCounter
-from projector.tokens.download import obtain
-from projector.triage.projection import Projection, project_file, project_stream
-from projector.version import __version__
+from projector.extract.projection import Projection, project_file, project_stream
+from projector.model.bundle_codec import encode
+from projector.project.batch import Batch, Source, every_source, failure, sources
+from projector.store.capture import Result, State, save
 
 STANDARD_INPUT = Path("-")
 

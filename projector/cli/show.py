@@ -6,17 +6,17 @@ from typing import Annotated
 
 import typer
 
-from projector.bundle.codec import to_records
-from projector.bundle.model import Action, Bundle, Entry, Prompt
+from projector.base.text import joined
+from projector.base.tokens import TokenCounter
 from projector.cli.options import SESSION_OR_FILE_HELP, JsonOption, StoreOption, count_option
 from projector.cli.output import Styled, say, say_json
-from projector.sessions.choose import named
-from projector.sessions.detail import detail_of
-from projector.sessions.fresh import FreshStore
-from projector.sessions.locate import is_a_path, locate, opened_file
-from projector.store.location import chosen_store
-from projector.text import joined
-from projector.tokens.count import TokenCounter
+from projector.model.bundle import Action, Bundle, Entry, Prompt
+from projector.model.bundle_codec import to_records
+from projector.project.choose import named
+from projector.project.detail import detail_of
+from projector.project.fresh import FreshStore
+from projector.project.locate import is_a_path, locate, opened_file
+from projector.project.location import chosen_store
 
 
 def command(

@@ -6,22 +6,22 @@ from typing import Annotated
 
 import typer
 
-from projector.bundle.tools import Kind
-from projector.capture.batch import failure, sources
-from projector.capture.measure import Measure, measure
+from projector.base.download import obtain
+from projector.base.errors import ProjectorError
+from projector.base.text import keep_start, plural
+from projector.base.tokens import TokenCounter
+from projector.base.vocabulary import ESTIMATE_NOTE
 from projector.cli.listing import say_none
 from projector.cli.options import AllOption, JsonOption, StoreOption, chosen_stores, paths_argument
 from projector.cli.output import Styled, complain, ratio, say, say_json, table, tokens
-from projector.errors import ProjectorError
-from projector.sessions.catalog import day
-from projector.sessions.listing import listed
+from projector.extract.grid import GRID
+from projector.extract.measure import Measure, measure
+from projector.model.tools import Kind
+from projector.project.batch import failure, sources
+from projector.project.catalog import day
+from projector.project.listing import listed
+from projector.project.location import chosen_store
 from projector.store.index import LARGE_TOKENS
-from projector.store.location import chosen_store
-from projector.text import keep_start, plural
-from projector.tokens.count import TokenCounter
-from projector.tokens.download import obtain
-from projector.tokens.vocabulary import ESTIMATE_NOTE
-from projector.triage.grid import GRID
 
 _BAR = 24
 

@@ -5,12 +5,12 @@ from collections import Counter
 from pathlib import Path
 
 from projector import agents
-from projector.capture.session import Result
+from projector.base.files import shown
+from projector.base.text import plural
+from projector.base.vocabulary import ESTIMATE_NOTE
 from projector.cli.output import complain, ratio, say, say_json, tokens
+from projector.store.capture import Result
 from projector.store.index import LARGE_TOKENS
-from projector.system.folders import shown
-from projector.text import plural
-from projector.tokens.vocabulary import ESTIMATE_NOTE
 
 _NOTES = {
     "unchanged": "unchanged",

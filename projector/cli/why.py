@@ -4,13 +4,13 @@ from typing import Annotated
 
 import typer
 
+from projector.base.text import joined, keep_ends
 from projector.cli.options import JsonOption, StoreOption, chosen_stores
 from projector.cli.output import say, say_json, with_progress
-from projector.searching.origins import BY_FILES, BY_ID, BY_SUBJECT, spelt
-from projector.searching.shelves import shelves_of
-from projector.searching.why import Why, why
-from projector.sessions.catalog import short_ids
-from projector.text import joined, keep_ends
+from projector.history.origins import BY_FILES, BY_ID, BY_SUBJECT, spelt
+from projector.history.why import Why, why
+from projector.project.catalog import short_ids
+from projector.project.shelves import shelves_of
 from projector.view.fit import flat
 
 _EVIDENCE = {

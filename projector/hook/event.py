@@ -5,7 +5,7 @@ import os
 import sys
 import time
 
-from projector.errors import ProjectorError
+from projector.base.errors import ProjectorError
 
 _PATIENCE_SECONDS = 1.0
 _MOST_BYTES = 8 << 20

@@ -4,9 +4,8 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from projector.errors import ProjectorError
-from projector.system.files import make_private_folder, read_if_plain, write_atomically
-from projector.system.folders import data_folder
+from projector.base.errors import ProjectorError
+from projector.base.files import data_folder, make_private_folder, read_if_plain, write_atomically
 
 MOST_BYTES = 32 << 10
 _LONGEST_LINE = 500

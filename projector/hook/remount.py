@@ -3,15 +3,15 @@
 from projector import agents
 from projector.agents.base import HookEvent
 from projector.agents.lookup import find_transcript
-from projector.loading import Request, load_located
-from projector.sessions.catalog import label, short_ids
-from projector.sessions.choose import Located, last_of, was_cleared_here
-from projector.sessions.fresh import FreshStore
-from projector.sessions.gather import Room
+from projector.base.text import keep_start
+from projector.base.tokens import TokenCounter
+from projector.project import terminals
+from projector.project.catalog import label, short_ids
+from projector.project.choose import Located, last_of, was_cleared_here
+from projector.project.fresh import FreshStore
 from projector.store.store import Store
-from projector.system import terminals
-from projector.text import keep_start
-from projector.tokens.count import TokenCounter
+from projector.view.gather import Room
+from projector.view.loading import Request, load_located
 
 _A_GUESS = "{} does not tell which session was cleared, so this is the project's last one."
 

@@ -10,10 +10,10 @@ import os
 
 from projector import agents
 from projector.agents.base import START, Fields, HookEvent
-from projector.errors import ProjectorError
-from projector.hook import log
+from projector.base.errors import ProjectorError
+from projector.hook import detach, log
 from projector.hook.event import read_event
-from projector.system import detach, terminals
+from projector.project import terminals
 
 WAIT_SECONDS = 25.0
 REMOUNT_WAIT_SECONDS = 28.0  # it is installed with a timeout of 30

@@ -10,17 +10,16 @@ from pathlib import Path
 from projector import agents
 from projector.agents.base import COMPACTION, START, HookEvent
 from projector.agents.lookup import find_transcript
-from projector.capture.session import refresh
-from projector.errors import ProjectorError, explain
-from projector.gate import Gate
+from projector.base.errors import ProjectorError, explain
+from projector.base.files import data_folder, locked, make_private_folder
+from projector.base.tokens import TokenCounter
 from projector.hook import log
-from projector.store.location import chosen_store, hook_project
+from projector.hook.detach import LIMIT_SECONDS
+from projector.masking.gate import Gate
+from projector.project.location import chosen_store, hook_project
+from projector.store.capture import refresh
 from projector.store.stamps import stamp_of
 from projector.store.store import Store
-from projector.system.detach import LIMIT_SECONDS
-from projector.system.files import locked, make_private_folder
-from projector.system.folders import data_folder
-from projector.tokens.count import TokenCounter
 
 REMOUNT_SECONDS = 12.0  # for reading, which leaves time for the view
 # A /clear or a compaction that comes mid-reply has records land up to 70 ms after the hook starts.

@@ -6,8 +6,8 @@ They are held in memory only.
 import re
 from collections.abc import Iterable
 
+from projector.base.text import ELLIPSIS
 from projector.masking.values import MASK, is_jargon, is_literal, is_odd
-from projector.text import ELLIPSIS
 
 _SHORTEST = 7
 _SHORTEST_NUMBER = 9

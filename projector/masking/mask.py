@@ -4,12 +4,12 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from projector.base.text import inert
 from projector.masking import context, markup, programs, prose, providers
 from projector.masking.names import FRAGMENTS
 from projector.masking.rule import Rule
 from projector.masking.triggers import Triggers
 from projector.masking.values import MASK
-from projector.text import inert
 
 RULES = (*context.RULES, *programs.RULES, *prose.RULES, *providers.RULES)
 # A mask can bring the next value within a rule's reach. The bound is for a user's pattern that

@@ -6,9 +6,9 @@ import shlex
 from dataclasses import dataclass
 from functools import lru_cache
 
+from projector.base.text import ELLIPSIS
 from projector.shell.effects import Effect, effect_of, in_container, unwrapped
 from projector.shell.syntax import Node, first_heredoc, parse, text_of, unquoted, walk, words_of
-from projector.text import ELLIPSIS
 
 _OPERATORS = frozenset({"&&", "||", "|", "|&", "&"})
 _BRANCHING = frozenset({

@@ -3,9 +3,9 @@
 import re
 from itertools import pairwise
 
-from projector.bundle.paths import spellings
+from projector.base.paths import spellings
+from projector.base.text import ELLIPSIS, keep_start, one_line
 from projector.shell.syntax import Node, first_heredoc, parse, text_of, unquoted, walk, words_of
-from projector.text import ELLIPSIS, keep_start, one_line
 
 _NEEDS_PARSING = re.compile(r"[#\n]|2>|\| ?(?:head|tail)")
 _SILENCER = re.compile(rb"2>(?:&1| ?/dev/null)")

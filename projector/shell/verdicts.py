@@ -2,7 +2,7 @@
 
 import re
 
-from projector.bundle.model import CLEAN, FAILED, PASSED, UNTOLD
+from projector.model.bundle import CLEAN, FAILED, PASSED, UNTOLD
 from projector.shell import git_output, totals
 from projector.shell.effects import Effect
 from projector.shell.parts import Part, parts_of

@@ -7,10 +7,15 @@ from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from projector.errors import ProjectorError
+from projector.base.errors import ProjectorError
+from projector.base.files import (
+    data_folder,
+    locked,
+    make_private_folder,
+    read_if_plain,
+    write_atomically,
+)
 from projector.store.store import Store
-from projector.system.files import locked, make_private_folder, read_if_plain, write_atomically
-from projector.system.folders import data_folder
 
 _MARK = ".keep"  # a random name for the store, by which a renamed project is known again
 

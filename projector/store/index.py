@@ -7,12 +7,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from projector.bundle.codec import from_json, to_json
-from projector.bundle.model import Header
-from projector.errors import ProjectorError
+from projector.base.errors import ProjectorError
+from projector.base.files import read_if_plain, write_atomically
+from projector.base.tokens import ESTIMATE, TokenCounter
+from projector.model.bundle import Header
+from projector.model.bundle_codec import from_json, to_json
 from projector.store.store import INDEX, Store
-from projector.system.files import read_if_plain, write_atomically
-from projector.tokens.count import ESTIMATE, TokenCounter
 
 LARGE_TOKENS = 10_000  # a bundle past this is flagged
 _FEW = 100  # rows, for which searching the index is faster than parsing it

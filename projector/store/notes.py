@@ -2,27 +2,27 @@
 
 from contextlib import suppress
 
-from projector.bundle.codec import from_json
-from projector.bundle.model import Bundle
-from projector.gate import Gate
-from projector.notes import codec
-from projector.notes.codec import Kept, NewerNotes
-from projector.notes.masking import mask_notes
+from projector.base.files import read_if_plain, write_atomically
+from projector.masking.gate import Gate
+from projector.model import notes_codec
+from projector.model.bundle import Bundle
+from projector.model.bundle_codec import from_json
+from projector.model.masking import mask_notes
+from projector.model.notes_codec import Kept, NewerNotes
 from projector.store.store import Store
-from projector.system.files import read_if_plain, write_atomically
 
 
 def read(store: Store, session: str) -> Kept | None:
     """Not yet masked. Notes that can't be read are no worse than none."""
     with suppress(NewerNotes, OSError):
-        return codec.decode(read_if_plain(store.notes_path(session)).split(b"\n"))
+        return notes_codec.decode(read_if_plain(store.notes_path(session)).split(b"\n"))
     return None
 
 
 def is_newer(store: Store, session: str) -> bool:
     first = read_if_plain(store.notes_path(session)).partition(b"\n")[0]
     try:
-        codec.checked(from_json(first) or {})
+        notes_codec.checked(from_json(first) or {})
     except NewerNotes:
         return True
     return False
@@ -31,7 +31,7 @@ def is_newer(store: Store, session: str) -> bool:
 def write(store: Store, bundle: Bundle, kept: Kept) -> bool:
     """Whether the file has changed. One of a later release is left alone."""
     session = bundle.header.session
-    path, data = store.notes_path(session), codec.encode(kept, session, bundle.header.cwd)
+    path, data = store.notes_path(session), notes_codec.encode(kept, session, bundle.header.cwd)
     if data == read_if_plain(path) or is_newer(store, session):
         return False
     write_atomically(path, data)

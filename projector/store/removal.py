@@ -4,13 +4,13 @@ import os
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from projector.bundle.codec import NotABundle, masked_again
-from projector.bundle.model import is_safe_id
-from projector.errors import ProjectorError
+from projector.base.errors import ProjectorError
+from projector.base.files import read_if_plain, write_atomically
+from projector.base.tokens import TokenCounter
+from projector.model.bundle import is_safe_id
+from projector.model.bundle_codec import NotABundle, masked_again
 from projector.store import index, notes
 from projector.store.store import INDEX, Store
-from projector.system.files import read_if_plain, write_atomically
-from projector.tokens.count import TokenCounter
 
 _START_CHARS = 20  # of an id
 

@@ -10,9 +10,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from projector.errors import ProjectorError
+from projector.base.errors import ProjectorError
+from projector.base.files import read_if_plain, write_atomically
 from projector.store.store import Store
-from projector.system.files import read_if_plain, write_atomically
 
 _NAME = ".spans"
 _WORTH_WRITING = 200  # headers that had to be read

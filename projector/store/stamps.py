@@ -7,10 +7,10 @@ import hashlib
 import os
 
 from projector.agents.protocol import Transcript
-from projector.settings import Settings
+from projector.base.files import read_if_plain, write_atomically
+from projector.base.settings import Settings
+from projector.base.version import __version__
 from projector.store.store import Store
-from projector.system.files import read_if_plain, write_atomically
-from projector.version import __version__
 
 _NAME = ".stamps"
 

@@ -7,12 +7,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from projector.bundle.codec import change_texts, decode
-from projector.bundle.model import Bundle, is_safe_id
-from projector.errors import ProjectorError, naming
-from projector.gate import Gate
-from projector.settings import Settings
-from projector.system.files import (
+from projector.base.errors import ProjectorError, naming
+from projector.base.files import (
     LOCK_SECONDS,
     TEMPORARY,
     entries_in,
@@ -21,6 +17,10 @@ from projector.system.files import (
     read_if_plain,
     write_atomically,
 )
+from projector.base.settings import Settings
+from projector.masking.gate import Gate
+from projector.model.bundle import Bundle, is_safe_id
+from projector.model.bundle_codec import change_texts, decode
 
 INDEX = "index.jsonl"
 _NOTES = "notes.jsonl"

@@ -4,9 +4,9 @@ import heapq
 from collections.abc import Callable, Sequence
 
 from projector.agents import title_in
-from projector.bundle.paths import absolute, relative
-from projector.notes.model import Message, Step
-from projector.text import joined, plural
+from projector.base.paths import absolute, relative
+from projector.base.text import joined, plural
+from projector.model.notes import Message, Step
 from projector.view import state
 from projector.view.facts import Facts, Part, Style, Worktree
 from projector.view.fates import commits_here

@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from projector.bundle.model import Bundle, short_id
-from projector.bundle.paths import absolute, relative
-from projector.text import joined
-from projector.triage.objective import states_work
+from projector.base.paths import absolute, relative
+from projector.base.text import joined
+from projector.base.words import terms_of
+from projector.extract.objective import states_work
+from projector.model.bundle import Bundle, short_id
 from projector.view.facts import Style
 from projector.view.files import by_folder, changed_files, files_in_play
 from projector.view.fit import WHOLE, Item, Rank, Section
 from projector.view.story import describe, shorten
-from projector.words import terms_of
 
 # Words that ask for more of the same, or for what ends any piece of work.
 _CARRYING_ON = """

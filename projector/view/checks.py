@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from itertools import takewhile
 
-from projector.bundle.paths import is_inside, relative
-from projector.notes.model import Step
-from projector.notes.names import is_prose
+from projector.base.paths import is_inside, relative
+from projector.extract.names import is_prose
+from projector.model.notes import Step
 from projector.shell.effects import Effect
 from projector.shell.parts import Part, parts_of, parts_with
 from projector.view.commands import commands_run, effects, has_failed, row

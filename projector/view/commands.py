@@ -1,17 +1,17 @@
 """How a view tells of one command, and the last commands that are told nowhere else."""
 
-from projector.bundle.model import FAILED, PASSED, UNTOLD, Action, Bundle
-from projector.bundle.tools import LOOKUPS, Kind, kind_of
-from projector.notes.model import Notes, Speaker, Step
-from projector.notes.output import names_an_error
+from projector.base.text import ELLIPSIS, joined, keep_ends, keep_start
+from projector.base.words import terms_of
+from projector.extract.output import names_an_error
+from projector.model.bundle import FAILED, PASSED, UNTOLD, Action, Bundle
+from projector.model.notes import Notes, Speaker, Step
+from projector.model.tools import LOOKUPS, Kind, kind_of
 from projector.shell.effects import Effect
 from projector.shell.parts import effects_of, parts_of
 from projector.shell.shorten import Shortener
 from projector.shell.verdicts import DECISIVE
-from projector.text import ELLIPSIS, joined, keep_ends, keep_start
 from projector.view.facts import Style
 from projector.view.fit import WHOLE, Item, Rank, Section, labelled
-from projector.words import terms_of
 
 MOST_READ = 300  # of the latest commands
 _RECENT_COMMANDS = 20

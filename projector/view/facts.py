@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
-from projector.bundle.model import Bundle
-from projector.notes.model import Notes
+from projector.model.bundle import Bundle
+from projector.model.notes import Notes
 
 
 class Fate(Enum):

@@ -3,10 +3,10 @@
 import re
 from fnmatch import translate
 
-from projector.bundle.model import CLEAN, FAILED, Action
-from projector.bundle.paths import absolute, is_windows, relative, resolved
-from projector.bundle.tools import Kind, kind_of
-from projector.notes.model import Step
+from projector.base.paths import absolute, is_windows, relative, resolved
+from projector.model.bundle import CLEAN, FAILED, Action
+from projector.model.notes import Step
+from projector.model.tools import Kind, kind_of
 from projector.shell.effects import Effect
 from projector.shell.parts import Part, parts_of
 from projector.view.facts import Fate

@@ -6,14 +6,14 @@ from collections.abc import Mapping
 from dataclasses import replace
 from types import MappingProxyType
 
-from projector.bundle.model import Action, Bundle
-from projector.bundle.paths import absolute, relative
-from projector.bundle.tools import Kind, kind_of
-from projector.notes.model import Step
-from projector.notes.names import is_prose
+from projector.base.paths import absolute, relative
+from projector.base.text import ELLIPSIS
+from projector.extract.names import is_prose
+from projector.model.bundle import Action, Bundle
+from projector.model.notes import Step
+from projector.model.tools import Kind, kind_of
 from projector.shell.effects import Effect
 from projector.shell.parts import effects_of
-from projector.text import ELLIPSIS
 from projector.view.facts import Fate, Worktree
 from projector.view.fates import commits_here, fates_on_record, is_edit, went_through
 from projector.view.fit import WHOLE, Item, Rank, Section

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from enum import IntEnum, auto
 from typing import NamedTuple
 
-from projector.text import ELLIPSIS, Cut, inert, joined, keep_start, one_line, plural
+from projector.base.text import ELLIPSIS, Cut, inert, joined, keep_start, one_line, plural
 
 WHOLE = 100_000
 _LEAST_PART = 200  # characters of a long text that are worth showing

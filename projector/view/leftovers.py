@@ -2,10 +2,10 @@
 
 import re
 
-from projector.notes.model import Step
+from projector.base.text import joined
+from projector.model.notes import Step
 from projector.shell.effects import Effect
 from projector.shell.parts import parts_of
-from projector.text import joined
 from projector.view.commands import brief, commands_run, effects
 from projector.view.facts import Style, Worktree
 from projector.view.fates import commits_here, is_edit

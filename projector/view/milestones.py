@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from projector.bundle.model import PASSED
-from projector.notes.model import Step
+from projector.base.text import joined, keep_start
+from projector.model.bundle import PASSED
+from projector.model.notes import Step
 from projector.shell import git_output
 from projector.shell.effects import Effect
 from projector.shell.parts import parts_with
-from projector.text import joined, keep_start
 from projector.view.commands import MOST_READ, commands_in, effects, has_failed, mark, row
 from projector.view.facts import Style
 from projector.view.fates import commits, place_of_commit

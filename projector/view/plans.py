@@ -2,10 +2,10 @@
 
 import re
 
-from projector.bundle.model import Action, Bundle, Prompt, short_id
-from projector.bundle.tools import Kind, kind_of
-from projector.notes.model import Message, Notes, Speaker, Step
-from projector.text import plural
+from projector.base.text import plural
+from projector.model.bundle import Action, Bundle, Prompt, short_id
+from projector.model.notes import Message, Notes, Speaker, Step
+from projector.model.tools import Kind, kind_of
 from projector.view.facts import Facts, Style
 from projector.view.fates import commits_here, is_edit
 from projector.view.fit import WHOLE, Item, Rank, Section, labelled

@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 
 from projector.agents import title_in
 from projector.agents.injected import VIEW_CLOSING, view_opening
-from projector.bundle.model import Bundle, short_id
-from projector.notes.model import Message, Step
-from projector.text import joined
+from projector.base.text import joined
+from projector.model.bundle import Bundle, short_id
+from projector.model.notes import Message, Step
 from projector.view import chain, commands, files, plans, state
 from projector.view.checks import checks_section
 from projector.view.facts import Facts, Style

@@ -2,7 +2,7 @@
 
 import re
 
-from projector.notes.model import Speaker
+from projector.model.notes import Speaker
 from projector.view.salience import Quote
 
 # The first kind takes back what was said last, whatever that was about.

@@ -4,15 +4,15 @@ import re
 from bisect import bisect_left
 from typing import NamedTuple
 
-from projector.bundle.model import PASSED, UNTOLD
-from projector.bundle.paths import relative, resolved
-from projector.notes.model import Step
-from projector.notes.output import names_an_error, opens_a_record
+from projector.base.paths import relative, resolved
+from projector.base.text import keep_start
+from projector.extract.output import names_an_error, opens_a_record
+from projector.model.bundle import PASSED, UNTOLD
+from projector.model.notes import Step
 from projector.shell import programs, totals
 from projector.shell.effects import Effect
 from projector.shell.parts import Part, parts_of
 from projector.shell.shorten import Shortener
-from projector.text import keep_start
 from projector.view.commands import brief, commands_run, effects, has_failed
 from projector.view.facts import Style
 from projector.view.fates import is_edit

@@ -12,9 +12,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
 
-from projector.notes.model import Message, Speaker
+from projector.base.words import terms_in, terms_of, words_of
+from projector.model.notes import Message, Speaker
 from projector.view.sentences import Sentence, Shape, sentences_of
-from projector.words import terms_in, terms_of, words_of
 
 _BARE_LEAD = 40
 _BARE_INTENT = 50  # characters, within which an announcement names nothing

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
-from projector.text import keep_start, one_line
+from projector.base.text import keep_start, one_line
 
 _LONGEST = 420
 _SHORTEST = 40  # a shorter one, such as "Found it.", stays with its neighbour

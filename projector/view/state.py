@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from projector.bundle.model import (
+from projector.base.text import joined, keep_end, plural
+from projector.model.bundle import (
     DONE_ELSEWHERE,
     Action,
     Bundle,
@@ -13,8 +14,7 @@ from projector.bundle.model import (
     Prompt,
     short_id,
 )
-from projector.notes.model import Message, Notes, Speaker
-from projector.text import joined, keep_end, plural
+from projector.model.notes import Message, Notes, Speaker
 from projector.view.facts import Facts, Style, Worktree
 from projector.view.fit import WHOLE, Item, Rank, Section, labelled
 from projector.view.plans import closing_plan

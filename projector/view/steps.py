@@ -4,10 +4,10 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import replace
 
-from projector.bundle.model import Action, Bundle, Prompt, commits_of
-from projector.bundle.paths import relative
-from projector.bundle.tools import Kind, kind_of
-from projector.notes.model import Notes, Speaker, Step
+from projector.base.paths import relative
+from projector.model.bundle import Action, Bundle, Prompt, commits_of
+from projector.model.notes import Notes, Speaker, Step
+from projector.model.tools import Kind, kind_of
 from projector.view.story import positions_of
 
 

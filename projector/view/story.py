@@ -8,16 +8,16 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 
-from projector.bundle.model import ANSWER_SIGN, Prompt
-from projector.notes.model import Message, Notes, Speaker, Step
-from projector.text import joined, keep_ends, keep_start, split_preamble, title_of
+from projector.base.text import joined, keep_ends, keep_start, split_preamble, title_of
+from projector.base.words import terms_of
+from projector.model.bundle import ANSWER_SIGN, Prompt
+from projector.model.notes import Message, Notes, Speaker, Step
 from projector.view.facts import Facts, Style
 from projector.view.fit import WHOLE, Item, Rank, Section
 from projector.view.milestones import milestones
 from projector.view.plans import last_plan
 from projector.view.retractions import Retractions
 from projector.view.salience import Quote, in_order_of_need, quotes_of
-from projector.words import terms_of
 
 _SHORT_PROMPT = 100
 _RECENT_PROMPTS = 8

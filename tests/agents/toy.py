@@ -17,11 +17,11 @@ from projector.agents.events import (
     Typed,
 )
 from projector.agents.files import in_file
+from projector.agents.jsonl.parse import Envelope, parse
 from projector.agents.protocol import Remount
-from projector.bundle.tools import Kind
-from projector.jsonl.parse import Envelope, parse
-from projector.setup.changes import Change, Installation
-from projector.setup.findings import Finding
+from projector.install.changes import Change, Installation
+from projector.install.findings import Finding
+from projector.model.tools import Kind
 
 HOME = Path.home() / ".toy"
 

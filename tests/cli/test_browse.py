@@ -4,7 +4,7 @@ import pytest
 
 from fixtures.builder import session_id
 from fixtures.sessions import demo
-from projector.tokens.count import TokenCounter
+from projector.base.tokens import TokenCounter
 from tests.projecting import SECRET
 
 CART, TAX = session_id(1), session_id(2)

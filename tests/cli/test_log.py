@@ -6,10 +6,10 @@ import time
 import pytest
 
 from fixtures.builder import SESSION, Transcript, session_id
-from projector.sessions.listing import listed
-from projector.sessions.selection import Selection
+from projector.project.listing import listed
+from projector.project.location import chosen_store
+from projector.project.selection import Selection
 from projector.store import index, spans
-from projector.store.location import chosen_store
 
 WEEK = ("--since", "2026-03-01", "--until", "2026-03-07")
 UTC = {"env": {"TZ": "UTC"}}

@@ -13,7 +13,7 @@ import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from projector.tokens import vocabulary
+from projector.base import vocabulary
 
 ROOT = Path(__file__).parents[2]
 KEY = "-".join(["made", "up"] * 5)

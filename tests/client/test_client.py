@@ -9,7 +9,7 @@ import time
 import pytest
 
 from projector.agents.injected import view_opening
-from projector.setup.skill import RECALL
+from projector.install.skill import RECALL
 from tests.client.api import REPLY, MockApi
 from tests.client.driver import Client
 from tests.machine import PROGRAM, eventually

@@ -13,7 +13,7 @@ import pytest
 
 from fixtures.builder import SESSION
 from projector.agents.injected import view_opening
-from projector.setup.skill import RECALL
+from projector.install.skill import RECALL
 from tests.client.driver import KEY, Client
 from tests.machine import PROGRAM, eventually
 

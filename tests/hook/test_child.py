@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from projector.system.files import locked
+from projector.base.files import locked
 from tests.machine import eventually, posix_only
 from tests.projecting import FIXTURES
 

@@ -26,5 +26,5 @@ def test_the_child_stores_a_session_without_importing_the_note_taker(machine):
     machine.run("-c", LISTING_HOOK, program=sys.executable, stdin=machine.event(path))
     imported = (machine.home / "modules").read_text().split()
     assert machine.prompts() == ["Start", "Test it"]
-    assert "projector.triage.projection" in imported
-    assert "projector.notes.draft" not in imported
+    assert "projector.extract.projection" in imported
+    assert "projector.extract.draft" not in imported

@@ -3,7 +3,7 @@
 import pytest
 
 from fixtures.builder import session_id
-from projector.text import utf16_length
+from projector.base.text import utf16_length
 
 
 def start(machine, number, terminal, source="clear", **fields):

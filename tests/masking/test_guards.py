@@ -3,7 +3,7 @@
 import re
 
 from fixtures.builder import Transcript
-from projector.gate import LONGEST_LIMIT, Gate
+from projector.masking.gate import LONGEST_LIMIT, Gate
 from tests.projecting import SECRET, said
 
 

@@ -3,8 +3,8 @@
 import pytest
 
 from fixtures.builder import SESSION, Transcript
-from projector.bundle.codec import encode
-from projector.gate import Gate
+from projector.masking.gate import Gate
+from projector.model.bundle_codec import encode
 from tests.projecting import SECRET, bundle, said
 
 WEAK = "Otter" + "Brook" + "58"

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from projector.gate import Gate
 from projector.masking import triggers
+from projector.masking.gate import Gate
 from projector.masking.mask import RULES, triggered
 from tests.projecting import SECRET
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from projector.gate import Gate
+from projector.masking.gate import Gate
 from tests.projecting import SECRET
 
 mask = Gate().mask

@@ -9,9 +9,9 @@ import time
 import pytest
 
 from fixtures.builder import SESSION, session_id
-from projector.notes.codec import VERSION
-from projector.sessions.listing import findings_of, listed
-from projector.store.location import chosen_store
+from projector.model.notes_codec import VERSION
+from projector.project.listing import findings_of, listed
+from projector.project.location import chosen_store
 from tests.machine import json_lines, posix_only, snapshot
 from tests.projecting import FIXTURES, SECRET
 from tests.store.test_durability import KILLED_HOOK

@@ -7,9 +7,9 @@ import pytest
 
 import projector
 from fixtures.builder import SESSION, Transcript
-from projector.gate import Gate
-from projector.notes.masking import mask_notes
-from projector.notes.model import Message, Notes, Speaker, Step
+from projector.masking.gate import Gate
+from projector.model.masking import mask_notes
+from projector.model.notes import Message, Notes, Speaker, Step
 from tests.projecting import SECRET, projection
 
 # Each text stands where the bundle does not keep it, so only the notes can mask it.

@@ -3,13 +3,13 @@
 import pytest
 
 from fixtures.builder import SESSION
-from projector.errors import ProjectorError
-from projector.searching import cache as cache_module
-from projector.searching.cachefile import path_for
-from projector.searching.finder import Search, find
-from projector.searching.shelves import shelves_of
-from projector.store.location import chosen_store
-from projector.system.files import locked
+from projector.base.errors import ProjectorError
+from projector.base.files import locked
+from projector.project.location import chosen_store
+from projector.project.shelves import shelves_of
+from projector.search import cache as cache_module
+from projector.search.cachefile import path_for
+from projector.search.finder import Search, find
 from tests.machine import bound_by_permissions, posix_only, snapshot
 
 FINDING = "It was the turnip index."

@@ -6,7 +6,7 @@ import pytest
 
 import projector
 from fixtures.builder import SESSION, session_id
-from projector.tokens.count import TokenCounter
+from projector.base.tokens import TokenCounter
 from tests.projecting import said
 
 FINDING = "The export was slow because the turnip table has no index."

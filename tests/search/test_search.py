@@ -5,9 +5,9 @@ from unicodedata import normalize
 import pytest
 
 from fixtures.builder import session_id
-from projector.searching.finder import Search, find
-from projector.searching.shelves import shelves_of
-from projector.store.location import chosen_store
+from projector.project.location import chosen_store
+from projector.project.shelves import shelves_of
+from projector.search.finder import Search, find
 from tests.machine import snapshot
 from tests.projecting import SECRET
 

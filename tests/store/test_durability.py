@@ -5,9 +5,9 @@ import sys
 import pytest
 
 from fixtures.builder import SESSION, session_id
-from projector.errors import ProjectorError
-from projector.system.files import locked
-from projector.tokens.count import TokenCounter
+from projector.base.errors import ProjectorError
+from projector.base.files import locked
+from projector.base.tokens import TokenCounter
 from tests.machine import bound_by_permissions, posix_only, snapshot
 
 # The real hook, which kills itself, or its child, before the nth thing that it does to a file in

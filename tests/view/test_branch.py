@@ -5,7 +5,7 @@ import re
 from fixtures.builder import Transcript
 from fixtures.rollouts import Rollout
 from projector.agents.injected import without_injected
-from projector.bundle.branches import branches_of
+from projector.model.bundle import branches_of
 from tests.projecting import bundle
 from tests.triage.test_merge import part, stored_after
 

@@ -6,7 +6,7 @@ import pytest
 
 from fixtures.builder import session_id
 from projector import project, render_view
-from projector.notes import draft
+from projector.extract import draft
 from tests.projecting import SECRET
 
 

@@ -5,11 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fixtures.sessions import calls, demo, rewinds
-from projector.sessions import gather
-from projector.sessions.reading import Reading
-from projector.store.location import chosen_store
-from projector.text import utf16_length
-from projector.tokens.count import TokenCounter
+from projector.base.text import utf16_length
+from projector.base.tokens import TokenCounter
+from projector.project.location import chosen_store
+from projector.project.reading import Reading
+from projector.view import gather
 from tests.machine import snapshot
 from tests.projecting import bundle
 from tests.strategies import sessions

@@ -4,10 +4,10 @@ import re
 
 from projector.agents.events import Call, TaskCall, TaskChange
 from projector.agents.intents import intent_of
-from projector.bundle.tools import Kind, kind_of
-from projector.jsonl.fields import first_string, mapping, mappings, string, unpacked
-from projector.jsonl.parse import Record
-from projector.text import joined, title_of
+from projector.agents.jsonl.fields import first_string, mapping, mappings, string, unpacked
+from projector.agents.jsonl.parse import Record
+from projector.base.text import joined, title_of
+from projector.model.tools import Kind, kind_of
 
 # The fields that may state a tool's intent. The first one present is used.
 _INTENTS = {

@@ -14,9 +14,9 @@ from projector.agents.claude.settings import (
     project_scope,
     user_scope,
 )
-from projector.setup import entries
-from projector.setup.findings import INSTALL, Finding, check_programs
-from projector.setup.skill import LOAD, RECALL
+from projector.install import entries
+from projector.install.findings import INSTALL, Finding, check_programs
+from projector.install.skill import LOAD, RECALL
 
 
 def check_hook(scopes: dict[Path, entries.Settings], is_needed: bool) -> Iterator[Finding]:

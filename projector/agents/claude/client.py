@@ -9,13 +9,13 @@ from projector.agents.claude import checks, settings
 from projector.agents.claude.rules import PLUGIN_RULE, rules_for
 from projector.agents.claude.skill import skill_text
 from projector.agents.protocol import Lifetime, Remount
-from projector.setup import entries, install
-from projector.setup.changes import Change, Installation
-from projector.setup.findings import Finding
-from projector.setup.launcher import in_powershell, in_shell
-from projector.setup.skill import LOAD, RECALL, recall_text
-from projector.system import git
-from projector.system.folders import shown
+from projector.base import git
+from projector.base.files import shown
+from projector.install import entries, install
+from projector.install.changes import Change, Installation
+from projector.install.findings import Finding
+from projector.install.launcher import in_powershell, in_shell
+from projector.install.skill import LOAD, RECALL, recall_text
 
 REMOUNT = Remount(chars=10_000)  # past which it silently swaps the text for a preview
 _LIFETIME_DAYS = 30

@@ -9,11 +9,11 @@ from pathlib import Path
 from projector.agents.claude import ClaudeCode
 from projector.agents.claude.format import ENVELOPE
 from projector.agents.files import in_file, is_session_name, is_uuid, stem, still_there
+from projector.agents.jsonl.fields import first_string
+from projector.agents.jsonl.lines import Lines
+from projector.agents.jsonl.records import records_on
 from projector.agents.protocol import Transcript
-from projector.errors import ProjectorError
-from projector.jsonl.fields import first_string
-from projector.jsonl.lines import Lines
-from projector.jsonl.records import records_on
+from projector.base.errors import ProjectorError
 
 _LONGEST_NAME = 200
 

@@ -1,7 +1,7 @@
 """How to know one of Claude Code's files."""
 
+from projector.agents.jsonl.parse import Envelope
 from projector.agents.protocol import Reader, Tell, Transcript
-from projector.jsonl.parse import Envelope
 
 COMPACTION = b'"compact_boundary"'
 ENVELOPE = Envelope(

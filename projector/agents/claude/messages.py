@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from projector.jsonl.fields import mapping, string
-from projector.jsonl.parse import Record
+from projector.agents.jsonl.fields import mapping, string
+from projector.agents.jsonl.parse import Record
 
 
 def blocks_of(record: Record) -> list[Record] | None:

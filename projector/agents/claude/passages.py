@@ -8,9 +8,9 @@ from projector.agents.claude import results
 from projector.agents.claude.messages import blocks_of, texts
 from projector.agents.claude.prompts import INTERRUPTION, Words
 from projector.agents.events import Call, Passage, Role, TaskCall
-from projector.bundle.tools import Kind
-from projector.jsonl.fields import mapping, string
-from projector.jsonl.parse import Record
+from projector.agents.jsonl.fields import mapping, string
+from projector.agents.jsonl.parse import Record
+from projector.model.tools import Kind
 
 _AFTER_SUMMARY = r"\n(?:If you need specific details|(?:Please c|C)ontinue the conversation from)"
 

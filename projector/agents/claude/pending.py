@@ -4,9 +4,9 @@ import re
 
 from projector.agents.claude.calls import questions_in
 from projector.agents.events import Call, TaskCall, TaskChange
-from projector.bundle.tools import Kind
-from projector.jsonl.fields import mapping, mappings, string, unpacked
-from projector.jsonl.parse import Record
+from projector.agents.jsonl.fields import mapping, mappings, string, unpacked
+from projector.agents.jsonl.parse import Record
+from projector.model.tools import Kind
 
 # The client's own, or a host's such as mcp__conductor__AskUserQuestion.
 _QUESTION_TOOL = r"(?i)(?:^|__)ask_?(?:user|human|followup)(?:_?questions?)?$"

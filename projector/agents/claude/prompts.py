@@ -4,11 +4,11 @@ import re
 from typing import NamedTuple
 
 from projector.agents.injected import without_injected
+from projector.agents.jsonl.fields import flag, mapping, unpacked
+from projector.agents.jsonl.parse import Record
 from projector.agents.wrappers import CONTEXT_TAGS, without_wrappers
-from projector.bundle.tools import Kind
-from projector.jsonl.fields import flag, mapping, unpacked
-from projector.jsonl.parse import Record
-from projector.text import joined
+from projector.base.text import joined
+from projector.model.tools import Kind
 
 # Elements that make the whole text a machine's. A leading "<" alone proves nothing.
 _MACHINE_TAGS = frozenset({

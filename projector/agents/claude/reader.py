@@ -25,12 +25,20 @@ from projector.agents.events import (
 from projector.agents.files import is_uuid, stem
 from projector.agents.injected import injected_sessions, is_load
 from projector.agents.intents import secrets_typed
+from projector.agents.jsonl.fields import (
+    flag,
+    mapping,
+    mappings,
+    string,
+    timestamp,
+    to_seconds,
+    whole,
+)
+from projector.agents.jsonl.parse import Record
 from projector.agents.protocol import Tell, Transcript
-from projector.bundle.tools import Kind
-from projector.errors import SUBAGENT, NotASession
-from projector.jsonl.fields import flag, mapping, mappings, string, timestamp, to_seconds, whole
-from projector.jsonl.parse import Record
+from projector.base.errors import SUBAGENT, NotASession
 from projector.masking import exposed
+from projector.model.tools import Kind
 
 # Known to hold nothing that we keep. Some repeat a prompt or an input, and would count twice.
 _PASSED_OVER = frozenset({

@@ -9,8 +9,8 @@ from projector.agents.claude.calls import questions_in
 from projector.agents.claude.messages import texts
 from projector.agents.claude.prompts import INTERRUPTION
 from projector.agents.events import SHELL_INPUT, Outcome
-from projector.jsonl.fields import first_string, flag, mapping, string, whole
-from projector.jsonl.parse import Record
+from projector.agents.jsonl.fields import first_string, flag, mapping, string, whole
+from projector.agents.jsonl.parse import Record
 
 _REJECTED = ("The user doesn't want to", "User rejected", "User denied")
 _FEEDBACK = r"""(?sx)

@@ -8,8 +8,8 @@ from collections import deque
 from typing import NamedTuple
 
 from projector.agents.events import Event, Rewound, Withdrawn
-from projector.jsonl.fields import mapping, string, whole
-from projector.jsonl.parse import Record
+from projector.agents.jsonl.fields import mapping, string, whole
+from projector.agents.jsonl.parse import Record
 
 
 class _Turn(NamedTuple):

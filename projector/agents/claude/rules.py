@@ -2,8 +2,8 @@
 
 import re
 
-from projector.setup.skill import READING_COMMANDS, RECALL
-from projector.system.folders import NAME
+from projector.base.files import NAME
+from projector.install.skill import READING_COMMANDS, RECALL
 
 # The plugin's command has another path after each update, and a wildcard there would let other
 # programs through. So its skill names the commands, and this rule allows the skill.

@@ -7,13 +7,13 @@ from pathlib import Path
 from projector import agents
 from projector.agents.claude.folders import claude_folder
 from projector.agents.claude.rules import is_our_rule
-from projector.errors import ProjectorError
-from projector.setup import entries
-from projector.setup.changes import content_of
-from projector.setup.install import Scope
-from projector.system import git
-from projector.system.checkouts import main_checkout
-from projector.system.folders import NAME
+from projector.base import git
+from projector.base.checkouts import main_checkout
+from projector.base.errors import ProjectorError
+from projector.base.files import NAME
+from projector.install import entries
+from projector.install.changes import content_of
+from projector.install.install import Scope
 
 _MANAGED = {
     "darwin": "/Library/Application Support/ClaudeCode",

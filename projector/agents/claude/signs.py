@@ -1,9 +1,9 @@
 """Name the cause when a file yields nothing."""
 
 from projector.agents.events import Session
-from projector.bundle.codec import is_header
-from projector.errors import SUBAGENT, UNREAD, NotASession, ProjectorError
-from projector.jsonl.parse import Record
+from projector.agents.jsonl.parse import Record
+from projector.base.errors import SUBAGENT, UNREAD, NotASession, ProjectorError
+from projector.model.bundle_codec import is_header
 
 
 class Signs:

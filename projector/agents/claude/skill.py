@@ -3,7 +3,7 @@
 import json
 import re
 
-from projector.setup.skill import CLOSING, READING_COMMANDS, SIGNATURE, recall_text
+from projector.install.skill import CLOSING, READING_COMMANDS, SIGNATURE, recall_text
 
 # A line that the client runs by itself can't take $ARGUMENTS, which is pasted in unescaped, and so
 # would load the last session before the one that was asked for. The agent runs the command instead.

@@ -5,12 +5,12 @@ import shlex
 
 from projector.agents.events import Call, TaskCall, TaskChange
 from projector.agents.intents import intent_of
+from projector.agents.jsonl.fields import first_string, mapping, mappings, string, unpacked
+from projector.agents.jsonl.parse import Record
 from projector.agents.patches import edit_call, located, patch_calls
-from projector.bundle.paths import is_windows
-from projector.jsonl.fields import first_string, mapping, mappings, string, unpacked
-from projector.jsonl.parse import Record
+from projector.base.paths import is_windows
+from projector.base.text import joined
 from projector.shell.syntax import first_heredoc
-from projector.text import joined
 
 CALLS = ("function_call", "custom_tool_call", "local_shell_call")
 SHELLS = ("shell", "shell_command", "exec_command", "container.exec")

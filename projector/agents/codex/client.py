@@ -10,15 +10,15 @@ from projector import agents
 from projector.agents.codex import rules
 from projector.agents.codex.folders import codex_folder, project_at
 from projector.agents.protocol import Remount
-from projector.errors import ProjectorError
-from projector.setup import entries, install
-from projector.setup.changes import Change, Installation, content_of
-from projector.setup.findings import Finding, check_programs
-from projector.setup.install import Scope
-from projector.setup.launcher import in_own_shell
-from projector.setup.skill import LOAD, RECALL, load_text, recall_text
-from projector.system import git
-from projector.system.folders import NAME
+from projector.base import git
+from projector.base.errors import ProjectorError
+from projector.base.files import NAME
+from projector.install import entries, install
+from projector.install.changes import Change, Installation, content_of
+from projector.install.findings import Finding, check_programs
+from projector.install.install import Scope
+from projector.install.launcher import in_own_shell
+from projector.install.skill import LOAD, RECALL, load_text, recall_text
 
 REMOUNT = Remount(utf8_bytes=10_000, names_its_terminal=False)  # past which it drops the middle
 # With this beside the skill, the model is not offered it, and the person can still type it.

@@ -12,13 +12,12 @@ from projector.agents.codex import Codex
 from projector.agents.codex.format import ENVELOPE
 from projector.agents.codex.items import cwd_in, is_subagents, payload_of
 from projector.agents.files import UUID, in_file, repository_of, still_there
+from projector.agents.jsonl.fields import string
+from projector.agents.jsonl.lines import Lines
+from projector.agents.jsonl.records import Records, records_on
 from projector.agents.protocol import Transcript
-from projector.errors import ProjectorError
-from projector.jsonl.fields import string
-from projector.jsonl.lines import Lines
-from projector.jsonl.records import Records, records_on
-from projector.system.files import make_private_folder, read_if_plain, write_atomically
-from projector.system.folders import cache_folder
+from projector.base.errors import ProjectorError
+from projector.base.files import cache_folder, make_private_folder, read_if_plain, write_atomically
 
 _ID = slice(len("rollout-2026-03-02T09-14-05-"), len("rollout-2026-03-02T09-14-05-") + 36)
 _LINES_TO_CWD = 5  # the first generation tells it only in its first message

@@ -2,10 +2,10 @@
 
 import re
 
+from projector.agents.jsonl.lines import opening_lines
+from projector.agents.jsonl.parse import Envelope
 from projector.agents.protocol import Reader, Tell, Transcript
-from projector.errors import NeedsConverting
-from projector.jsonl.lines import opening_lines
-from projector.jsonl.parse import Envelope
+from projector.base.errors import NeedsConverting
 
 COMPACTION = b'"compacted"'
 ENVELOPE = Envelope(keys=("type", "timestamp", "payload"), embedding=("input",))

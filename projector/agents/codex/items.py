@@ -3,8 +3,8 @@
 import re
 from typing import Any
 
-from projector.jsonl.fields import first_string, mapping, mappings, string, unpacked
-from projector.jsonl.parse import Record
+from projector.agents.jsonl.fields import first_string, mapping, mappings, string, unpacked
+from projector.agents.jsonl.parse import Record
 
 _CWD = r"(?:<cwd>|Current working directory: )([^<\n]+)"
 

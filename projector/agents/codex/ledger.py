@@ -9,10 +9,10 @@ from projector.agents.codex import calls
 from projector.agents.codex.items import output_of, printed_in
 from projector.agents.codex.scripts import script_calls
 from projector.agents.events import Call, Event, Outcome, TaskCall
-from projector.bundle.paths import relative
-from projector.bundle.tools import Kind
-from projector.jsonl.fields import first_string, flag, mapping, string, unpacked
-from projector.jsonl.parse import Record
+from projector.agents.jsonl.fields import first_string, flag, mapping, string, unpacked
+from projector.agents.jsonl.parse import Record
+from projector.base.paths import relative
+from projector.model.tools import Kind
 
 _EXIT = r"(?m)^(?:Process exited with code|Exit code:) (-?\d+)"
 _EXIT_IN_SCRIPT = r'"exit_code":\s*(-?\d+)'

@@ -4,8 +4,8 @@ import re
 
 from projector import agents
 from projector.agents.codex import Codex
-from projector.jsonl.fields import string
-from projector.jsonl.parse import Record
+from projector.agents.jsonl.fields import string
+from projector.agents.jsonl.parse import Record
 
 
 def is_started_by_a_program(meta: Record) -> bool:

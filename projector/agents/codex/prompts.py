@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from projector.agents.events import SHELL_INPUT, Outcome
 from projector.agents.injected import without_injected
+from projector.agents.jsonl.fields import first_string, mapping, mappings, string, unpacked
 from projector.agents.wrappers import without_wrappers
-from projector.bundle.tools import Kind
-from projector.jsonl.fields import first_string, mapping, mappings, string, unpacked
-from projector.text import joined
+from projector.base.text import joined
+from projector.model.tools import Kind
 
 # The client's own messages in the person's role, and those that /import brings from Claude Code.
 CONTEXT = (

@@ -31,11 +31,7 @@ from projector.agents.events import (
 from projector.agents.files import stem
 from projector.agents.injected import injected_sessions, is_load
 from projector.agents.intents import secrets_typed
-from projector.agents.protocol import Tell, Transcript
-from projector.agents.stream import secrets_of
-from projector.bundle.tools import Kind
-from projector.errors import SUBAGENT, UNREAD, NotASession, ProjectorError
-from projector.jsonl.fields import (
+from projector.agents.jsonl.fields import (
     first_string,
     mapping,
     mappings,
@@ -44,9 +40,13 @@ from projector.jsonl.fields import (
     to_seconds,
     whole,
 )
-from projector.jsonl.parse import Record
+from projector.agents.jsonl.parse import Record
+from projector.agents.protocol import Tell, Transcript
+from projector.agents.stream import secrets_of
+from projector.base.errors import SUBAGENT, UNREAD, NotASession, ProjectorError
+from projector.base.text import joined, title_of
 from projector.masking import exposed
-from projector.text import joined, title_of
+from projector.model.tools import Kind
 
 _ENVELOPES = ("response_item", "event_msg")
 _FIRST_PAGINATED = [0, 147]

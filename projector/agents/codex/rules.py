@@ -4,11 +4,11 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
-from projector.errors import ProjectorError
-from projector.setup.changes import Change, content_of
-from projector.setup.install import PERMISSION, is_signed
-from projector.setup.skill import READING_COMMANDS, SIGNATURE
-from projector.system.folders import NAME
+from projector.base.errors import ProjectorError
+from projector.base.files import NAME
+from projector.install.changes import Change, content_of
+from projector.install.install import PERMISSION, is_signed
+from projector.install.skill import READING_COMMANDS, SIGNATURE
 
 _FILE = f"{NAME}.rules"
 _IGNORE = f"{SIGNATURE}\n/{_FILE}\n/.gitignore\n".encode()

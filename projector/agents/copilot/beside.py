@@ -6,8 +6,8 @@ from pathlib import Path
 
 from projector.agents.copilot.folders import EVENTS, TODOS, WORKSPACE
 from projector.agents.events import TaskCall, TaskChange
-from projector.jsonl.fields import string
-from projector.system.files import read_if_plain
+from projector.agents.jsonl.fields import string
+from projector.base.files import read_if_plain
 
 _MOST_TODOS = 500
 

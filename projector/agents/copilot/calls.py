@@ -5,11 +5,11 @@ from typing import Any
 
 from projector.agents.events import Call, TaskCall
 from projector.agents.intents import intent_of
+from projector.agents.jsonl.fields import first_string, flag, mapping, string, unpacked
+from projector.agents.jsonl.parse import Record
 from projector.agents.patches import located, patch_calls
 from projector.agents.plain import status_of_exit
-from projector.jsonl.fields import first_string, flag, mapping, string, unpacked
-from projector.jsonl.parse import Record
-from projector.text import joined, title_of
+from projector.base.text import joined, title_of
 
 # Each tool's name in a bundle, and the fields that may state its intent.
 _INTENTS = {

@@ -8,16 +8,16 @@ from pathlib import Path
 from projector import agents
 from projector.agents.copilot import HOOK_FILE, home
 from projector.agents.copilot.folders import project_at
+from projector.agents.jsonl.fields import mapping, mappings, unpacked
 from projector.agents.protocol import Remount
-from projector.errors import ProjectorError
-from projector.jsonl.fields import mapping, mappings, unpacked
-from projector.setup import install
-from projector.setup.changes import Change, Installation, content_of
-from projector.setup.findings import Finding, check_programs
-from projector.setup.install import Scope
-from projector.setup.launcher import in_own_shell, in_powershell, in_shell
-from projector.setup.skill import LOAD, RECALL, load_text, recall_text
-from projector.system import git
+from projector.base import git
+from projector.base.errors import ProjectorError
+from projector.install import install
+from projector.install.changes import Change, Installation, content_of
+from projector.install.findings import Finding, check_programs
+from projector.install.install import Scope
+from projector.install.launcher import in_own_shell, in_powershell, in_shell
+from projector.install.skill import LOAD, RECALL, load_text, recall_text
 
 REMOUNT = Remount()
 _EVENTS = ("sessionEnd", "preCompact")

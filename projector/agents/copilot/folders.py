@@ -10,13 +10,12 @@ from pathlib import Path
 from projector.agents.copilot import Copilot, home
 from projector.agents.copilot.format import ENVELOPE
 from projector.agents.files import in_file, is_uuid, repository_of, still_there
+from projector.agents.jsonl.fields import mapping, string
+from projector.agents.jsonl.lines import Lines
+from projector.agents.jsonl.records import Records
 from projector.agents.protocol import Transcript
-from projector.errors import ProjectorError
-from projector.jsonl.fields import mapping, string
-from projector.jsonl.lines import Lines
-from projector.jsonl.records import Records
-from projector.system.files import make_private_folder, read_if_plain, write_atomically
-from projector.system.folders import cache_folder
+from projector.base.errors import ProjectorError
+from projector.base.files import cache_folder, make_private_folder, read_if_plain, write_atomically
 
 EVENTS, WORKSPACE, TODOS = "events.jsonl", "workspace.yaml", "session.db"
 

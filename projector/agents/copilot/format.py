@@ -2,9 +2,9 @@
 
 import re
 
+from projector.agents.jsonl.lines import opening_lines
+from projector.agents.jsonl.parse import Envelope
 from projector.agents.protocol import Reader, Tell, Transcript
-from projector.jsonl.lines import opening_lines
-from projector.jsonl.parse import Envelope
 
 COMPACTION = b'"session.compaction_complete"'
 ENVELOPE = Envelope(keys=("type", "data", "timestamp"), embedding=("arguments",))

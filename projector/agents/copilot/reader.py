@@ -19,12 +19,12 @@ from projector.agents.events import (
     TaskCall,
 )
 from projector.agents.intents import secrets_typed
+from projector.agents.jsonl.fields import flag, mapping, string, whole
+from projector.agents.jsonl.parse import Record
 from projector.agents.plain import Teller, status_of_exit
 from projector.agents.protocol import Tell, Transcript
 from projector.agents.wrappers import without_wrappers
-from projector.bundle.tools import Kind
-from projector.jsonl.fields import flag, mapping, string, whole
-from projector.jsonl.parse import Record
+from projector.model.tools import Kind
 
 # Known to hold nothing that we keep. Hooks and the model's own events repeat what was said.
 _PASSED_OVER = (

@@ -4,12 +4,12 @@ import shlex
 
 from projector.agents.events import Call, TaskCall, TaskChange
 from projector.agents.intents import intent_of
+from projector.agents.jsonl.fields import first_string, mapping, mappings, string
+from projector.agents.jsonl.parse import Record
 from projector.agents.patches import located, patch_calls
 from projector.agents.plain import status_of_exit
-from projector.bundle.paths import relative
-from projector.jsonl.fields import first_string, mapping, mappings, string
-from projector.jsonl.parse import Record
-from projector.text import joined
+from projector.base.paths import relative
+from projector.base.text import joined
 
 SHELLS = ("bash", "shell")
 _FILES = {"read": "Read", "edit": "Edit", "multiedit": "Edit", "write": "Write"}

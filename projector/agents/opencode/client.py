@@ -7,14 +7,14 @@ from pathlib import Path
 from projector import agents
 from projector.agents.opencode.folders import problems, project_at
 from projector.agents.protocol import Remount
-from projector.errors import ProjectorError
-from projector.setup import install
-from projector.setup.changes import Change, Installation, content_of
-from projector.setup.findings import Finding
-from projector.setup.install import Scope
-from projector.setup.launcher import in_own_shell
-from projector.setup.skill import CLOSING, LOAD, RECALL, SIGNATURE, recall_text
-from projector.system import git
+from projector.base import git
+from projector.base.errors import ProjectorError
+from projector.install import install
+from projector.install.changes import Change, Installation, content_of
+from projector.install.findings import Finding
+from projector.install.install import Scope
+from projector.install.launcher import in_own_shell
+from projector.install.skill import CLOSING, LOAD, RECALL, SIGNATURE, recall_text
 
 REMOUNT = Remount()
 # The agent runs `load`. A view that the command inlined would attach each @name in it as a file.

@@ -9,9 +9,9 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from projector.errors import ProjectorError
-from projector.jsonl.fields import mapping, string, unpacked, whole
-from projector.jsonl.parse import Record
+from projector.agents.jsonl.fields import mapping, string, unpacked, whole
+from projector.agents.jsonl.parse import Record
+from projector.base.errors import ProjectorError
 
 _TABLES = {1: "session", 2: "session_v2"}
 _LAST_MESSAGE = {

@@ -9,7 +9,7 @@ from pathlib import Path
 from projector.agents.files import in_file, repository_of
 from projector.agents.opencode import OpenCode
 from projector.agents.protocol import Transcript
-from projector.errors import ProjectorError
+from projector.base.errors import ProjectorError
 
 _SQLITE = b"SQLite format 3\0"
 _MOST_AT_WORK = 5

@@ -2,8 +2,8 @@
 
 import re
 
+from projector.agents.jsonl.parse import Envelope
 from projector.agents.protocol import Reader, Tell, Transcript
-from projector.jsonl.parse import Envelope
 
 OPENING = "opencode.session"
 COMPACTION = b'{"type":"compaction"'

@@ -17,13 +17,13 @@ from projector.agents.events import (
 )
 from projector.agents.injected import injected_sessions
 from projector.agents.intents import secrets_typed
+from projector.agents.jsonl.fields import flag, mapping, string, whole
+from projector.agents.jsonl.parse import Record
 from projector.agents.opencode import calls
 from projector.agents.opencode.format import OPENING
 from projector.agents.plain import Teller, status_of_exit
 from projector.agents.protocol import Tell
-from projector.errors import SUBAGENT, NotASession
-from projector.jsonl.fields import flag, mapping, string, whole
-from projector.jsonl.parse import Record
+from projector.base.errors import SUBAGENT, NotASession
 
 # A command and a skill are stored as their expanded text, with no mark.
 _OUR_COMMAND = r'(?m)^The person asked for: "(.*)"\r?$'

@@ -7,14 +7,14 @@ from collections.abc import Generator, Iterable, Iterator
 from typing import BinaryIO
 
 from projector.agents.files import stem
+from projector.agents.jsonl.documents import stream_of, values_in
+from projector.agents.jsonl.fields import first_string, flag, mapping, mappings, string, whole
+from projector.agents.jsonl.parse import Record
 from projector.agents.opencode.folders import split
 from projector.agents.opencode.format import OPENING
 from projector.agents.protocol import Transcript
-from projector.bundle.codec import to_json
-from projector.errors import ProjectorError
-from projector.jsonl.documents import stream_of, values_in
-from projector.jsonl.fields import first_string, flag, mapping, mappings, string, whole
-from projector.jsonl.parse import Record
+from projector.base.errors import ProjectorError
+from projector.model.bundle_codec import to_json
 
 _SHELL_INPUT = "The following tool was executed by the user"
 _OF_A_RESULT = ("exit", "timeout", "answers", "shellID", "exists")

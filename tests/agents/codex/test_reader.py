@@ -6,7 +6,7 @@ import pytest
 
 from fixtures.rollouts import THREAD, Rollout, at_a_limit, patch
 from projector import ProjectorError
-from projector.bundle.codec import encode
+from projector.model.bundle_codec import encode
 from tests.projecting import FIXTURES, SECRET, bundle, did, said
 
 

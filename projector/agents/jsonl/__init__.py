@@ -1,0 +1,1 @@
+"""Bytes to records: JSON Lines by ijson, and the salvage of damaged or giant lines."""

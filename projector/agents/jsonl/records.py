@@ -1,0 +1,106 @@
+"""Lines to records. Damage costs the line that it is on, and is counted."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from projector.agents.jsonl.lines import Line
+from projector.agents.jsonl.parse import Envelope, Record, Torn, parse, too_deep
+from projector.base.errors import ProjectorError
+
+PARSED_LINE_BYTES = 2 << 20  # ijson builds whatever it is given, at up to forty times the size
+_BATCH_BYTES = 128 << 10
+
+_ARRAY = rb'\s*\[\s*\{\s*"'
+# A transcript cut at the front may also start with "[{", but a whole record starts its next line.
+_CUT_AT_THE_FRONT = rb'\[\{[^\n]*\}\r?\n\{"'
+_PRETTY_PRINTED = rb'\s*\{[ \t]*\r?\n\s*"'
+
+
+class Records:
+    """Each record with its line's number. The counts are complete once they have run out."""
+
+    def __init__(self, lines: Iterable[Line], envelope: Envelope) -> None:
+        self.count = 0
+        self.damaged = 0
+        self._lines = lines
+        self._envelope = envelope
+
+    def __iter__(self) -> Iterator[tuple[int, Record]]:
+        """Batches parse nearly twice as fast. One that has any fault is done line by line."""
+        for numbers, lines in _batches(self._lines):
+            sound = _parse_batch(lines)
+            if sound:
+                self.count += len(sound)
+                yield from zip(numbers, sound, strict=True)
+                continue
+            for number, line in zip(numbers, lines, strict=True):
+                found, is_damaged = records_on(line, self._envelope)
+                self.count += len(found)
+                self.damaged += is_damaged
+                for record in found:
+                    yield number, record
+
+
+def _batches(numbered: Iterable[Line]) -> Iterator[tuple[list[int], list[bytes | Torn]]]:
+    numbers: list[int] = []
+    lines: list[bytes | Torn] = []
+    size = 0
+    for number, line in numbered:
+        numbers.append(number)
+        lines.append(line)
+        size += len(line) if isinstance(line, bytes) else _BATCH_BYTES
+        if size >= _BATCH_BYTES:
+            yield numbers, lines
+            numbers, lines, size = [], [], 0
+    yield numbers, lines
+
+
+def _parse_batch(batch: list[bytes | Torn]) -> list[Record] | None:
+    """A number follows each line. They all come back, in order, only if each line is one value."""
+    lines = [line for line in batch if isinstance(line, bytes)]
+    if len(lines) < len(batch) or sum(map(len, lines)) > PARSED_LINE_BYTES:
+        return None
+    if any(map(too_deep, lines)):
+        return None
+    numbered = [b"%b\n%d\n" % (line, number) for number, line in enumerate(lines)]
+    values, is_clean = parse(b"".join(numbered))
+    records, numbers = values[::2], values[1::2]
+    if not is_clean or len(records) != len(lines) or numbers != list(range(len(lines))):
+        return None
+    return records if all(type(record) is dict for record in records) else None
+
+
+def records_on(line: bytes | Torn, envelope: Envelope) -> tuple[list[Record], bool]:
+    """The records on one line, and whether it is damaged."""
+    if isinstance(line, Torn):
+        return _parse_piece(line, envelope)
+    is_oversized = len(line) > PARSED_LINE_BYTES
+    if not is_oversized and not too_deep(line):
+        return _parse_piece(line, envelope)
+    from projector.agents.jsonl.condense import condense
+
+    pieces = [_parse_piece(piece, envelope) for piece in condense([line])]
+    records = [record for found, _ in pieces for record in found]
+    is_only_large = is_oversized and len(pieces) == 1 and not pieces[0][1]
+    return records, not is_only_large
+
+
+def _parse_piece(piece: bytes | Torn, envelope: Envelope) -> tuple[list[Record], bool]:
+    if isinstance(piece, bytes):
+        values, is_clean = parse(piece)
+        if is_clean and len(values) == 1 and isinstance(values[0], dict):
+            return values, False
+    from projector.agents.jsonl.recover import recover
+
+    return recover(piece, envelope)
+
+
+def refuse_other_layouts(head: bytes, envelopes: Iterable[Envelope]) -> None:
+    """Name the cause when the records are there, but not one to a line."""
+    is_array = re.match(_ARRAY, head) and not re.match(_CUT_AT_THE_FRONT, head)
+    if is_array and any(all(f'"{key}"'.encode() in head for key in e.keys) for e in envelopes):
+        raise ProjectorError("wrapped in a JSON array; unwrap it with: jq -c '.[]' FILE")
+    if re.match(_PRETTY_PRINTED, head):
+        raise ProjectorError(
+            "pretty-printed JSON, not a record to a line; compact it with: jq -c . FILE"
+        )

@@ -1,0 +1,1 @@
+"""Text, words, times, errors, settings, files, git and token counts."""

@@ -1,0 +1,144 @@
+"""Writes that leave the old file or the new one, and a lock that dies with its process.
+
+The lock is the kernel's, as in filelock, whose import alone takes 30 to 40 ms.
+"""
+
+import os
+import stat
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+from projector.base.errors import ProjectorError
+
+TEMPORARY = ".tmp-"
+LOCK_SECONDS = 20.0
+_NO_FOLLOW = getattr(os, "O_NOFOLLOW", 0)
+_BINARY = getattr(os, "O_BINARY", 0)
+
+
+def make_private_folder(folder: Path) -> None:
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    folder.mkdir(mode=0o700, exist_ok=True)
+
+
+@contextmanager
+def entries_in(folder: Path) -> Iterator[Iterator[os.DirEntry[str]]]:
+    """Through an open folder where the system allows, since `stat` then has no path to walk."""
+    with ExitStack() as opened:
+        place: Path | int = folder
+        if sys.platform != "win32":
+            place = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+            opened.callback(os.close, place)
+        yield opened.enter_context(os.scandir(place))
+
+
+def read_if_plain(path: Path, last: int | None = None) -> bytes:
+    """A regular file's bytes, or its `last` ones. A missing file, link or pipe gives nothing."""
+    try:
+        about = os.lstat(path)
+        if not stat.S_ISREG(about.st_mode):
+            return b""
+        with open(path, "rb") as file:
+            file.seek(0 if last is None else max(0, about.st_size - last))
+            return file.read()
+    except (FileNotFoundError, NotADirectoryError):
+        return b""
+
+
+def write_atomically(path: Path, data: bytes, mode: int = 0o600) -> None:
+    """Build under a temporary name, then rename. A link at `path` is replaced, never followed."""
+    temporary = path.with_name(f"{TEMPORARY}{os.urandom(8).hex()}")
+    try:
+        with open(
+            os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL | _BINARY, mode), "wb"
+        ) as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        _replace(temporary, path)
+    except OSError as error:
+        raise ProjectorError(f"cannot write {path}: {error.strerror}") from error
+    finally:
+        with suppress(OSError):
+            temporary.unlink()
+
+
+def _replace(source: Path, target: Path) -> None:
+    # Windows refuses while a reader or a virus scanner has the target open.
+    for _ in range(40 if sys.platform == "win32" else 0):
+        with suppress(PermissionError):
+            return os.replace(source, target)
+        time.sleep(0.05)
+    return os.replace(source, target)
+
+
+@contextmanager
+def locked(path: Path, seconds: float = LOCK_SECONDS) -> Iterator[None]:
+    """Hold an exclusive lock. The file stays, but means nothing once its holder is gone."""
+    if path.is_symlink():
+        path.unlink(missing_ok=True)
+    descriptor = os.open(path, os.O_RDWR | os.O_CREAT | _NO_FOLLOW, 0o600)
+    try:
+        deadline = time.monotonic() + seconds
+        while not _try_lock(descriptor):
+            if time.monotonic() > deadline:
+                raise ProjectorError(
+                    f"another process has held {path} for {seconds:g} s; try again"
+                )
+            time.sleep(0.005)
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def _try_lock(descriptor: int) -> bool:
+    try:
+        if sys.platform == "win32":
+            import msvcrt
+
+            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+        else:
+            import fcntl
+
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except (BlockingIOError, PermissionError):
+        return False
+    return True
+
+
+NAME = "project-transcript"
+
+
+def config_folder() -> Path:
+    return _folder("XDG_CONFIG_HOME", ".config", "Application Support")
+
+
+def data_folder() -> Path:
+    return _folder("XDG_DATA_HOME", ".local/share", "Application Support")
+
+
+def cache_folder() -> Path:
+    return _folder("XDG_CACHE_HOME", ".cache", "Caches")
+
+
+def _folder(variable: str, linux: str, macos: str) -> Path:
+    if os.path.isabs(chosen := os.environ.get(variable, "")):
+        base = Path(chosen)
+    elif sys.platform == "win32":
+        base = Path(os.environ.get("LOCALAPPDATA") or Path.home() / "AppData" / "Local")
+    elif sys.platform == "darwin":
+        base = Path.home() / "Library" / macos
+    else:
+        base = Path.home() / linux
+    return base / NAME
+
+
+def shown(path: Path) -> str:
+    """Relative to the current folder, if it lies inside."""
+    path = Path(os.path.abspath(path))
+    if Path.cwd() in path.parents:
+        return str(path.relative_to(Path.cwd()))
+    return str(path)

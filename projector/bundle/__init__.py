@@ -1,1 +1,0 @@
-"""The bundle: its records, their encoding, and its vocabulary of tools and paths."""

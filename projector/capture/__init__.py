@@ -1,1 +1,0 @@
-"""Transcript to store, for one session or many."""

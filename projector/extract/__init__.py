@@ -1,0 +1,1 @@
+"""Events to a session: the triage grid, and the taking of notes."""

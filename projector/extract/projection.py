@@ -1,0 +1,153 @@
+"""Read one transcript into a bundle and, if asked, its notes: the stages before the store."""
+
+import os
+from collections.abc import Callable
+from typing import TYPE_CHECKING, BinaryIO, NamedTuple
+
+from projector import agents
+from projector.agents.events import Event, Session
+from projector.agents.jsonl.fields import to_seconds
+from projector.agents.jsonl.lines import NO_DEADLINE
+from projector.agents.protocol import Transcript
+from projector.agents.stream import Stream
+from projector.base.errors import NotASession, ProjectorError, naming
+from projector.base.settings import Settings
+from projector.extract.grid import NAME_CHARS, PATH_CHARS, grid_for
+from projector.extract.objective import objective_of
+from projector.extract.timeline import Timeline
+from projector.masking.gate import Gate
+from projector.model.bundle import Bundle, Header, is_safe_id, keep_only_changes
+from projector.model.bundle_codec import change_texts
+
+if TYPE_CHECKING:
+    from projector.extract.draft import Draft
+
+
+class Options(NamedTuple):
+    deadline: float = NO_DEADLINE  # after which only the end of the file is read
+    cwd: str = ""  # what paths are relative to, if not the first folder on record
+    takes_notes: bool = False
+    until: str = ""  # the time after which nothing is noted
+    on_event: Callable[[int, Event], None] | None = None  # gets each with its line, passages too
+
+
+class Projection(NamedTuple):
+    """A bundle, with what a merge needs to tell a changed transcript from a shortened one."""
+
+    bundle: Bundle
+    dismissed: set[tuple[int, str]]  # the line and time of each text that is no prompt
+    unanswered: set[int]  # the lines of those that still might be
+    restates_tasks: bool  # a call replaced the whole task list
+    stopped: str  # why reading ended before the transcript did
+    is_hurried: bool  # the deadline passed, so the middle was passed over
+    lines: int  # the number of the last that has a record
+    gate: Gate  # which knows the session's secrets
+    draft: "Draft | None"  # none if hurried, since the middle may have labelled a secret
+    transcript: Transcript | None  # as it was before the reading
+
+    @property
+    def is_empty(self) -> bool:
+        return _is_empty(self.bundle)
+
+
+def project_file(
+    transcript: Transcript, settings: Settings, options: Options = Options()
+) -> Projection:
+    with naming(transcript.place), transcript.open() as source:
+        return project_stream(source, settings, transcript, options)
+
+
+def project_stream(
+    source: BinaryIO,
+    settings: Settings,
+    transcript: Transcript | None = None,
+    options: Options = Options(),
+) -> Projection:
+    gate, draft = settings.gate.for_session(), None
+    if options.takes_notes:
+        from projector.extract.draft import Draft
+
+        draft = Draft(gate, options.until)
+    timeline = Timeline(gate, grid_for(settings), options.cwd, draft)
+    stream = Stream(source, transcript, bool(draft or options.on_event), options.deadline)
+    for line, event in stream:
+        if draft:
+            draft.line = line
+        if options.on_event:
+            options.on_event(line, event)
+        timeline.add(event)
+
+    bundle = Bundle(header=Header(), entries=timeline.entries(), tasks=timeline.tasks())
+    is_empty = _is_empty(bundle)
+    if is_empty and stream.stopped:
+        raise ProjectorError(f"{stream.stopped}, before any prompt or action")
+    if stream.damaged and not stream.records.count:
+        raise NotASession("not a transcript: no line of it is a JSON record")
+    session = stream.reader.finish(is_empty)
+    bundle.header.session = session.id
+    if not is_empty:
+        bundle.header = _header(session, timeline, bundle, gate, transcript)
+        if stream.agent is not agents.usual():
+            bundle.header.agent = stream.agent.name
+        bundle.header.damaged = stream.damaged + session.misshapen
+        bundle.header.partial = bool(stream.stopped) or stream.is_hurried
+    if gate.known:
+        change_texts(Bundle(header=bundle.header, tasks=bundle.tasks), gate.hide_known)
+    keep_only_changes(bundle)
+    if draft:
+        draft.cwd = session.cwd
+    dismissed = session.dismissed | timeline.withdrawn
+    unanswered = timeline.lines_at(session.unanswered)
+    return Projection(
+        bundle,
+        dismissed,
+        unanswered,
+        timeline.restates_tasks,
+        stream.stopped,
+        stream.is_hurried,
+        stream.last_line,
+        gate,
+        None if stream.is_hurried else draft,
+        transcript,
+    )
+
+
+def _is_empty(bundle: Bundle) -> bool:
+    return not (bundle.tasks or bundle.prompts or bundle.actions)
+
+
+def _header(
+    session: Session, timeline: Timeline, bundle: Bundle, gate: Gate, transcript: Transcript | None
+) -> Header:
+    if not is_safe_id(session.id):
+        raise ProjectorError(
+            "its session id is missing or unsafe as a file name; name the file <uuid>.jsonl"
+        )
+    loaded = [each for each in session.loaded if each != session.id and is_safe_id(each)]
+    plan, plan_file = timeline.plan()
+    branch = session.branch
+    if session.has_only_first_branch:
+        branch = timeline.results.branch or branch
+    linked_on = "" if session.pull_request_branch == branch else session.pull_request_branch
+    return Header(
+        ts=to_seconds(min(session.start or session.end, session.end)),
+        session=session.id,
+        source=session.source,
+        cwd=gate.text(timeline.cwd, PATH_CHARS),
+        branch=gate.line(branch, NAME_CHARS),
+        permission_mode=gate.line(session.permission_mode, NAME_CHARS),
+        scripted=session.is_scripted,
+        objective=objective_of(bundle.prompts, gate),
+        title=gate.line(session.title, NAME_CHARS),
+        end=session.end,
+        window=session.window,
+        plan=plan,
+        plan_file=plan_file,
+        pr=gate.line(session.pull_request or timeline.results.pull_request, PATH_CHARS),
+        pr_branch=gate.line(linked_on, NAME_CHARS),
+        tasks_ts=timeline.tasks_ts if bundle.tasks else "",
+        loaded=tuple(loaded),
+        remounted=tuple(each for each in loaded if each in session.remounted),
+        transcript=gate.text(os.path.abspath(transcript.place), PATH_CHARS) if transcript else "",
+        unknown=session.unknown,
+    )

@@ -1,0 +1,1 @@
+"""`why` and `log`: sessions joined to git's history."""

@@ -1,0 +1,1 @@
+"""Registering with a client, and checking the set-up."""

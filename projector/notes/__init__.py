@@ -1,1 +1,0 @@
-"""The notes: what only a transcript can tell of its session, as one plain value."""

@@ -1,0 +1,1 @@
+"""Sessions and passages, found from memory."""

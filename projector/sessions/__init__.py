@@ -1,1 +1,0 @@
-"""Choose and find sessions, and gather what their views need."""

@@ -1,0 +1,213 @@
+"""Take one transcript into a store."""
+
+import io
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from projector.agents.protocol import Transcript
+from projector.base.errors import ProjectorError, naming
+from projector.base.files import read_if_plain, write_atomically
+from projector.base.tokens import TokenCounter
+from projector.extract.projection import Options, Projection, project_file
+from projector.masking.gate import Gate
+from projector.model.bundle import Bundle, Header, is_safe_id
+from projector.model.bundle_codec import NotABundle, change_texts, decode, encode, masked_again
+from projector.project.location import remember
+from projector.store import index, stamps
+from projector.store.choices import is_kept
+from projector.store.store import INDEX, Store
+
+if TYPE_CHECKING:
+    from projector.model.notes_codec import Kept
+
+State = Literal["written", "unchanged", "older", "empty", "forgotten", "skipped", "failed"]
+
+
+@dataclass(slots=True)
+class Result:
+    state: State
+    transcript: Path | None = None
+    header: Header = field(default_factory=Header)
+    bundle: Path | None = None
+    prompts: int = 0
+    actions: int = 0
+    counted: index.Counted | None = None
+    row: index.Row | None = None  # once it is in the index
+    stamp: str = ""
+    problem: str = ""
+    needs_converting: bool = False
+
+
+def capture(
+    transcript: Transcript, store: Store, counter: TokenCounter, revive: bool = False
+) -> Result:
+    """Write the bundle. The index is left to `commit`, which a batch calls once."""
+    result = save(read_for(store, transcript), store, counter, revive)
+    result.transcript = transcript.place
+    if not result.header.partial:
+        # Of the state before the reading, so that what landed meanwhile is read next time.
+        result.stamp = stamps.stamp_of(transcript, store.settings)
+    return result
+
+
+def read_for(store: Store, transcript: Transcript, options: Options = Options()) -> Projection:
+    """A transcript that lost its start may begin in another folder than its stored bundle does."""
+    if is_kept(store, transcript.session):
+        options = options._replace(takes_notes=True)
+    projection = project_file(transcript, store.settings, options)
+    new = projection.bundle.header
+    if projection.is_empty or not transcript.revision:
+        return projection
+    try:
+        old = store.read(new.session, header_only=True).header
+    except ProjectorError:
+        return projection
+    if old.cwd in ("", new.cwd) or old.ts >= new.ts:
+        return projection
+    return project_file(transcript, store.settings, options._replace(cwd=old.cwd))
+
+
+def save(
+    projection: Projection, store: Store, counter: TokenCounter, revive: bool = False
+) -> Result:
+    if projection.is_empty:
+        _remove_if_false(projection, store)
+        return Result("empty")
+    bundle = projection.bundle
+    session, data = bundle.header.session, encode(bundle)
+    path = store.path(session)
+    tokens = counter.bundle(data)  # outside the lock: it is nearly always what will be stored
+    state: State = "written"
+    with store.changing():
+        forgotten = store.forgotten()
+        if session in forgotten:
+            if not revive:
+                return Result("forgotten", header=Header(session=session))
+            store.set_forgotten(forgotten - {session})
+        stored = read_if_plain(path)
+        if stored and stored != data:
+            bundle, merged = merged_with(stored, projection, store)
+            if merged is stored:
+                state = "older"
+            if merged != data:
+                data, tokens = merged, counter.bundle(merged)
+        notes = _notes_to_keep(projection, bundle, store, is_older=state == "older")
+        if notes and projection.gate.known:  # with the secrets that only the notes give away
+            change_texts(bundle, projection.gate.hide_known)
+            data = masked_again(data, projection.gate.hide_known)
+            tokens = counter.bundle(data)
+        if stored != data:
+            write_atomically(path, data)
+        elif state == "written":
+            state = "unchanged"
+        _write_notes(notes, bundle, store, projection.gate)
+        counted = index.counted(bundle.header, tokens, counter, path.stat())
+    prompts, actions = len(bundle.prompts), len(bundle.actions)
+    return Result(
+        state, None, bundle.header, path, prompts, actions, counted, problem=projection.stopped
+    )
+
+
+def _notes_to_keep(
+    projection: Projection, bundle: Bundle, store: Store, is_older: bool
+) -> "Kept | None":
+    session = bundle.header.session
+    if not projection.draft or not is_kept(store, session):
+        return None
+    from projector.model.notes_codec import Kept
+    from projector.store import notes
+
+    kept = notes.read(store, session)
+    if is_older and kept and kept.notes.end >= projection.bundle.header.end:
+        return None
+    taken = projection.draft.notes(bundle, kept.notes if kept else None)
+    if is_older:
+        taken.end = projection.bundle.header.end
+    transcript = None if projection.stopped else projection.transcript
+    return Kept(taken, stamps.stamp_of(transcript, store.settings) if transcript else "")
+
+
+def _write_notes(kept: "Kept | None", bundle: Bundle, store: Store, gate: Gate) -> None:
+    """Those that are no longer added to must still lose a secret that is labelled later."""
+    if kept or (gate.known and store.notes_path(bundle.header.session).exists()):
+        from projector.store import notes
+
+        if kept:
+            notes.write(store, bundle, kept)
+        else:
+            notes.mask_again(store, bundle, gate)
+
+
+def _remove_if_false(projection: Projection, store: Store) -> None:
+    """An earlier release may have stored a session whose only prompts nobody typed."""
+    session = projection.bundle.header.session
+    if not is_safe_id(session) or not store.path(session).exists():
+        return
+    with suppress(ProjectorError), store.changing():
+        stored = store.read(session)
+        places = {(prompt.line, prompt.ts) for prompt in stored.prompts}
+        if places and places <= projection.dismissed and not stored.actions and not stored.tasks:
+            store.path(session).unlink()
+
+
+def merged_with(stored: bytes, projection: Projection, store: Store) -> tuple[Bundle, bytes]:
+    """The bundle to keep, and its bytes, which for an older copy are `stored` itself."""
+    from projector.extract.merge import merge
+    from projector.model.unknown_fields import with_unknown
+
+    path = store.path(projection.bundle.header.session)
+    earlier = _stored_bundle(path, stored, projection.gate, projection.bundle)
+    bundle = merge(earlier, projection)
+    if bundle is earlier and earlier.header.session:
+        return bundle, stored
+    if bundle is earlier:  # which has lost its header
+        bundle.header = projection.bundle.header
+    return bundle, with_unknown(stored, encode(bundle), projection.gate.mask)
+
+
+def _stored_bundle(path: Path, stored: bytes, gate: Gate, new: Bundle) -> Bundle:
+    # Most stored texts have just passed the gate in the new bundle, and would pass unchanged.
+    passed = {prompt.prompt for prompt in new.prompts}
+    for action in new.actions:
+        passed.update((action.tool, action.target, action.status))
+
+    def mask(text: str) -> str:
+        return text if text in passed else gate.hide_known(gate.mask(text))
+
+    try:
+        with naming(path):
+            return decode(io.BytesIO(stored), mask, headless=True)
+    except NotABundle:
+        problem = (
+            f"{path} is not a bundle, so it is left alone; move it away, or choose another --store"
+        )
+        raise ProjectorError(problem) from None
+
+
+def commit(store: Store, counter: TokenCounter, results: Iterable[Result]) -> list[index.Row]:
+    """Enter the bundles in the index."""
+    saved = [(result.counted, result.stamp) for result in results if result.counted]
+    if not saved:
+        return index.read(store, counter)
+    known = [counted for counted, _ in saved]
+    if not (store.folder / INDEX).exists():  # counting a whole store must not hold its lock
+        known = index.survey(store, counter, known)[0]
+    with store.changing():
+        rows = index.rewrite(store, counter, known)
+        written = {counted.row.session: (stamp, counted.mark[0]) for counted, stamp in saved}
+        stamps.record(store, written)
+    remember(store)
+    return rows
+
+
+def refresh(transcript: Transcript, store: Store, counter: TokenCounter) -> Result:
+    """Bring the bundle and the index up to date with one transcript."""
+    if session := stamps.current(store).get(stamps.stamp_of(transcript, store.settings)):
+        result = Result("unchanged", transcript.place, Header(session=session), store.path(session))
+    else:
+        result = capture(transcript, store, counter)
+    commit(store, counter, [result])
+    return result

@@ -1,1 +1,0 @@
-"""What the operating system provides: per-user folders, safe writes, locks and git."""

@@ -1,1 +1,0 @@
-"""Token counts, and the vocabulary that makes them exact."""

@@ -1,1 +1,0 @@
-"""Events to a bundle: what is kept, how it is shortened and how repeats fold."""
