@@ -1,8 +1,10 @@
 """The public functions. Everything that `projector` does not export is private."""
 
 import os
+from copy import deepcopy
 from pathlib import Path
 
+from projector.project.project import Project
 from projector.agents.lookup import transcript_at
 from projector.base.errors import ProjectorError
 from projector.base.settings import Settings, load_settings
@@ -11,7 +13,6 @@ from projector.extract.projection import project_file
 from projector.model.bundle import Bundle
 from projector.model.bundle_codec import decode, encode
 from projector.project.location import all_stores, chosen_store, terminal_project
-from projector.project.reading import reading_of
 from projector.project.selection import selected
 from projector.project.shelves import shelves_of
 from projector.search import recalling
@@ -37,9 +38,9 @@ def read_bundle(path: str | os.PathLike[str]) -> Bundle:
 
 def render_view(bundle: Bundle, *, budget: int = BUDGET, max_chars: int | None = None) -> str:
     """The view that `load` prints, within `budget` tokens and `max_chars` UTF-16 units."""
-    here = chosen_store(None)
-    masked = decode(encode(bundle).split(b"\n"), here.gate.mask)
-    return view_of(reading_of(masked, here), here, TokenCounter(), Room(budget, max_chars))
+    here = Project(chosen_store(None))
+    session = here.with_notes(deepcopy(bundle))
+    return view_of(session, here.store, here.counter, Room(budget, max_chars))
 
 
 def recall(

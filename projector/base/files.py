@@ -35,6 +35,11 @@ def entries_in(folder: Path) -> Iterator[Iterator[os.DirEntry[str]]]:
         yield opened.enter_context(os.scandir(place))
 
 
+def state_of(file: os.stat_result) -> str:
+    """It changes whenever the file is written."""
+    return f"{file.st_mtime_ns}:{file.st_size}"
+
+
 def read_if_plain(path: Path, last: int | None = None) -> bytes:
     """A regular file's bytes, or its `last` ones. A missing file, link or pipe gives nothing."""
     try:

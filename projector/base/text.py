@@ -1,7 +1,7 @@
 """Make text fit to print: harmless to a terminal, on one line, and short."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 ELLIPSIS = "…"
 
@@ -19,6 +19,7 @@ _UNPRINTABLE = (
 _LONG_BLOCK = 100
 
 Cut = Callable[[str, int], str]
+Progress = Callable[[list[str]], Iterable[str]]  # gives the names back, and may show how far it is
 
 
 def inert(text: str) -> str:

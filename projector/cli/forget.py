@@ -4,11 +4,10 @@ from typing import Annotated
 
 import typer
 
-from projector.base.tokens import TokenCounter
+from projector.project.project import Project
 from projector.cli.options import SESSION_HELP, JsonOption, StoreOption
 from projector.cli.output import say, say_json
 from projector.project.choose import named
-from projector.project.fresh import FreshStore
 from projector.project.location import chosen_store
 from projector.search.cachefile import discard
 from projector.store.removal import forget
@@ -25,7 +24,7 @@ def command(
     touched.
     """
     store = chosen_store(named_store)
-    chosen = named(FreshStore(store, TokenCounter()), session)
+    chosen = named(Project(store), session)
     forget(store, chosen)
     discard(store, {chosen})
     if as_json:

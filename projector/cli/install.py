@@ -22,7 +22,7 @@ from projector.cli.options import (
 from projector.cli.output import complain, say, say_json
 from projector.install.changes import Change, apply, content_of
 from projector.install.launcher import own_program
-from projector.project.keeping import Scope
+from projector.project.keeping import Reach
 from projector.project.location import chosen_store
 from projector.store.choices import is_kept
 
@@ -73,7 +73,7 @@ def command(
     if restart and not obstacles:
         say(installation.after)
     if keep:
-        start_keeping(Scope(chosen_stores(None, user), everywhere=user), is_quiet=as_json)
+        start_keeping(Reach(chosen_stores(None, user), everywhere=user), is_quiet=as_json)
     elif not as_json and (lifetime := client.lifetime()) and not is_kept(chosen_store(None), ""):
         say(
             f"Transcripts expire after {plural(lifetime.days, 'day')}. "

@@ -4,16 +4,15 @@ from typing import Annotated
 
 import typer
 
+from projector.project.choose import located
+from projector.project.project import Project
+from projector.search.cachefile import discard
 from projector.base.text import plural
-from projector.base.tokens import TokenCounter
 from projector.cli.options import SESSION_HELP, JsonOption, StoreOption, chosen_stores
 from projector.cli.output import complain, say, say_json, with_progress
 from projector.model.bundle import short_id
 from projector.project import keeping
-from projector.project.choose import named
-from projector.project.fresh import FreshStore
-from projector.project.keeping import Scope, Summary
-from projector.project.locate import locate
+from projector.project.keeping import Reach, Summary
 
 _MOST_NAMED = 10
 
@@ -35,51 +34,54 @@ def command(
     """Keep the agent's findings past the day that their transcript expires."""
     if session and everywhere:
         raise typer.BadParameter("give either SESSION or --all")
-    scope = Scope(chosen_stores(named_store, everywhere), everywhere=everywhere)
+    reach = Reach(chosen_stores(named_store, everywhere), everywhere=everywhere)
     if session:
-        here = FreshStore(scope.stores[0], TokenCounter())
-        fresh, chosen = locate(here, session, bool(named_store)) or (here, named(here, session))
-        scope = Scope([fresh.store], chosen)
+        project, chosen = located(Project(reach.stores[0]), session, bool(named_store))
+        reach = Reach([project.store], chosen)
     if stop or delete:
-        _stop(scope, delete, as_json)
+        _stop(reach, delete, as_json)
         return
-    start_keeping(scope, as_json=as_json)
+    start_keeping(reach, as_json=as_json)
 
 
-def start_keeping(scope: Scope, as_json: bool = False, is_quiet: bool = False) -> None:
-    summary = keeping.start(scope, with_progress("Keeping"))
+def start_keeping(reach: Reach, as_json: bool = False, is_quiet: bool = False) -> None:
+    summary = keeping.start(reach, with_progress("Keeping"))
     if as_json:
         fields = {"kept": summary.kept, "bytes": summary.size, "gone": summary.gone}
         say_json({"keeping": True, **fields, "errors": summary.failures})
     elif not is_quiet:
-        _report(summary, scope)
+        _report(summary, reach)
     for failure in summary.failures:
         complain(failure)
     if summary.failures:
         raise typer.Exit(1)
 
 
-def _report(summary: Summary, scope: Scope) -> None:
+def _report(summary: Summary, reach: Reach) -> None:
     size = f"{summary.size / 1000:,.0f} KB" if summary.size >= 1000 else f"{summary.size} bytes"
     say(f"Kept the notes of {plural(len(summary.kept), 'session')} ({size}).")
     if gone := summary.gone:
         names = ", ".join(map(short_id, gone[:_MOST_NAMED])) + (", …" if gone[_MOST_NAMED:] else "")
         say(f"Too late for {plural(len(gone), 'session')} whose transcript is gone: {names}")
-    say(f"From now on the hook keeps them {_where(scope)}. `keep --stop` ends that.")
+    say(f"From now on the hook keeps them {_where(reach)}. `keep --stop` ends that.")
 
 
-def _where(scope: Scope) -> str:
-    if scope.session:
+def _where(reach: Reach) -> str:
+    if reach.session:
         return "for this session"
-    return "in every project" if scope.everywhere else "in this project"
+    return "in every project" if reach.everywhere else "in this project"
 
 
-def _stop(scope: Scope, delete: bool, as_json: bool) -> None:
-    keeping.choose(scope, keeps=False)
-    deleted = keeping.delete(scope) if delete else 0
+def _stop(reach: Reach, delete: bool, as_json: bool) -> None:
+    keeping.choose(reach, keeps=False)
+    deleted = 0
+    for store in reach.stores if delete else ():
+        sessions = keeping.delete(store, reach.session)
+        discard(store, sessions)
+        deleted += len(sessions)
     if as_json:
         say_json({"keeping": False, "deleted": deleted})
     elif delete:
-        say(f"Deleted the notes of {plural(deleted, 'session')}. No more are kept {_where(scope)}.")
+        say(f"Deleted the notes of {plural(deleted, 'session')}. No more are kept {_where(reach)}.")
     else:
-        say(f"No more notes are kept {_where(scope)}. `keep --delete` deletes those there are.")
+        say(f"No more notes are kept {_where(reach)}. `keep --delete` deletes those there are.")

@@ -4,12 +4,13 @@ import shutil
 import sys
 from pathlib import Path
 
+from projector.project.names import day, line_for
+from projector.project.listing import as_fields
 from projector import agents
 from projector.base.text import joined, keep_start
 from projector.cli import options
 from projector.cli.output import Styled, say, say_json, table, tokens
 from projector.model.bundle import Header
-from projector.project.catalog import as_fields, day, line_for
 from projector.project.listing import GONE, Listed, findings_of, listed
 from projector.project.location import chosen_store
 from projector.store.store import Store
@@ -61,12 +62,12 @@ def command(
 
 def _as_json(each: Listed) -> dict[str, object]:
     size = {"tokens": each.row.tokens, "encoding": each.row.encoding}
-    return as_fields(each.header, each.store) | size
+    return as_fields(each.header, each.project.store) | size
 
 
 def _line(each: Listed, everywhere: bool) -> str:
     size = f"{each.row.tokens}t" if each.row.is_exact else f"~{each.row.tokens}t"
-    detail = joined(" ", size, details(each.header, each.store, everywhere))
+    detail = joined(" ", size, details(each.header, each.project.store, everywhere))
     return line_for(each.header, each.short_id, each.label, detail)
 
 
@@ -83,7 +84,7 @@ def _tabulate(found: list[Listed], everywhere: bool) -> None:
         columns["tokens"] = [tokens(each.row.tokens, each.row.is_exact) for each in found]
     if everywhere:
         width = _PLACE_CHARS if is_wide else _PLACE_CHARS // 2
-        columns["project"] = [keep_start(_place(each.store), width) for each in found]
+        columns["project"] = [keep_start(_place(each.project.store), width) for each in found]
     elif is_wide:
         columns["branch"] = [keep_start(each.header.branch, _PLACE_CHARS) for each in found]
     columns["findings"] = [(word, "dim" if word == GONE else "") for word in findings_of(found)]

@@ -5,12 +5,12 @@ from typing import Annotated
 
 import typer
 
-from projector.base.tokens import TokenCounter
+from projector.project.project import Project
 from projector.cli.options import SESSION_OR_FILE_HELP, JsonOption, StoreOption, count_option
 from projector.cli.output import complain_of_agents, say, say_json, with_progress
 from projector.view.facts import Style
 from projector.view.gather import BUDGET, Room
-from projector.view.loading import Request, load
+from projector.view.loading import Request, View, load, load_stored, project_of
 
 
 def command(
@@ -52,25 +52,36 @@ def command(
     if branch and (session or find):
         raise typer.BadParameter("give --branch NAME without SESSION or --find WORDS")
     complain_of_agents()
-    counter, room, style = TokenCounter(), Room(budget, max_chars), Style(focus, standalone)
-    request = Request(session, find, project, named_store, room, style, branch)
-    loaded = load(request, counter, with_progress("Indexing"))
-    if loaded.header is None:
-        _nothing(loaded.store, request, as_json)
-    elif as_json:
-        size = {"tokens": counter.text(loaded.view), "encoding": counter.encoding}
-        say_json({"session": loaded.header.session, "view": loaded.view, **size})
+    room, style = Room(budget, max_chars), Style(focus, standalone)
+    request = Request(session, project, named_store, room, style, branch)
+    here = project_of(request)
+    if find:
+        view = _best_for(find, here, request)
     else:
-        print(loaded.view, end="")
+        view = load(here, request, with_progress("Projecting"))
+    if view is None:
+        _nothing(here.store.folder, branch, find, as_json)
+    elif as_json:
+        size = {"tokens": here.counter.text(view.text), "encoding": here.counter.encoding}
+        say_json({"session": view.header.session, "view": view.text, **size})
+    else:
+        print(view.text, end="")
 
 
-def _nothing(folder: Path, request: Request, as_json: bool) -> None:
+def _best_for(words: str, here: Project, request: Request) -> View | None:
+    from projector.search.best import best_match  # SQLite and the ranking, which few loads need
+
+    best = best_match(here, words, request.store is not None, with_progress("Indexing"))
+    return load_stored(best.project, best.session, request, best.remarks) if best else None
+
+
+def _nothing(folder: Path, branch: str, words: str, as_json: bool) -> None:
     """Not a failure, which would abort the skill."""
     if as_json:
         say_json({"session": None, "view": "", "tokens": 0, "encoding": None})
-    elif request.branch:
-        say(f"No earlier session in {folder} worked on the branch {request.branch!r}.")
-    elif request.words:
+    elif branch:
+        say(f"No earlier session in {folder} worked on the branch {branch!r}.")
+    elif words:
         say(f"No session in {folder} matches. `project-transcript search --all` looks everywhere.")
     else:
         hint = "`project-transcript --all` projects old sessions."

@@ -18,7 +18,7 @@ from projector.cli.options import JsonOption, StoreOption, count_option, paths_a
 from projector.cli.output import complain, complain_of_agents, progress_bar
 from projector.extract.projection import Projection, project_file, project_stream
 from projector.model.bundle_codec import encode
-from projector.project.batch import Batch, Source, every_source, failure, sources
+from projector.project.batch import Batch, Input, every_input, failure, inputs
 from projector.store.capture import Result, State, save
 
 STANDARD_INPUT = Path("-")
@@ -47,7 +47,7 @@ def command(
         return
     if everything == bool(paths):
         raise typer.BadParameter("give either PATH... or --all")
-    found = sources(paths) if paths else every_source()
+    found = inputs(paths) if paths else every_input()
     if everything:
         complain_of_agents()
     if not found and not everything:
@@ -79,35 +79,35 @@ def _read_input(settings: Settings) -> Projection:
         return project_stream(sys.stdin.buffer, settings)
 
 
-def _print_bundles(batch: Batch, found: list[Source]) -> None:
-    for source in found:
+def _print_bundles(batch: Batch, found: list[Input]) -> None:
+    for given in found:
         try:
-            if source.path == STANDARD_INPUT:
+            if given.path == STANDARD_INPUT:
                 projection = _read_input(batch.store_for(None).settings)
             else:
-                transcript = source.transcript()
+                transcript = given.transcript()
                 projection = project_file(transcript, batch.store_for(transcript).settings)
         except (ProjectorError, OSError) as error:
-            batch.results.append(failure(source, error))
+            batch.results.append(failure(given, error))
             continue
         if not projection.is_empty:
             sys.stdout.buffer.write(encode(projection.bundle))
         state: State = "empty" if projection.is_empty else "written"
-        path = None if source.path == STANDARD_INPUT else source.path
+        path = None if given.path == STANDARD_INPUT else given.path
         batch.results.append(
             Result(state, path, projection.bundle.header, problem=projection.stopped)
         )
 
 
-def _store_bundles(batch: Batch, found: list[Source], jobs: int, force: bool) -> None:
-    if any(source.path == STANDARD_INPUT or os.path.exists(source.path) for source in found):
+def _store_bundles(batch: Batch, found: list[Input], jobs: int, force: bool) -> None:
+    if any(given.path == STANDARD_INPUT or os.path.exists(given.path) for given in found):
         obtain()
-    for source in (each for each in found if each.path == STANDARD_INPUT):
+    for given in (each for each in found if each.path == STANDARD_INPUT):
         try:
             store = batch.store_for(None)
             batch.add(store, save(_read_input(store.settings), store, TokenCounter(), revive=force))
         except ProjectorError as error:
-            batch.results.append(failure(source, error))
-    files = [source for source in found if source.path != STANDARD_INPUT]
+            batch.results.append(failure(given, error))
+    files = [given for given in found if given.path != STANDARD_INPUT]
     with progress_bar("Projecting", len(files)) as advance:
         batch.run(files, jobs, advance)

@@ -6,16 +6,14 @@ from typing import Annotated
 
 import typer
 
+from projector.project.choose import is_a_path, located, opened_file
+from projector.project.project import Project
 from projector.base.text import joined
-from projector.base.tokens import TokenCounter
 from projector.cli.options import SESSION_OR_FILE_HELP, JsonOption, StoreOption, count_option
 from projector.cli.output import Styled, say, say_json
 from projector.model.bundle import Action, Bundle, Entry, Prompt
 from projector.model.bundle_codec import to_records
-from projector.project.choose import named
 from projector.project.detail import detail_of
-from projector.project.fresh import FreshStore
-from projector.project.locate import is_a_path, locate, opened_file
 from projector.project.location import chosen_store
 
 
@@ -28,22 +26,18 @@ def command(
     as_json: JsonOption = False,
 ) -> None:
     """Print a whole bundle, or the detail behind a pointer."""
-    store = chosen_store(named_store)
-    if is_a_path(session, store):
-        bundle = opened_file(Path(session), store).bundle
+    project = Project(chosen_store(named_store))
+    if is_a_path(session, project.store):
+        bundle = opened_file(Path(session), project.store).bundle
     else:
-        here = FreshStore(store, TokenCounter())
-        located = locate(here, session, only_here=bool(named_store))
-        fresh, chosen = located or (here, named(here, session))
-        store, bundle = fresh.store, fresh.stored(chosen)
+        project, chosen = located(project, session, only_here=bool(named_store))
+        bundle = project.bundle(chosen)
     if line:
-        parts = detail_of(bundle, line, store)
+        excerpts = detail_of(bundle, line, project)
         if as_json:
-            say_json(
-                {"line": line, "parts": [{"label": label, "text": text} for label, text in parts]}
-            )
+            say_json({"line": line, "parts": [each._asdict() for each in excerpts]})
         else:
-            for label, text in parts:
+            for label, text in excerpts:
                 say((f"L{line}, {label}:\n", "dim"), text)
     elif as_json:
         say_json(list(to_records(bundle)))

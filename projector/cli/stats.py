@@ -17,8 +17,8 @@ from projector.cli.output import Styled, complain, ratio, say, say_json, table, 
 from projector.extract.grid import GRID
 from projector.extract.measure import Measure, measure
 from projector.model.tools import Kind
-from projector.project.batch import failure, sources
-from projector.project.catalog import day
+from projector.project.batch import failure, inputs
+from projector.project.names import day
 from projector.project.listing import listed
 from projector.project.location import chosen_store
 from projector.store.index import LARGE_TOKENS
@@ -96,11 +96,11 @@ def _transcripts(paths: list[Path], named_store: Path | None, as_json: bool) -> 
         obtain()
     settings, counter = chosen_store(named_store).settings, TokenCounter()
     measures, problems = [], []
-    for source in sources(paths):
+    for given in inputs(paths):
         try:
-            measures.append(measure(source.transcript(), settings, counter))
+            measures.append(measure(given.transcript(), settings, counter))
         except ProjectorError as error:
-            result = failure(source, error)
+            result = failure(given, error)
             if result.state == "failed":
                 problems.append(result.problem)
     if measures:

@@ -2,10 +2,11 @@
 
 import os
 from collections.abc import Callable
-from typing import TYPE_CHECKING, BinaryIO, NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from projector import agents
-from projector.agents.events import Event, Session
+from projector.agents.events import Event
+from projector.agents.events import Session as Summary
 from projector.agents.jsonl.fields import to_seconds
 from projector.agents.jsonl.lines import NO_DEADLINE
 from projector.agents.protocol import Transcript
@@ -18,9 +19,9 @@ from projector.extract.timeline import Timeline
 from projector.masking.gate import Gate
 from projector.model.bundle import Bundle, Header, is_safe_id, keep_only_changes
 from projector.model.bundle_codec import change_texts
-
-if TYPE_CHECKING:
-    from projector.extract.draft import Draft
+from projector.model.notes_codec import Kept
+from projector.model.session import Session, masked_session
+from projector.extract.draft import Draft
 
 
 class Options(NamedTuple):
@@ -42,12 +43,24 @@ class Projection(NamedTuple):
     is_hurried: bool  # the deadline passed, so the middle was passed over
     lines: int  # the number of the last that has a record
     gate: Gate  # which knows the session's secrets
-    draft: "Draft | None"  # none if hurried, since the middle may have labelled a secret
+    draft: Draft | None  # none if hurried, since the middle may have labelled a secret
     transcript: Transcript | None  # as it was before the reading
 
     @property
     def is_empty(self) -> bool:
         return _is_empty(self.bundle)
+
+    def session(self, bundle: Bundle, kept: Kept | None = None) -> Session | None:
+        """`bundle` with this reading's notes. None if it took none, or they are not that bundle's.
+
+        The file may have become another session's, or another conversation's under the same id.
+        """
+        if self.draft is None or self.bundle.header.session != bundle.header.session:
+            return None
+        if not self.draft.shares_a_prompt_with(bundle):
+            return None
+        notes = self.draft.notes(bundle, kept.notes if kept else None)
+        return masked_session(bundle, notes, self.gate)
 
 
 def project_file(
@@ -65,8 +78,6 @@ def project_stream(
 ) -> Projection:
     gate, draft = settings.gate.for_session(), None
     if options.takes_notes:
-        from projector.extract.draft import Draft
-
         draft = Draft(gate, options.until)
     timeline = Timeline(gate, grid_for(settings), options.cwd, draft)
     stream = Stream(source, transcript, bool(draft or options.on_event), options.deadline)
@@ -117,7 +128,7 @@ def _is_empty(bundle: Bundle) -> bool:
 
 
 def _header(
-    session: Session, timeline: Timeline, bundle: Bundle, gate: Gate, transcript: Transcript | None
+    session: Summary, timeline: Timeline, bundle: Bundle, gate: Gate, transcript: Transcript | None
 ) -> Header:
     if not is_safe_id(session.id):
         raise ProjectorError(

@@ -1,39 +1,39 @@
 """When a session starts, put the view of the work so far into the new context."""
 
+from projector.project.names import short_ids
+from projector.project.latest import last_of, was_cleared_here
+from projector.project.project import Project
 from projector import agents
 from projector.agents.base import HookEvent
 from projector.agents.lookup import find_transcript
 from projector.base.text import keep_start
 from projector.base.tokens import TokenCounter
 from projector.project import terminals
-from projector.project.catalog import label, short_ids
-from projector.project.choose import Located, last_of, was_cleared_here
-from projector.project.fresh import FreshStore
 from projector.store.store import Store
 from projector.view.gather import Room
-from projector.view.loading import Request, load_located
+from projector.view.loading import Request, load_stored
 
 _A_GUESS = "{} does not tell which session was cleared, so this is the project's last one."
 
 
 def remount(event: HookEvent, store: Store, deadline: float) -> bytes:
     agent, counter = agents.called(event["agent"]), TokenCounter()
-    fresh, client = FreshStore(store, counter, deadline), agent.client()
+    project, client = Project(store, counter, deadline), agent.client()
     session, path, remarks = event["session"], event["transcript"], []
     if event["cause"] == "clear" and not client.REMOUNT.names_its_terminal:
-        session, path = last_of(agent, fresh, session), ""
+        session, path = last_of(agent, project, session), ""
         remarks.append(_A_GUESS.format(agent.title))
     elif event["cause"] == "clear":
         cleared = terminals.hand_over(event["terminal"], session)
         if not cleared or not was_cleared_here(cleared, store):
             return b""
         session, path = cleared.session, cleared.transcript
-    fresh.catch_up(find_transcript(session, path), session)
-    if session not in fresh.sessions():
+    project.sync([find_transcript(session, path)], only={session})
+    if session not in project.ids():
         return b""
     room = Room(chars=client.REMOUNT.chars, utf8_bytes=client.REMOUNT.utf8_bytes)
-    _, header, view = load_located(Located(fresh, session), Request(room=room), counter, remarks)
-    name = short_ids(fresh.sessions())[session]
+    header, view = load_stored(project, session, Request(room=room), remarks)
+    name = short_ids(project.ids())[session]
     size = f"{'' if counter.is_exact else '~'}{counter.text(view):,} tokens"
-    about = keep_start(label(header, store), 60) if header else ""
+    about = keep_start(project.label(header), 60)
     return client.remounting(view, f"Remounted session {name} ({size}): {about}")

@@ -2,7 +2,10 @@
 
 import re
 from dataclasses import dataclass, field
+from datetime import datetime
 from enum import StrEnum
+
+from projector.base.times import parse_time
 
 _RESERVED = r"index|con|prn|aux|nul|com\d|lpt\d"  # ours, and the devices of Windows
 _SAFE_ID = re.compile(rf"(?!(?i:{_RESERVED})\Z)[A-Za-z0-9][A-Za-z0-9_-]{{0,127}}")
@@ -69,6 +72,14 @@ class Header:
     damaged: int = 0
     unknown: int = 0
     partial: bool = False
+
+    @property
+    def started(self) -> datetime:
+        return parse_time(self.ts)
+
+    @property
+    def ended(self) -> datetime:
+        return parse_time(self.end or self.ts)
 
 
 @dataclass(slots=True, kw_only=True)

@@ -34,7 +34,7 @@ _FILES_WORTH_WORKERS = 100
 _MOST_WORKERS = 61  # on Windows
 
 
-class Source(NamedTuple):
+class Input(NamedTuple):
     path: Path
     named: bool  # by the person, rather than found in a folder
     listed: Transcript | None = None  # as its agent listed it, which spares a look inside
@@ -44,25 +44,25 @@ class Source(NamedTuple):
 
 
 class _Job(NamedTuple):
-    source: Source
+    given: Input
     transcript: Transcript
     store: Store
     revive: bool
 
 
-def every_source() -> list[Source]:
-    return [Source(each.place, False, each) for each in transcripts()]
+def every_input() -> list[Input]:
+    return [Input(each.place, False, each) for each in transcripts()]
 
 
-def sources(paths: Iterable[Path]) -> list[Source]:
-    found: dict[Path, Source] = {}
+def inputs(paths: Iterable[Path]) -> list[Input]:
+    found: dict[Path, Input] = {}
     for path in _expanded(paths):
         if os.path.isdir(path):
-            found = {each: Source(each, False) for each in sessions_under(path)} | found
+            found = {each: Input(each, False) for each in sessions_under(path)} | found
         elif (shared := _sessions_in(path)) is not None:
-            found |= {each.place: Source(each.place, False, each) for each in shared}
+            found |= {each.place: Input(each.place, False, each) for each in shared}
         else:
-            found[path] = Source(path, True)
+            found[path] = Input(path, True)
     return list(found.values())
 
 
@@ -79,9 +79,9 @@ def _expanded(paths: Iterable[Path]) -> Iterator[Path]:
         yield from map(Path, matches or [str(path)])
 
 
-def failure(source: Source, error: ProjectorError | OSError) -> Result:
-    harmless = isinstance(error, NotASession) and not source.named
-    result = Result("skipped" if harmless else "failed", source.path, problem=explain(error))
+def failure(given: Input, error: ProjectorError | OSError) -> Result:
+    harmless = isinstance(error, NotASession) and not given.named
+    result = Result("skipped" if harmless else "failed", given.path, problem=explain(error))
     result.needs_converting = isinstance(error, NeedsConverting)
     return result
 
@@ -100,11 +100,11 @@ class Batch:
         self._by_folder: dict[Path, Store] = {}
         self._stamps: dict[Store, dict[str, str]] = {}
 
-    def run(self, found: list[Source], jobs: int, on_result: Callable[[], None]) -> None:
+    def run(self, found: list[Input], jobs: int, on_result: Callable[[], None]) -> None:
         try:
             waiting = []
-            for source in found:
-                if job := self._plan(source):
+            for given in found:
+                if job := self._plan(given):
                     waiting.append(job)
                     # After Ctrl+C, a worker may have written what we never hear of.
                     self._uncommitted.setdefault(job.store, [])
@@ -156,11 +156,11 @@ class Batch:
     def _known_stores(self) -> list[Store]:
         return all_stores(chosen_store(None))
 
-    def _plan(self, source: Source) -> _Job | None:
-        """The work that this source needs, if any."""
-        path = source.path
+    def _plan(self, given: Input) -> _Job | None:
+        """The work that this given needs, if any."""
+        path = given.path
         try:
-            transcript = source.transcript()
+            transcript = given.transcript()
             # A folder's transcripts mostly share a project, so an unchanged one is not read.
             store = self._by_folder.get(path.parent)
             session = self._unchanged(transcript, store) if store else None
@@ -169,11 +169,11 @@ class Batch:
                     store = self._by_folder[path.parent] = self.store_for(transcript)
                 session = self._unchanged(transcript, store)
             if not session:
-                return _Job(source, transcript, store, self._revive)
+                return _Job(given, transcript, store, self._revive)
             header = store.read(session, header_only=True).header
             self.add(store, Result("unchanged", path, header, store.path(session)))
         except (ProjectorError, OSError) as error:
-            self.results.append(failure(source, error))
+            self.results.append(failure(given, error))
         return None
 
     def _unchanged(self, transcript: Transcript, store: Store) -> str | None:
@@ -197,11 +197,11 @@ def _capture(job: _Job) -> Result:
     try:
         return capture(job.transcript, job.store, _counter(), job.revive)
     except (ProjectorError, OSError) as error:
-        return failure(job.source, error)
+        return failure(job.given, error)
 
 
 def _work(waiting: list[_Job], jobs: int) -> Generator[tuple[_Job, Result], None, None]:
-    paths = [job.source.path for job in waiting]
+    paths = [job.given.path for job in waiting]
     size = sum(os.path.getsize(path) for path in paths if os.path.isfile(path))
     workers = min(jobs, len(waiting), _MOST_WORKERS)
     if workers < 2 or (size < _BYTES_WORTH_WORKERS and len(waiting) < _FILES_WORTH_WORKERS):

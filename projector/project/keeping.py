@@ -4,25 +4,24 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from projector.project.project import Project
+from projector.base.text import Progress
 from projector.agents.lookup import transcripts_of
 from projector.agents.protocol import Transcript
 from projector.base.errors import NotASession, ProjectorError, explain
 from projector.base.tokens import TokenCounter
-from projector.project.batch import Batch, every_source
-from projector.project.catalog import headers
+from projector.project.batch import Batch, every_input
 from projector.project.discover import belongs, own_transcripts
 from projector.project.location import all_stores, remember
-from projector.search.cachefile import discard
 from projector.store import notes, stamps
 from projector.store.capture import Result, capture, commit
 from projector.store.choices import choosing
 from projector.store.removal import delete_notes
 from projector.store.store import Store
 
-Progress = Callable[[list[str]], Iterable[str]]
 
 
-class Scope(NamedTuple):
+class Reach(NamedTuple):
     """One session, one store, or every store there is and will be."""
 
     stores: Sequence[Store]
@@ -30,15 +29,15 @@ class Scope(NamedTuple):
     everywhere: bool = False
 
 
-def choose(scope: Scope, keeps: bool) -> None:
+def choose(reach: Reach, keeps: bool) -> None:
     with choosing() as choices:
-        if scope.session:
-            choices.sessions[scope.session] = keeps
-        elif scope.everywhere:
+        if reach.session:
+            choices.sessions[reach.session] = keeps
+        elif reach.everywhere:
             choices.choose_everywhere(keeps)
         else:
-            choices.choose(scope.stores[0], keeps)
-            remember(scope.stores[0])
+            choices.choose(reach.stores[0], keeps)
+            remember(reach.stores[0])
 
 
 class Summary(NamedTuple):
@@ -48,24 +47,24 @@ class Summary(NamedTuple):
     failures: list[str]
 
 
-def start(scope: Scope, progress: Progress = iter) -> Summary:
+def start(reach: Reach, progress: Progress = iter) -> Summary:
     """Keep notes from now on, and take those of the sessions so far."""
-    if not scope.everywhere and not scope.stores[0].settings.replies:
+    if not reach.everywhere and not reach.stores[0].settings.replies:
         raise ProjectorError("no notes are kept while `replies` is false in the settings")
-    choose(scope, keeps=True)
-    if scope.everywhere:
+    choose(reach, keeps=True)
+    if reach.everywhere:
         batch = Batch(None)
-        found = every_source()
-        ticks = iter(progress([str(source.path) for source in found]))
+        found = every_input()
+        ticks = iter(progress([str(given.path) for given in found]))
         batch.run(found, os.cpu_count() or 1, lambda: _advance(ticks))
         _advance(ticks)
-        scope = scope._replace(stores=all_stores(scope.stores[0]))
+        reach = reach._replace(stores=all_stores(reach.stores[0]))
     kept, size, gone, failures = [], 0, [], []
-    for store in filter(lambda each: each.settings.replies, scope.stores):
-        transcripts = _transcripts(store, scope)
+    for store in filter(lambda each: each.settings.replies, reach.stores):
+        transcripts = _transcripts(store, reach)
         failures += _take_notes(store, transcripts, progress)
         noted = store.notes_files()
-        for session in [scope.session] if scope.session else sorted(store.files()):
+        for session in [reach.session] if reach.session else sorted(store.files()):
             if session in noted:
                 kept.append(session)
                 size += noted[session].st_size
@@ -78,11 +77,11 @@ def _advance(ticks: Iterator[str]) -> None:
     next(ticks, None)
 
 
-def _transcripts(store: Store, scope: Scope) -> dict[str, Transcript]:
+def _transcripts(store: Store, reach: Reach) -> dict[str, Transcript]:
     """By session. They include those that no hook has stored."""
-    stored = [header for header in headers(store) if scope.session in ("", header.session)]
+    stored = [header for header in Project(store).headers() if reach.session in ("", header.session)]
     found = transcripts_of(stored)
-    if not scope.session and not scope.everywhere:
+    if not reach.session and not reach.everywhere:
         handled = {*found, *store.forgotten()}
         for transcript in own_transcripts(store, in_every_worktree=True):
             if transcript.session not in handled and belongs(transcript, store):
@@ -110,13 +109,10 @@ def _take_notes(store: Store, transcripts: dict[str, Transcript], progress: Prog
     return failures
 
 
-def delete(scope: Scope) -> int:
-    """The notes, and not the bundles. Returns of how many sessions."""
-    count = 0
-    for store in scope.stores:
-        if sessions := [each for each in store.notes_files() if scope.session in ("", each)]:
-            with store.changing():
-                delete_notes(store, sessions)
-            discard(store, sessions)
-            count += len(sessions)
-    return count
+def delete(store: Store, session: str = "") -> list[str]:
+    """The notes of one session or of all, and not the bundles. Returns whose they were."""
+    sessions = [each for each in store.notes_files() if session in ("", each)]
+    if sessions:
+        with store.changing():
+            delete_notes(store, sessions)
+    return sessions

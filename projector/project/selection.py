@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from projector import agents
 from projector.base.errors import ProjectorError
+from projector.base.times import EARLIEST, LATEST, whole_seconds
+from projector.model.bundle import Header
 
 _HOURS = {"h": 1, "d": 24, "w": 7 * 24}
 _DAYS_AGO = {"today": 0, "yesterday": 1}
@@ -15,16 +17,19 @@ _FORMS = "give a date such as 2026-03-02, or an age such as 12h, 7d or 2w"
 class Selection(NamedTuple):
     """A session counts if any of it falls between the times."""
 
-    since: str = ""
-    until: str = ""
+    since: datetime = EARLIEST
+    until: datetime = LATEST
     branch: str = ""
     agent: str = ""
     most: int | None = None
 
-    def admits(self, start: str, end: str, branch: str, agent: str) -> bool:
-        if end < self.since or (self.until and start[:19] > self.until):
+    def admits(self, start: datetime, end: datetime, branch: str, agent: str) -> bool:
+        if end < self.since or whole_seconds(start) > self.until:
             return False
         return self.branch in ("", branch) and self.agent in ("", agent)
+
+    def admits_header(self, header: Header) -> bool:
+        return self.admits(header.started, header.ended, header.branch, agents.name_in(header))
 
 
 def selected(
@@ -32,19 +37,19 @@ def selected(
 ) -> Selection:
     """From the words that a person gives. With no `zone`, a date is the local one."""
     try:
-        start = moment(since, zone=zone) if since else ""
-        end = moment(until, day_ends=True, zone=zone) if until else ""
+        start = moment(since, zone=zone) if since else EARLIEST
+        end = moment(until, day_ends=True, zone=zone) if until else LATEST
     except ValueError as error:
         raise ProjectorError(str(error)) from None
     return Selection(start, end, branch, agent and agents.called(agent).name, most)
 
 
-def moment(text: str, day_ends: bool = False, zone: tzinfo | None = UTC) -> str:
-    """A time in UTC, as bundles spell it. Raises ValueError, which names the cause."""
+def moment(text: str, day_ends: bool = False, zone: tzinfo | None = UTC) -> datetime:
+    """Raises ValueError, which names the cause."""
     text = text.strip()
     now = datetime.now(UTC)
     if age := re.fullmatch(r"(?i)(\d{1,4}) ?([hdw])", text):
-        return _spelt(now - timedelta(hours=int(age[1]) * _HOURS[age[2].lower()]))
+        return whole_seconds(now - timedelta(hours=int(age[1]) * _HOURS[age[2].lower()]))
     if re.fullmatch(r"(?i)\d+ ?m", text):
         raise ValueError(f"{text} could be minutes or months; {_FORMS}")
     if text.lower() in _DAYS_AGO:
@@ -57,7 +62,7 @@ def moment(text: str, day_ends: bool = False, zone: tzinfo | None = UTC) -> str:
     if day_ends and len(text) <= len("2026-03-02"):
         parsed = parsed.replace(hour=23, minute=59, second=59)
     try:
-        return _spelt(parsed.replace(tzinfo=parsed.tzinfo or zone).astimezone(UTC))
+        return whole_seconds(parsed.replace(tzinfo=parsed.tzinfo or zone).astimezone(UTC))
     except (OverflowError, OSError):
         raise ValueError(f"{text} is out of range; {_FORMS}") from None
 
@@ -75,7 +80,3 @@ def _year_first(text: str) -> str:
     if month != day and day <= 12:
         raise ValueError(f"{text} is ambiguous: the day or the month could be first; {_FORMS}")
     return f"{third}-{month:02}-{day:02}"
-
-
-def _spelt(time: datetime) -> str:
-    return time.isoformat()[:19]

@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 
+from projector.project.choose import located
+from projector.project.project import Project
 from projector.base.errors import ProjectorError
 from projector.base.tokens import TokenCounter
 from projector.project.catalog import short_ids
-from projector.project.choose import named
-from projector.project.fresh import FreshStore
-from projector.project.locate import locate
 from projector.project.shelves import Progress, shelves_of
 from projector.search.answers import Recalled, written
 from projector.search.recall import Question, answer
@@ -28,9 +27,7 @@ def recall(
         raise ProjectorError("the question is empty")
     counter = TokenCounter()
     if question.session:
-        here = FreshStore(stores[0], counter)
-        located = locate(here, question.session, only_here)
-        fresh, session = located or (here, named(here, question.session))
+        fresh, session = located(Project(stores[0], counter), question.session, only_here)
         stores, question = [fresh.store], question._replace(session=session)
     shelves = shelves_of(stores, not only_here, progress)
     found = answer(shelves, question, progress)

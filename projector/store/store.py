@@ -18,6 +18,7 @@ from projector.base.files import (
     write_atomically,
 )
 from projector.base.settings import Settings
+from projector.base.text import inert
 from projector.masking.gate import Gate
 from projector.model.bundle import Bundle, is_safe_id
 from projector.model.bundle_codec import change_texts, decode
@@ -94,6 +95,12 @@ class Store(NamedTuple):
                 bundle = decode(file, str)
         else:
             bundle = read_bundle(self.path(session), self.gate, header_only)
+        bundle.header.session = session  # the file's name has been checked, and its content hasn't
+        return bundle
+
+    def unmasked(self, session: str, header_only: bool = False) -> Bundle:
+        """As the file has it. Anyone may have written that, under any rules."""
+        bundle = read_unmasked(self.path(session), header_only)
         bundle.header.session = session  # the file's name has been checked, and its content hasn't
         return bundle
 
@@ -178,3 +185,15 @@ def read_bundle(path: Path, gate: Gate, header_only: bool = False) -> Bundle:
     if gate.known:
         change_texts(bundle, gate.hide_known)
     return bundle
+
+
+def read_unmasked(path: Path, header_only: bool = False) -> Bundle:
+    """With `header_only`, a bundle whose header says enough is not read any further."""
+    with naming(path), open(path, "rb") as file:
+        if header_only:
+            with suppress(ProjectorError):
+                bundle = decode([file.readline()], inert)
+                if bundle.version:
+                    return bundle
+            file.seek(0)
+        return decode(file, inert)

@@ -7,32 +7,30 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from projector.project.choose import NoSessions
+from projector.project.choose import is_a_path, located, opened_file
+from projector.project.project import Project
+from projector.project.names import short_ids
+from projector.project.latest import latest
+from projector.project.discover import sync_all, sync_with_earlier
+from projector.base.text import Progress
+from projector.view.branch_work import work_on
 from projector import agents
 from projector.base.errors import ProjectorError
 from projector.base.text import plural
 from projector.base.tokens import TokenCounter
 from projector.model.bundle import Header
-from projector.project import choose
-from projector.project.catalog import line_for, short_ids
-from projector.project.choose import Located
-from projector.project.fresh import FreshStore
-from projector.project.locate import is_a_path, locate, opened_file
 from projector.project.location import chosen_store, hook_project, remember
 from projector.view.facts import Style
 from projector.view.gather import Room, view_of, view_of_branch
 
-_CLOSE = 0.75  # of the best match's score
-_MOST_RUNNERS_UP = 3
-_AN_ID = r"[\da-f]{8}[\da-f-]*"  # which a session here may merely mention
 
-Progress = Callable[[list[str]], Iterable[str]]
 
 
 class Request(NamedTuple):
-    """With no `session`, `words` or `branch`, it is the one just cleared, or else the last."""
+    """With no `session` or `branch`, it is the one just cleared, or else the last."""
 
     session: str = ""  # an id or its start, a title, or a path
-    words: str = ""
     project: str = ""  # where the session started, if not here
     store: Path | None = None
     room: Room = Room()
@@ -40,113 +38,64 @@ class Request(NamedTuple):
     branch: str = ""  # for all the work on it, in place of one session
 
 
-class Loaded(NamedTuple):
-    store: Path  # where it was looked for
-    header: Header | None = None  # None if there is no such session
-    view: str = ""
+class View(NamedTuple):
+    header: Header  # of its session, or of a branch's last
+    text: str
 
 
-def load(request: Request, counter: TokenCounter, progress: Progress = iter) -> Loaded:
-    folder = Path(os.path.abspath(request.project or agents.caller().project))
-    store = chosen_store(request.store, hook_project(folder) if request.project else None)
+def project_of(request: Request) -> Project:
+    folder = hook_project(Path(os.path.abspath(request.project))) if request.project else None
+    store = chosen_store(request.store, folder)
     if not request.store:
         remember(store)
+    return Project(store)
+
+
+def load(here: Project, request: Request, progress: Progress = iter) -> View | None:
+    """None if there is no such session."""
+    only_stored = request.store is not None
     if request.branch:
-        return _load_branch(FreshStore(store, counter), request, counter, progress)
-    if request.session and is_a_path(request.session, store):
-        reading = opened_file(Path(request.session), store, takes_notes=True)
-        show = store.gate.mask(shlex.quote(request.session))
-        view = view_of(
-            reading, store, counter, request.room, request.style._replace(show_arguments=show)
-        )
-        return Loaded(store.folder, reading.bundle.header, view)
-    located, remarks = _chosen(FreshStore(store, counter), request, folder, progress)
-    return load_located(located, request, counter, remarks) if located else Loaded(store.folder)
+        sync_all(here, only_stored, progress)
+        return _load_branch(here, request)
+    if not request.session:
+        folder = Path(os.path.abspath(request.project or agents.caller().project))
+        last = latest(here, folder, only_stored)
+        return load_stored(*last, request) if last else None
+    if is_a_path(request.session, here.store):
+        session = opened_file(Path(request.session), here.store, takes_notes=True)
+        style = _pointing_at(shlex.quote(request.session), here, request._replace(store=None))
+        return View(session.header, view_of(session, here.store, here.counter, request.room, style))
+    try:
+        project, name = located(here, request.session, only_stored)
+    except NoSessions:
+        return None
+    return load_stored(project, name, request)
 
 
-def load_located(
-    located: Located, request: Request, counter: TokenCounter, remarks: Sequence[str] = ()
-) -> Loaded:
-    fresh, session = located
-    reading = fresh.read(session)
-    fresh.catch_up_before(reading.bundle.header)
-    show = short_ids(fresh.sessions())[session]
-    if request.store:
-        show += f" --store {shlex.quote(str(request.store))}"
-    style = request.style._replace(show_arguments=fresh.store.gate.mask(show))
-    remarks = [*remarks, *fresh.remarks(session)]
-    view = view_of(reading, fresh.store, counter, request.room, style, remarks)
-    return Loaded(fresh.store.folder, reading.bundle.header, view)
+def load_stored(project: Project, name: str, request: Request, remarks: Sequence[str] = ()) -> View:
+    sync_with_earlier(project, name)
+    session = project.open(name)
+    style = _pointing_at(short_ids(project.ids())[name], project, request)
+    remarks = [*remarks, *project.remarks(name)]
+    text = view_of(session, project.store, project.counter, request.room, style, remarks)
+    return View(session.header, text)
 
 
-def _load_branch(
-    fresh: FreshStore, request: Request, counter: TokenCounter, progress: Progress
-) -> Loaded:
-    from projector.project.shelves import Shelves
-    from projector.view.branch_work import work_on
-
-    store, show = fresh.store, "SESSION"
-    if request.store:
-        show += f" --store {shlex.quote(str(request.store))}"
-    else:
-        Shelves(fresh).discover(progress)
-    parts, unread = work_on(request.branch, fresh)
+def _load_branch(project: Project, request: Request) -> View | None:
+    parts, unread = work_on(request.branch, project)
     if not parts:
-        return Loaded(store.folder)
+        return None
     header = parts[-1].bundle.header
-    remarks = fresh.remarks(header.session)
+    remarks = project.remarks(header.session)
     if unread:
         remarks.append(f"It leaves out {plural(unread, 'older session')} on this branch.")
-    style = request.style._replace(show_arguments=store.gate.mask(show))
-    view = view_of_branch(parts, store, counter, request.room, style, remarks)
-    return Loaded(store.folder, header, view)
+    style = _pointing_at("SESSION", project, request)
+    text = view_of_branch(parts, project.store, project.counter, request.room, style, remarks)
+    return View(header, text)
 
 
-def _chosen(
-    here: FreshStore, request: Request, folder: Path, progress: Progress
-) -> tuple[Located | None, list[str]]:
-    only_here = request.store is not None
-    if request.session:
-        return locate(here, request.session, only_here), []
-    if not request.words:
-        return choose.latest(here, folder, discover=not only_here), []
-    return _best_match(here, request.words, only_here, progress)
-
-
-def _best_match(
-    here: FreshStore, words: str, only_here: bool, progress: Progress
-) -> tuple[Located | None, list[str]]:
-    """The session, and a remark on the runners-up if they are close."""
-    from projector.project.selection import Selection
-    from projector.project.shelves import Shelves
-    from projector.search.finder import Search, find
-
-    shelves = Shelves(here)
-    if not only_here:
-        shelves.discover(progress)
-    exact = choose.fitting(here, words.strip())
-    if len(exact) == 1:
-        return Located(here, exact[0]), []
-    if re.fullmatch(_AN_ID, words.strip()) and (located := _by_name(here, words, only_here)):
-        return located, []
-    search = Search(words, selection=Selection(most=_MOST_RUNNERS_UP + 2), most_lines=1)
-    hits = find([shelves], search, progress)
-    hits = [hit for hit in hits if hit.header.session not in agents.asking()]
-    if not hits:
-        return _by_name(here, words, only_here), []
-    best, *others = hits
-    remarks = ["It is only a near match for the words asked for."] if best.score.is_near else []
-    close = [hit for hit in others if hit.score.value >= _CLOSE * best.score.value]
-    if close:
-        ids = short_ids(here.sessions())
-        lines = [line_for(hit.header, ids[hit.header.session], hit.label) for hit in close]
-        remarks.append(f"Close runners-up: {'; '.join(lines[:_MOST_RUNNERS_UP])}.")
-    return Located(here, best.header.session), remarks
-
-
-def _by_name(here: FreshStore, name: str, only_here: bool) -> Located | None:
-    """The words may be the id of another project's session."""
-    try:
-        return locate(here, name.strip(), only_here)
-    except ProjectorError:
-        return None
+def _pointing_at(name: str, project: Project, request: Request) -> Style:
+    """The style of a view whose pointers `show` can follow."""
+    if request.store:
+        name += f" --store {shlex.quote(str(request.store))}"
+    return request.style._replace(show_arguments=project.store.gate.mask(name))
