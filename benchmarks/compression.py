@@ -12,7 +12,7 @@ from projector.base.tokens import TokenCounter
 from projector.extract.grid import GRID
 from projector.extract.measure import measure
 from projector.project.location import chosen_store
-from projector.project.reading import reading_of
+from projector.project.project import Project
 from projector.view.gather import Room, view_of
 
 
@@ -44,8 +44,8 @@ def study(transcript: Path, counter: TokenCounter) -> Session | None:
         return None
     facts = facts_of(transcript)
     bundle, peer = measured.bundle, run_peer(transcript, check=False).output
-    reading = reading_of(bundle, store)
-    view, peer_tokens = view_of(reading, store, counter), counter.text(peer)
+    session = Project(store).with_notes(bundle)
+    view, peer_tokens = view_of(session, store, counter), counter.text(peer)
     stored = [
         *(p.prompt for p in bundle.prompts),
         *(a.target for a in bundle.actions),
@@ -54,7 +54,7 @@ def study(transcript: Path, counter: TokenCounter) -> Session | None:
     summaries = {
         "bundle": "\n".join(stored),
         "view": view,
-        "view at the peer's size": view_of(reading, store, counter, Room(peer_tokens)),
+        "view at the peer's size": view_of(session, store, counter, Room(peer_tokens)),
         "peer": peer,
     }
     return Session(

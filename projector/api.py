@@ -4,15 +4,13 @@ import os
 from copy import deepcopy
 from pathlib import Path
 
-from projector.project.project import Project
 from projector.agents.lookup import transcript_at
 from projector.base.errors import ProjectorError
 from projector.base.settings import Settings, load_settings
-from projector.base.tokens import TokenCounter
 from projector.extract.projection import project_file
 from projector.model.bundle import Bundle
-from projector.model.bundle_codec import decode, encode
 from projector.project.location import all_stores, chosen_store, terminal_project
+from projector.project.project import Project
 from projector.project.selection import selected
 from projector.project.shelves import shelves_of
 from projector.search import recalling

@@ -4,11 +4,11 @@ from typing import Annotated
 
 import typer
 
-from projector.project.project import Project
 from projector.cli.options import SESSION_HELP, JsonOption, StoreOption
 from projector.cli.output import say, say_json
 from projector.project.choose import named
 from projector.project.location import chosen_store
+from projector.project.project import Project
 from projector.search.cachefile import discard
 from projector.store.removal import forget
 

@@ -4,15 +4,14 @@ import shutil
 import sys
 from pathlib import Path
 
-from projector.project.names import day, line_for
-from projector.project.listing import as_fields
 from projector import agents
 from projector.base.text import joined, keep_start
 from projector.cli import options
 from projector.cli.output import Styled, say, say_json, table, tokens
 from projector.model.bundle import Header
-from projector.project.listing import GONE, Listed, findings_of, listed
+from projector.project.listing import GONE, Listed, as_fields, findings_of, listed
 from projector.project.location import chosen_store
+from projector.project.names import day, line_for
 from projector.store.store import Store
 
 _WIDE = 110  # columns, from which there is room for the branch

@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from projector.project.project import Project
 from projector.cli.options import SESSION_OR_FILE_HELP, JsonOption, StoreOption, count_option
 from projector.cli.output import complain_of_agents, say, say_json, with_progress
+from projector.project.project import Project
 from projector.view.facts import Style
 from projector.view.gather import BUDGET, Room
 from projector.view.loading import Request, View, load, load_stored, project_of

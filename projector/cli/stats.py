@@ -18,9 +18,9 @@ from projector.extract.grid import GRID
 from projector.extract.measure import Measure, measure
 from projector.model.tools import Kind
 from projector.project.batch import failure, inputs
-from projector.project.names import day
 from projector.project.listing import listed
 from projector.project.location import chosen_store
+from projector.project.names import day
 from projector.store.index import LARGE_TOKENS
 
 _BAR = 24

@@ -13,6 +13,7 @@ from projector.agents.protocol import Transcript
 from projector.agents.stream import Stream
 from projector.base.errors import NotASession, ProjectorError, naming
 from projector.base.settings import Settings
+from projector.extract.draft import Draft
 from projector.extract.grid import NAME_CHARS, PATH_CHARS, grid_for
 from projector.extract.objective import objective_of
 from projector.extract.timeline import Timeline
@@ -21,7 +22,6 @@ from projector.model.bundle import Bundle, Header, is_safe_id, keep_only_changes
 from projector.model.bundle_codec import change_texts
 from projector.model.notes_codec import Kept
 from projector.model.session import Session, masked_session
-from projector.extract.draft import Draft
 
 
 class Options(NamedTuple):

@@ -1,14 +1,14 @@
 """When a session starts, put the view of the work so far into the new context."""
 
-from projector.project.names import short_ids
-from projector.project.latest import last_of, was_cleared_here
-from projector.project.project import Project
 from projector import agents
 from projector.agents.base import HookEvent
 from projector.agents.lookup import find_transcript
 from projector.base.text import keep_start
 from projector.base.tokens import TokenCounter
 from projector.project import terminals
+from projector.project.latest import last_of, was_cleared_here
+from projector.project.names import short_ids
+from projector.project.project import Project
 from projector.store.store import Store
 from projector.view.gather import Room
 from projector.view.loading import Request, load_stored

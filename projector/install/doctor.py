@@ -22,9 +22,9 @@ from projector.install.findings import Finding
 from projector.masking.gate import Gate
 from projector.model.bundle import short_id
 from projector.model.bundle_codec import NotABundle, decode
-from projector.project.catalog import headers
 from projector.project.discover import belongs, own_transcripts
 from projector.project.location import chosen_store
+from projector.project.project import Project
 from projector.store.choices import choices
 from projector.store.store import Store
 
@@ -123,7 +123,7 @@ def check_findings(store: Store) -> Iterator[Finding]:
         return
     is_keeping, noted = choices().keeps(store), store.notes_files()
     lifetimes = {agent.name: agent.client().lifetime() for agent in agents.AGENTS}
-    unkept = [header for header in headers(store) if header.session not in noted]
+    unkept = [header for header in Project(store).headers() if header.session not in noted]
     cures = []
     for transcript in transcripts_of(unkept).values():
         lifetime = lifetimes[transcript.agent.name]
@@ -168,7 +168,7 @@ def _how_to_mend(bundle: Path) -> str:
 
 
 def check_format(store: Store) -> Iterator[Finding]:
-    known = headers(store)
+    known = list(Project(store).headers())
     unreadable = sorted(set(store.files()) - {header.session for header in known})
     if unreadable:
         example = store.path(unreadable[0])

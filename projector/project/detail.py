@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-from projector.project.project import Project
 from projector.agents.events import Event, Passage, Role, Typed
 from projector.agents.lookup import transcript_of
 from projector.base.errors import ProjectorError
@@ -12,6 +11,7 @@ from projector.masking.values import MASK
 from projector.model.bundle import Action, Bundle, Compaction
 from projector.model.notes import Notes, Speaker
 from projector.model.tools import Kind
+from projector.project.project import Project
 
 _LINES_TO_SUMMARY = 20
 _LABEL_CHARS = 100
@@ -80,7 +80,9 @@ def _read(bundle: Bundle, wanted: int, project: Project) -> list[Excerpt] | None
     if any(isinstance(event, Typed) and event.secrets for event in events):
         return [Excerpt(Role.PERSON.value, MASK)]  # which may be too short to be hidden elsewhere
     is_withdrawn = any(line == wanted for line, _ in projection.dismissed)
-    return _excerpts([each for each in events if isinstance(each, Passage)], is_withdrawn, projection)
+    return _excerpts(
+        [each for each in events if isinstance(each, Passage)], is_withdrawn, projection
+    )
 
 
 def _excerpts(passages: list[Passage], is_withdrawn: bool, projection: Projection) -> list[Excerpt]:

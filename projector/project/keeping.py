@@ -1,24 +1,23 @@
 """Start and stop keeping notes, and store those of the sessions that are there already."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from projector.project.project import Project
-from projector.base.text import Progress
 from projector.agents.lookup import transcripts_of
 from projector.agents.protocol import Transcript
 from projector.base.errors import NotASession, ProjectorError, explain
+from projector.base.text import Progress
 from projector.base.tokens import TokenCounter
 from projector.project.batch import Batch, every_input
 from projector.project.discover import belongs, own_transcripts
 from projector.project.location import all_stores, remember
+from projector.project.project import Project
 from projector.store import notes, stamps
 from projector.store.capture import Result, capture, commit
 from projector.store.choices import choosing
 from projector.store.removal import delete_notes
 from projector.store.store import Store
-
 
 
 class Reach(NamedTuple):
@@ -79,7 +78,9 @@ def _advance(ticks: Iterator[str]) -> None:
 
 def _transcripts(store: Store, reach: Reach) -> dict[str, Transcript]:
     """By session. They include those that no hook has stored."""
-    stored = [header for header in Project(store).headers() if reach.session in ("", header.session)]
+    stored = [
+        header for header in Project(store).headers() if reach.session in ("", header.session)
+    ]
     found = transcripts_of(stored)
     if not reach.session and not reach.everywhere:
         handled = {*found, *store.forgotten()}

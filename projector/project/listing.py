@@ -1,6 +1,6 @@
 """The stored sessions with their sizes, for `list` and `stats`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from projector import agents
@@ -61,3 +61,7 @@ def as_fields(header: Header, store: Store) -> dict[str, object]:
     names = ("session", "ts", "end", "objective", "title", "branch", "cwd")
     fields = {name: getattr(header, name) for name in names}
     return fields | {"store": str(store.folder), "agent": agents.name_in(header)}
+
+
+def selected_headers(store: Store, selection: Selection, marks: object) -> Iterator[Header]:
+    return Project(store).headers(selection._replace(most=None))

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from projector.project.choose import located
-from projector.project.project import Project
 from projector.base.errors import ProjectorError
 from projector.base.tokens import TokenCounter
 from projector.project.catalog import short_ids
+from projector.project.choose import located
+from projector.project.project import Project
 from projector.project.shelves import Progress, shelves_of
 from projector.search.answers import Recalled, written
 from projector.search.recall import Question, answer

@@ -1,30 +1,23 @@
 """Choose a session and make its view, for `load` and for the hook's remount."""
 
 import os
-import re
 import shlex
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from projector.project.choose import NoSessions
-from projector.project.choose import is_a_path, located, opened_file
-from projector.project.project import Project
-from projector.project.names import short_ids
-from projector.project.latest import latest
-from projector.project.discover import sync_all, sync_with_earlier
-from projector.base.text import Progress
-from projector.view.branch_work import work_on
 from projector import agents
-from projector.base.errors import ProjectorError
-from projector.base.text import plural
-from projector.base.tokens import TokenCounter
+from projector.base.text import Progress, plural
 from projector.model.bundle import Header
+from projector.project.choose import NoSessions, is_a_path, located, opened_file
+from projector.project.discover import sync_all, sync_with_earlier
+from projector.project.latest import latest
 from projector.project.location import chosen_store, hook_project, remember
+from projector.project.names import short_ids
+from projector.project.project import Project
+from projector.view.branch_work import work_on
 from projector.view.facts import Style
 from projector.view.gather import Room, view_of, view_of_branch
-
-
 
 
 class Request(NamedTuple):

@@ -6,8 +6,8 @@ from fixtures.builder import Transcript
 from fixtures.rollouts import Rollout
 from projector.agents.injected import without_injected
 from projector.model.bundle import branches_of
-from tests.projecting import bundle
 from tests.extract.test_merge import part, stored_after
+from tests.projecting import bundle
 
 FINDING = "The total was wrong because the discount is rounded before the tax is added."
 
