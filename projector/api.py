@@ -8,7 +8,9 @@ from projector.agents.lookup import transcript_at
 from projector.base.errors import ProjectorError
 from projector.base.settings import Settings, load_settings
 from projector.extract.projection import project_file
+from projector.masking.gate import Gate
 from projector.model.bundle import Bundle
+from projector.model.session import masked_session
 from projector.project.location import all_stores, chosen_store, terminal_project
 from projector.project.project import Project
 from projector.project.selection import selected
@@ -31,7 +33,8 @@ def project(transcript: str | os.PathLike[str]) -> Bundle:
 
 def read_bundle(path: str | os.PathLike[str]) -> Bundle:
     """Read a stored bundle, masked by today's rules."""
-    return store.read_bundle(Path(path), _settings().gate)
+    bundle = store.read_unmasked(Path(path))
+    return masked_session(bundle, None, Gate(_settings().patterns).for_session()).bundle
 
 
 def render_view(bundle: Bundle, *, budget: int = BUDGET, max_chars: int | None = None) -> str:

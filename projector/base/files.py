@@ -8,7 +8,7 @@ import stat
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from projector.base.errors import ProjectorError
@@ -24,31 +24,15 @@ def make_private_folder(folder: Path) -> None:
     folder.mkdir(mode=0o700, exist_ok=True)
 
 
-@contextmanager
-def entries_in(folder: Path) -> Iterator[Iterator[os.DirEntry[str]]]:
-    """Through an open folder where the system allows, since `stat` then has no path to walk."""
-    with ExitStack() as opened:
-        place: Path | int = folder
-        if sys.platform != "win32":
-            place = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
-            opened.callback(os.close, place)
-        yield opened.enter_context(os.scandir(place))
-
-
 def state_of(file: os.stat_result) -> str:
     """It changes whenever the file is written."""
     return f"{file.st_mtime_ns}:{file.st_size}"
 
 
-def read_if_plain(path: Path, last: int | None = None) -> bytes:
-    """A regular file's bytes, or its `last` ones. A missing file, link or pipe gives nothing."""
+def read_if_plain(path: Path) -> bytes:
+    """A regular file's bytes. A missing file, link or pipe gives nothing."""
     try:
-        about = os.lstat(path)
-        if not stat.S_ISREG(about.st_mode):
-            return b""
-        with open(path, "rb") as file:
-            file.seek(0 if last is None else max(0, about.st_size - last))
-            return file.read()
+        return path.read_bytes() if stat.S_ISREG(os.lstat(path).st_mode) else b""
     except (FileNotFoundError, NotADirectoryError):
         return b""
 

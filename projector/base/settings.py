@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 
 from projector.base.errors import ProjectorError
 from projector.base.files import config_folder
-from projector.masking.gate import LONGEST_LIMIT, Gate
 
 _LIMITS = ("prompt_chars", "command_chars")
 _SHORTEST_LIMIT = 20
+LONGEST_LIMIT = 4000
 
 
 class Settings(NamedTuple):
-    gate: Gate = Gate()
+    patterns: tuple[re.Pattern[str], ...] = ()  # of secrets, beside the built-in rules
     prompt_chars: int | None = None  # None leaves the limit as the grid has it
     command_chars: int | None = None
     replies: bool = True  # whether the transcript may be quoted
@@ -56,7 +56,7 @@ def _extended(settings: Settings, given: dict[str, Any]) -> Settings:
     if not settings.replies:
         given["replies"] = False  # a project can't turn on what the user turned off
     compiled = [_compile(number, pattern) for number, pattern in enumerate(patterns, 1)]
-    return settings._replace(gate=Gate((*settings.gate.patterns, *compiled)), **given)
+    return settings._replace(patterns=(*settings.patterns, *compiled), **given)
 
 
 def _check(name: str, value: object) -> None:

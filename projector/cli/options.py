@@ -9,8 +9,9 @@ import typer
 from projector import agents
 from projector.agents.base import Agent
 from projector.base.errors import ProjectorError
-from projector.project.location import all_stores, chosen_store, remember
+from projector.project.location import all_stores, chosen_store
 from projector.project.selection import Selection, selected
+from projector.store.register import remember
 from projector.store.store import Store
 
 # `readable=False` leaves the check to us: typer would call an unreadable path wrong usage, and stop

@@ -1,4 +1,4 @@
-"""Take notes during a reading. They are raw until it is over, and leave only masked."""
+"""Take notes during a reading. They are raw until `masked_session` has had them."""
 
 import re
 from collections import deque
@@ -10,7 +10,7 @@ from projector.extract.names import is_prose, names_in
 from projector.extract.output import note_output
 from projector.masking.gate import Gate
 from projector.model.bundle import Action, Bundle, commits_of
-from projector.model.masking import LONGEST_TEXT, mask_notes, secrets_behind_masks
+from projector.model.masking import LONGEST_TEXT, secrets_behind_masks
 from projector.model.notes import MOST_CHARS, Message, Note, Notes, Speaker, Step, size_of, text_of
 from projector.model.notes_merge import with_what_was_lost
 from projector.model.tools import Kind, kind_of
@@ -39,7 +39,7 @@ class Draft:
         self.until = until[:19]
         self._is_past_the_end = False
         self._notes = Notes()
-        self._is_masked = False
+        self._is_complete = False
         self._kept: deque[tuple[Note, int, Action | None]] = deque()  # each with its size
         self._chars = 0
         self._by_action: dict[int, Note] = {}  # by the id of an action that `_kept` holds
@@ -120,14 +120,13 @@ class Draft:
 
     def notes(self, bundle: Bundle, kept: Notes | None = None) -> Notes:
         """Call this after the last event, with the session's whole bundle, and its kept notes."""
-        if not self._is_masked:
+        if not self._is_complete:
             self._complete(bundle)
             behind_masks = secrets_behind_masks(bundle, kept, self._notes)
             self._gate.learn([*sorted(self._secrets), *behind_masks])
             if kept:
                 self._notes = with_what_was_lost(self._notes, kept, bundle)
-            mask_notes(self._notes, self._gate)
-            self._is_masked = True
+            self._is_complete = True
         return self._notes
 
     def _complete(self, bundle: Bundle) -> None:

@@ -76,7 +76,7 @@ def project_stream(
     transcript: Transcript | None = None,
     options: Options = Options(),
 ) -> Projection:
-    gate, draft = settings.gate.for_session(), None
+    gate, draft = Gate(settings.patterns).for_session(), None
     if options.takes_notes:
         draft = Draft(gate, options.until)
     timeline = Timeline(gate, grid_for(settings), options.cwd, draft)

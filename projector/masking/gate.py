@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from projector.base.settings import LONGEST_LIMIT
 from projector.base.text import ELLIPSIS, Cut, keep_ends, keep_start, one_line
 from projector.masking.known import KnownSecrets
 from projector.masking.mask import MOST_PASSES, mask
 
-LONGEST_LIMIT = 4000
 # Characters at each end of a long text: what a cut can keep, and the context around that.
 _CONTEXT = 2 * LONGEST_LIMIT
 

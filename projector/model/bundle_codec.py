@@ -36,7 +36,7 @@ _STRUCTURAL = frozenset({
     "commit", "commits", "verdict",
 })  # fmt: skip
 
-Part = TypeVar("Part", bound=Header | Entry | Task)
+Record = TypeVar("Record", bound=Header | Entry | Task)
 Mask = Callable[[str], str]
 
 to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
@@ -62,9 +62,9 @@ def to_records(bundle: Bundle) -> Iterator[dict[str, Any]]:
         yield {"type": "tasks", "items": [_record(task, {}) for task in bundle.tasks]}
 
 
-def _record(part: Header | Entry | Task, record: dict[str, Any]) -> dict[str, Any]:
-    for name, default in _DEFAULTS[type(part)].items():
-        value = getattr(part, name)
+def _record(each: Header | Entry | Task, record: dict[str, Any]) -> dict[str, Any]:
+    for name, default in _DEFAULTS[type(each)].items():
+        value = getattr(each, name)
         if value != default or name in _ALWAYS_WRITTEN:
             record[name] = value
     return record
@@ -94,15 +94,15 @@ def decode(lines: Iterable[bytes], mask: Mask, headless: bool = False) -> Bundle
             continue
         kind = str(record.get("type"))
         if kind in _CLASSES:
-            bundle.entries.append(_part(_CLASSES[kind], record, mask))
+            bundle.entries.append(_decoded(_CLASSES[kind], record, mask))
         elif is_header(record):
             if not has_header:  # a shell hook writes another on each resume
                 bundle.version = checked_version(record)
-                bundle.header = _part(Header, record, mask)
+                bundle.header = _decoded(Header, record, mask)
             has_header = True
         elif kind == "tasks" and isinstance(record.get("items"), list):
             items = [item for item in record["items"] if isinstance(item, dict)]
-            bundle.tasks = [_part(Task, item, mask) for item in items]
+            bundle.tasks = [_decoded(Task, item, mask) for item in items]
         else:
             has_foreign = True
     is_ours = bool(bundle.entries or bundle.tasks) or not has_foreign
@@ -130,7 +130,7 @@ def checked_version(header: dict[str, Any]) -> int:
     return version
 
 
-def _part(cls: type[Part], record: dict[str, Any], mask: Mask) -> Part:
+def _decoded(cls: type[Record], record: dict[str, Any], mask: Mask) -> Record:
     known: dict[str, Any] = {}
     kinds = _KINDS[cls]
     for name, value in record.items():
@@ -150,10 +150,10 @@ def _part(cls: type[Part], record: dict[str, Any], mask: Mask) -> Part:
 
 def change_texts(bundle: Bundle, change: Mask) -> None:
     """Put every text of the bundle through `change`."""
-    for part in (bundle.header, *bundle.entries, *bundle.tasks):
-        for name, default in _DEFAULTS[type(part)].items():
+    for each in (bundle.header, *bundle.entries, *bundle.tasks):
+        for name, default in _DEFAULTS[type(each)].items():
             if default == "" and name not in _STRUCTURAL:
-                setattr(part, name, change(getattr(part, name)))
+                setattr(each, name, change(getattr(each, name)))
 
 
 def masked_again(stored: bytes, mask: Mask) -> bytes:

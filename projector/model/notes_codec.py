@@ -1,6 +1,5 @@
 """Notes to and from JSON Lines. docs/notes.md is the specification."""
 
-import hashlib
 from dataclasses import MISSING, fields
 from typing import Any, NamedTuple, TypeVar
 
@@ -22,7 +21,6 @@ class NewerNotes(ProjectorError):
 class Kept(NamedTuple):
     notes: Notes
     stamp: str  # of the transcript that they were taken from
-    is_as_written: bool = False  # under that stamp, and so masked by the rules that it stands for
 
 
 def _defaults(cls: type[Message | Step | Notes]) -> dict[str, Any]:
@@ -50,13 +48,7 @@ def encode(kept: Kept, session: str, home: str) -> bytes:
         record.pop("cwd", None)
         records.append(to_json(record).encode("utf-8", "replace"))
     header |= counts | {"home": home} | _record(notes)
-    header["sum"] = _sum(header, records)
     return b"\n".join([to_json(header).encode("utf-8", "replace"), *records, b""])
-
-
-def _sum(header: dict[str, Any], records: list[bytes]) -> str:
-    summed = {name: value for name, value in header.items() if name != "sum"}
-    return hashlib.sha256(ascii(summed).encode() + b"".join(records)).hexdigest()[:16]
 
 
 def _record(part: Message | Step | Notes) -> dict[str, Any]:
@@ -102,7 +94,7 @@ def decode(lines: list[bytes]) -> Kept | None:
     notes.lacks_steps |= lost_steps > 0
     notes.lacks_end |= unread_since_a_reply > 0 or lost_messages + lost_steps > unread
     stamp = "" if notes.damaged else str(header.get("stamp", ""))
-    return Kept(notes, stamp, header.get("sum") == _sum(header, lines[1:]))
+    return Kept(notes, stamp)
 
 
 def _missing(header: dict[str, Any], name: str, found: int) -> int:

@@ -95,7 +95,7 @@ class FreshStore:
         """As it is, without a look at its transcript."""
         if session in self._unsaved:
             return self._unsaved[session]
-        return self.store.read(session, is_masked=session in self._current)
+        return self.store.read(session)
 
     def remarks(self, session: str) -> list[str]:
         if session not in self._unsaved:

@@ -11,11 +11,12 @@ from projector.base.text import Progress
 from projector.base.tokens import TokenCounter
 from projector.project.batch import Batch, every_input
 from projector.project.discover import belongs, own_transcripts
-from projector.project.location import all_stores, remember
+from projector.project.location import all_stores
 from projector.project.project import Project
 from projector.store import notes, stamps
 from projector.store.capture import Result, capture, commit
 from projector.store.choices import choosing
+from projector.store.register import remember
 from projector.store.removal import delete_notes
 from projector.store.store import Store
 

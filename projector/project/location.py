@@ -10,12 +10,11 @@ from projector.base.checkouts import main_checkout
 from projector.base.errors import ProjectorError
 from projector.base.files import (
     data_folder,
-    locked,
-    make_private_folder,
     read_if_plain,
     write_atomically,
 )
 from projector.base.settings import load_settings
+from projector.store.register import remembered
 from projector.store.store import INDEX, Store
 
 BUNDLES = Path(".claude", "bundles")
@@ -94,20 +93,9 @@ def chosen_store(named: Path | None, project: Path | None = None) -> Store:
     return Store(folder, owner, load_settings(owner or project))
 
 
-def remember(store: Store) -> None:
-    """List a project's store for `--all`, also under a new name. This never fails."""
-    with suppress(OSError, ProjectorError):
-        if store.project and store.folder.is_dir() and store.project not in _remembered():
-            make_private_folder(data_folder())
-            with locked(data_folder() / ".lock"):
-                projects = dict.fromkeys([*_remembered(), store.project])
-                lines = [os.fsencode(project) + b"\n" for project in projects]
-                write_atomically(_register(), b"".join(lines))
-
-
 def all_stores(current: Store) -> list[Store]:
     stores = [current, user_store(terminal_project())]
-    for project in _remembered():
+    for project in remembered():
         try:
             folder = _bundles_folder(project)
         except ProjectorError:
@@ -119,13 +107,4 @@ def all_stores(current: Store) -> list[Store]:
 
 def was_a_project(folder: str) -> bool:
     """Whether this folder has had a store on this machine."""
-    return Path(folder) in _remembered()
-
-
-def _register() -> Path:
-    return data_folder() / "projects.txt"
-
-
-def _remembered() -> list[Path]:
-    lines = read_if_plain(_register()).splitlines()
-    return [Path(os.fsdecode(line)) for line in lines if line]
+    return Path(folder) in remembered()

@@ -7,6 +7,7 @@ from projector.agents.lookup import transcript_of
 from projector.base.errors import ProjectorError
 from projector.base.settings import Settings
 from projector.extract.projection import Options, Projection, project_file
+from projector.masking.gate import Gate
 from projector.model.bundle import Bundle, is_safe_id
 from projector.model.bundle_codec import change_texts
 from projector.model.masking import mask_notes
@@ -62,7 +63,7 @@ def reading_of(
     kept = kept_of(bundle, store)
     transcript = transcript_of(bundle.header) if kept else None
     is_current = kept and transcript and kept.stamp == stamp_of(transcript, store.settings)
-    if kept and is_current and kept.is_as_written and kept.notes.end == bundle.header.end:
+    if kept and is_current and kept.notes.end == bundle.header.end:
         return Reading(bundle, kept.notes)
     if projection is None and not is_current:
         projection = read_again(bundle, store.settings, options)
@@ -77,7 +78,7 @@ def from_kept(bundle: Bundle, kept: Kept, settings: Settings) -> Reading:
     """Anyone may have written them, so they are masked as if they were new."""
     if "" < kept.notes.end < bundle.header.end:  # the session went on after keeping stopped
         kept.notes.lacks_steps = kept.notes.lacks_end = True
-    gate = settings.gate.for_session()
+    gate = Gate(settings.patterns).for_session()
     mask_notes(kept.notes, gate)
     if gate.known:
         change_texts(bundle, gate.hide_known)

@@ -5,23 +5,24 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from projector.agents.protocol import Transcript
 from projector.base.errors import ProjectorError, naming
 from projector.base.files import read_if_plain, write_atomically
 from projector.base.tokens import TokenCounter
+from projector.extract.merge import merge
 from projector.extract.projection import Options, Projection, project_file
 from projector.masking.gate import Gate
 from projector.model.bundle import Bundle, Header, is_safe_id
-from projector.model.bundle_codec import NotABundle, change_texts, decode, encode, masked_again
-from projector.project.location import remember
-from projector.store import index, stamps
+from projector.model.bundle_codec import NotABundle, decode, encode, masked_again
+from projector.model.notes_codec import Kept
+from projector.model.session import masked_session
+from projector.model.unknown_fields import with_unknown
+from projector.store import index, notes, stamps
 from projector.store.choices import is_kept
+from projector.store.register import remember
 from projector.store.store import INDEX, Store
-
-if TYPE_CHECKING:
-    from projector.model.notes_codec import Kept
 
 State = Literal["written", "unchanged", "older", "empty", "forgotten", "skipped", "failed"]
 
@@ -94,16 +95,15 @@ def save(
                 state = "older"
             if merged != data:
                 data, tokens = merged, counter.bundle(merged)
-        notes = _notes_to_keep(projection, bundle, store, is_older=state == "older")
-        if notes and projection.gate.known:  # with the secrets that only the notes give away
-            change_texts(bundle, projection.gate.hide_known)
+        kept = _notes_to_keep(projection, bundle, store, is_older=state == "older")
+        if kept and projection.gate.known:  # with the secrets that only the notes give away
             data = masked_again(data, projection.gate.hide_known)
             tokens = counter.bundle(data)
         if stored != data:
             write_atomically(path, data)
         elif state == "written":
             state = "unchanged"
-        _write_notes(notes, bundle, store, projection.gate)
+        _write_notes(kept, bundle, store, projection.gate)
         counted = index.counted(bundle.header, tokens, counter, path.stat())
     prompts, actions = len(bundle.prompts), len(bundle.actions)
     return Result(
@@ -113,32 +113,28 @@ def save(
 
 def _notes_to_keep(
     projection: Projection, bundle: Bundle, store: Store, is_older: bool
-) -> "Kept | None":
+) -> Kept | None:
     session = bundle.header.session
     if not projection.draft or not is_kept(store, session):
         return None
-    from projector.model.notes_codec import Kept
-    from projector.store import notes
 
     kept = notes.read(store, session)
     if is_older and kept and kept.notes.end >= projection.bundle.header.end:
         return None
     taken = projection.draft.notes(bundle, kept.notes if kept else None)
+    masked_session(bundle, taken, projection.gate)
     if is_older:
         taken.end = projection.bundle.header.end
     transcript = None if projection.stopped else projection.transcript
     return Kept(taken, stamps.stamp_of(transcript, store.settings) if transcript else "")
 
 
-def _write_notes(kept: "Kept | None", bundle: Bundle, store: Store, gate: Gate) -> None:
+def _write_notes(kept: Kept | None, bundle: Bundle, store: Store, gate: Gate) -> None:
     """Those that are no longer added to must still lose a secret that is labelled later."""
-    if kept or (gate.known and store.notes_path(bundle.header.session).exists()):
-        from projector.store import notes
-
-        if kept:
-            notes.write(store, bundle, kept)
-        else:
-            notes.mask_again(store, bundle, gate)
+    if kept:
+        notes.write(store, bundle, kept)
+    elif gate.known:
+        notes.mask_again(store, bundle, gate)
 
 
 def _remove_if_false(projection: Projection, store: Store) -> None:
@@ -155,8 +151,6 @@ def _remove_if_false(projection: Projection, store: Store) -> None:
 
 def merged_with(stored: bytes, projection: Projection, store: Store) -> tuple[Bundle, bytes]:
     """The bundle to keep, and its bytes, which for an older copy are `stored` itself."""
-    from projector.extract.merge import merge
-    from projector.model.unknown_fields import with_unknown
 
     path = store.path(projection.bundle.header.session)
     earlier = _stored_bundle(path, stored, projection.gate, projection.bundle)
@@ -197,7 +191,7 @@ def commit(store: Store, counter: TokenCounter, results: Iterable[Result]) -> li
         known = index.survey(store, counter, known)[0]
     with store.changing():
         rows = index.rewrite(store, counter, known)
-        written = {counted.row.session: (stamp, counted.mark[0]) for counted, stamp in saved}
+        written = {counted.row.session: (stamp, counted.state) for counted, stamp in saved}
         stamps.record(store, written)
     remember(store)
     return rows

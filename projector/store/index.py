@@ -2,21 +2,18 @@
 
 import os
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import suppress
-from pathlib import Path
 from typing import NamedTuple
 
 from projector.base.errors import ProjectorError
-from projector.base.files import read_if_plain, write_atomically
+from projector.base.files import read_if_plain, state_of, write_atomically
 from projector.base.tokens import ESTIMATE, TokenCounter
 from projector.model.bundle import Header
 from projector.model.bundle_codec import from_json, to_json
 from projector.store.store import INDEX, Store
 
 LARGE_TOKENS = 10_000  # a bundle past this is flagged
-_FEW = 100  # rows, for which searching the index is faster than parsing it
-_LATEST_BYTES = 256 << 10  # at the index's end, which is searched first
 
 
 class Row(NamedTuple):
@@ -35,12 +32,12 @@ class Counted(NamedTuple):
     """A row, and which writing of its bundle it describes."""
 
     row: Row
-    mark: tuple[int, int]
+    state: str
 
 
 def counted(header: Header, tokens: int, counter: TokenCounter, file: os.stat_result) -> Counted:
     row = Row(header.ts, header.session, header.objective, tokens, counter.encoding)
-    return Counted(row, _mark(file))
+    return Counted(row, state_of(file))
 
 
 def rewrite(store: Store, counter: TokenCounter, known: Iterable[Counted] = ()) -> list[Row]:
@@ -67,34 +64,6 @@ def read(store: Store, counter: TokenCounter) -> list[Row]:
     return [each.row for each in found]
 
 
-def some(store: Store, counter: TokenCounter, sessions: Sequence[str]) -> list[Row]:
-    """The true rows of at least these bundles, if possible without a look at all the others."""
-    path, rows = store.folder / INDEX, []
-    stored = read_if_plain(path, _LATEST_BYTES) if len(sessions) <= _FEW else b""
-    written_at = os.lstat(path).st_mtime_ns if stored else 0
-    for session in sessions:
-        field = f'"session":"{session}"'.encode()
-        at = stored.rfind(field)
-        if stored and at < 0:
-            stored = read_if_plain(path)
-            at = stored.rfind(field)
-        line = stored[stored.rfind(b"\n", 0, at) + 1 : stored.find(b"\n", at)] if at > 0 else b""
-        row = _decode(line)
-        is_behind = _is_newer(store.path(session), written_at)
-        if is_behind or not row or row.session != session or not row.is_exact:
-            return read(store, counter)
-        rows.append(row._replace(objective=store.gate.mask(row.objective)))
-    return rows
-
-
-def _is_newer(path: Path, written_at: int) -> bool:
-    """One that has just been forgotten counts too."""
-    try:
-        return os.lstat(path).st_mtime_ns > written_at
-    except FileNotFoundError:
-        return True
-
-
 def survey(
     store: Store, counter: TokenCounter, known: Iterable[Counted]
 ) -> tuple[list[Counted], bool]:
@@ -111,7 +80,7 @@ def survey(
         is_newer = file.st_mtime_ns > written_at
         if row and is_newer:
             is_outdated = True
-        if session in fresh and fresh[session].mark == _mark(file):
+        if session in fresh and fresh[session].state == state_of(file):
             found.append(fresh[session])
             continue
         needs_count = not row or is_newer or (not row.is_exact and counter.is_exact)
@@ -120,7 +89,7 @@ def survey(
             found.append(again)
         elif row:
             masked = row._replace(objective=store.gate.mask(row.objective))
-            found.append(Counted(masked, _mark(file)))
+            found.append(Counted(masked, state_of(file)))
     found.sort()
     return found, is_outdated or stored != _encode(each.row for each in found)
 
@@ -135,10 +104,6 @@ def _count(
         return counted(header, tokens, counter, file)
     except (ProjectorError, OSError):
         return None
-
-
-def _mark(file: os.stat_result) -> tuple[int, int]:
-    return file.st_mtime_ns, file.st_size
 
 
 def _encode(rows: Iterable[Row]) -> bytes:

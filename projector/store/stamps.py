@@ -7,7 +7,7 @@ import hashlib
 import os
 
 from projector.agents.protocol import Transcript
-from projector.base.files import read_if_plain, write_atomically
+from projector.base.files import read_if_plain, state_of, write_atomically
 from projector.base.settings import Settings
 from projector.base.version import __version__
 from projector.store.store import Store
@@ -19,7 +19,7 @@ def stamp_of(transcript: Transcript, settings: Settings) -> str:
     """Changes with the transcript, the settings and the release. Empty for a pipe."""
     if not transcript.revision:
         return ""
-    patterns = [pattern.pattern for pattern in settings.gate.patterns]
+    patterns = [pattern.pattern for pattern in settings.patterns]
     rules = (__version__, patterns, settings.prompt_chars, settings.command_chars)
     state = (os.path.abspath(transcript.place), transcript.revision, rules)
     return hashlib.sha256(ascii(state).encode()).hexdigest()[:20]
@@ -30,18 +30,18 @@ def current(store: Store) -> dict[str, str]:
     files = store.files()
     return {
         stamp: session
-        for session, (stamp, written_at) in _read(store).items()
-        if session in files and str(files[session].st_mtime_ns) == written_at
+        for session, (stamp, state) in _read(store).items()
+        if session in files and state_of(files[session]) == state
     }
 
 
-def record(store: Store, stamps: dict[str, tuple[str, int]]) -> None:
-    """Take each session's stamp and its bundle's modification time. The caller holds the lock."""
-    merged: dict[str, tuple[str, object]] = {**_read(store), **stamps}
+def record(store: Store, stamps: dict[str, tuple[str, str]]) -> None:
+    """Take each session's stamp and its bundle's state. The caller holds the lock."""
+    merged = _read(store) | stamps
     data = bytearray()
-    for session, (stamp, written_at) in merged.items():
+    for session, (stamp, state) in merged.items():
         if stamp:
-            data += f"{session} {stamp} {written_at}\n".encode()
+            data += f"{session} {stamp} {state}\n".encode()
     if data != read_if_plain(store.folder / _NAME):
         write_atomically(store.folder / _NAME, bytes(data))
 

@@ -5,13 +5,12 @@ import stat
 from collections.abc import Container, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from projector.base.errors import ProjectorError, naming
 from projector.base.files import (
     LOCK_SECONDS,
     TEMPORARY,
-    entries_in,
     locked,
     make_private_folder,
     read_if_plain,
@@ -21,14 +20,13 @@ from projector.base.settings import Settings
 from projector.base.text import inert
 from projector.masking.gate import Gate
 from projector.model.bundle import Bundle, is_safe_id
-from projector.model.bundle_codec import change_texts, decode
+from projector.model.bundle_codec import decode
+from projector.model.session import masked_session
 
 INDEX = "index.jsonl"
 _NOTES = "notes.jsonl"
 _SHORTEST_ID = 20
 _BOOKKEEPING = (".lock", ".stamps", ".forgotten", ".keep", ".spans", ".DS_Store")
-
-About = TypeVar("About")
 
 
 class Store(NamedTuple):
@@ -39,7 +37,7 @@ class Store(NamedTuple):
 
     @property
     def gate(self) -> Gate:
-        return self.settings.gate
+        return Gate(self.settings.patterns)
 
     def path(self, session: str) -> Path:
         if not is_safe_id(session):
@@ -51,34 +49,25 @@ class Store(NamedTuple):
 
     def files(self) -> dict[str, os.stat_result]:
         """Each stored session's file. A link is not a bundle, and nor is a sync tool's copy."""
-        return _without_copies(self._safely_named("jsonl"))
+        found = self._files_ending("jsonl")
+        lengths = {len(name) for name in found if len(name) >= _SHORTEST_ID}
+        return {name: file for name, file in found.items() if not _is_a_copy(name, found, lengths)}
 
     def marks(self) -> dict[str, int]:
-        """For each of `files`, a number that changes when it does. This is far quicker to get.
-
-        A name that is no safe id is left for `read` to refuse.
-        """
-        found = self._files_ending("jsonl")
-        return _without_copies({name: file.st_mtime_ns + file.st_size for name, file in found})
+        return {name: file.st_mtime_ns for name, file in self.files().items()}
 
     def notes_files(self) -> dict[str, os.stat_result]:
-        return self._safely_named(_NOTES)
+        return self._files_ending(_NOTES)
 
-    def _safely_named(self, ending: str) -> dict[str, os.stat_result]:
-        return {name: file for name, file in self._files_ending(ending) if is_safe_id(name)}
-
-    def _files_ending(self, ending: str) -> Iterator[tuple[str, os.stat_result]]:
-        with suppress(FileNotFoundError, NotADirectoryError), entries_in(self.folder) as entries:
+    def _files_ending(self, ending: str) -> dict[str, os.stat_result]:
+        found = {}
+        with suppress(FileNotFoundError, NotADirectoryError), os.scandir(self.folder) as entries:
             for entry in entries:
                 session, _, suffix = entry.name.partition(".")
-                if suffix != ending:
-                    continue
-                try:
-                    file = entry.stat(follow_symlinks=False)
-                except FileNotFoundError:
-                    continue
-                if stat.S_ISREG(file.st_mode):
-                    yield session, file
+                if suffix == ending and is_safe_id(session):
+                    with suppress(FileNotFoundError):
+                        found[session] = entry.stat(follow_symlinks=False)
+        return {session: file for session, file in found.items() if stat.S_ISREG(file.st_mode)}
 
     def copies_of(self, session: str) -> list[Path]:
         """Its notes, and whatever a sync tool has put beside them and its bundle."""
@@ -88,15 +77,9 @@ class Store(NamedTuple):
         paths = [self.folder / name for name in names if name.startswith(starts)]
         return [path for path in paths if path != self.path(session) and path.is_file()]
 
-    def read(self, session: str, header_only: bool = False, is_masked: bool = False) -> Bundle:
-        """Only a stamp can tell that it `is_masked` by today's rules."""
-        if is_masked:
-            with naming(self.path(session)), open(self.path(session), "rb") as file:
-                bundle = decode(file, str)
-        else:
-            bundle = read_bundle(self.path(session), self.gate, header_only)
-        bundle.header.session = session  # the file's name has been checked, and its content hasn't
-        return bundle
+    def read(self, session: str, header_only: bool = False) -> Bundle:
+        bundle = self.unmasked(session, header_only)
+        return masked_session(bundle, None, self.gate.for_session()).bundle
 
     def unmasked(self, session: str, header_only: bool = False) -> Bundle:
         """As the file has it. Anyone may have written that, under any rules."""
@@ -155,36 +138,11 @@ class Store(NamedTuple):
         write_atomically(self.folder / ".forgotten", lines.encode())
 
 
-def _without_copies(found: dict[str, About]) -> dict[str, About]:
-    lengths = {length for length in set(map(len, found)) if length >= _SHORTEST_ID}
-    shortest = min(lengths, default=0)
-    odd = [name for name in found if len(name) != shortest or name.startswith("index")]
-    for copy in [name for name in odd if _is_a_copy(name, found, lengths)]:
-        del found[copy]
-    return found
-
-
 def _is_a_copy(name: str, names: Container[str], lengths: set[int]) -> bool:
     """As in "index-LAPTOP". Other tools put a space or a dot in theirs, which no id has."""
     if name.startswith(("index-", "index_")):
         return True
     return any(name[:at] in names for at in lengths if name[at : at + 1] in ("-", "_"))
-
-
-def read_bundle(path: Path, gate: Gate, header_only: bool = False) -> Bundle:
-    """With `header_only`, a bundle whose header says enough is not read any further."""
-    with naming(path), open(path, "rb") as file:
-        if header_only:
-            with suppress(ProjectorError):
-                bundle = decode([file.readline()], gate.mask)
-                if bundle.version:
-                    return bundle
-            file.seek(0)
-        gate = gate.for_session()
-        bundle = decode(file, gate.mask)
-    if gate.known:
-        change_texts(bundle, gate.hide_known)
-    return bundle
 
 
 def read_unmasked(path: Path, header_only: bool = False) -> Bundle:

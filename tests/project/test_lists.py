@@ -3,7 +3,7 @@
 import pytest
 
 from fixtures.builder import SESSION, Transcript, session_id
-from projector.project.labels import label_of
+from projector.project.names import label_of
 from projector.project.selection import moment
 from tests.projecting import bundle
 

@@ -3,7 +3,7 @@
 import pytest
 
 from fixtures.builder import Transcript, session_id
-from projector.project.catalog import headers
+from projector.project.project import Project
 from projector.store.store import Store
 
 
@@ -25,5 +25,5 @@ def test_the_candidates_for_an_unknown_name_come_newest_first(machine):
 
 
 def test_a_stores_headers_come_newest_first(machine):
-    found = headers(Store(machine.store))
+    found = list(Project(Store(machine.store)).headers())
     assert [header.session for header in found] == [session_id(n) for n in (1, 3, 2)]

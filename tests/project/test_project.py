@@ -5,8 +5,8 @@ from projector.agents.jsonl import lines
 from projector.agents.lookup import transcript_at
 from projector.base.files import locked
 from projector.base.tokens import TokenCounter
-from projector.project.fresh import FreshStore
 from projector.project.location import chosen_store
+from projector.project.project import Project
 from tests.machine import posix_only
 
 
@@ -41,9 +41,9 @@ def test_a_file_that_is_now_another_sessions_is_not_quoted(machine):
 def test_out_of_time_it_reads_the_end_and_saves_nothing(machine, monkeypatch):
     monkeypatch.setattr(lines, "END_BYTES", 0)
     path = machine.file(machine.session().turn("Start").read("a", "x" * 1_500_000).turn("End"))
-    fresh = FreshStore(chosen_store(None), TokenCounter(), deadline=0)
-    fresh.catch_up(transcript_at(path))
-    assert [prompt.prompt for prompt in fresh.read(SESSION).bundle.prompts] == ["End"]
-    assert fresh.read(SESSION).notes is None
-    assert "no time" in fresh.remarks(SESSION)[0]
+    project = Project(chosen_store(None), TokenCounter(), deadline=0)
+    project.sync([transcript_at(path)])
+    assert [prompt.prompt for prompt in project.open(SESSION).bundle.prompts] == ["End"]
+    assert project.open(SESSION).notes is None
+    assert "no time" in project.remarks(SESSION)[0]
     assert not machine.store.exists()
