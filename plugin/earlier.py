@@ -6,7 +6,7 @@ This runs in the plugin's environment, after its first build. What it prints goe
 import sys
 from pathlib import Path
 
-from projector.project.batch import Batch, Source
+from projector.project.batch import Batch, Input
 from projector.project.discover import belongs, own_transcripts
 from projector.project.location import hook_project, project_store
 
@@ -14,7 +14,7 @@ from projector.project.location import hook_project, project_store
 def store_earlier_sessions(folder: Path) -> None:
     store = project_store(hook_project(folder))
     transcripts = own_transcripts(store, folder, in_every_worktree=True)
-    found = [Source(each.place, False, each) for each in transcripts if belongs(each, store)]
+    found = [Input(each.place, False, each) for each in transcripts if belongs(each, store)]
     batch = Batch(named_store=None)
     batch.run(found, jobs=1, on_result=lambda: None)
     for result in batch.results:

@@ -34,7 +34,7 @@ def complain(message: str) -> None:
     """A message may name a file, and a file's name may hold anything."""
     gate = Gate()
     with suppress(ProjectorError, OSError):
-        gate = load_settings(terminal_project()).gate
+        gate = Gate(load_settings(terminal_project()).patterns)
     print(f"project-transcript: {gate.mask(message)}", file=sys.stderr)
 
 

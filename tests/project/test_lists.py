@@ -1,5 +1,7 @@
 """Lists tell what a session was about, and any id that they print opens."""
 
+from datetime import UTC, datetime
+
 import pytest
 
 from fixtures.builder import SESSION, Transcript, session_id
@@ -26,7 +28,7 @@ def test_a_label_tells(t, label):
 
 @pytest.mark.parametrize("text", ["2026-03-25", "2026/3/25", "25.03.2026", "3/25/2026"])
 def test_a_plain_date(text):
-    assert moment(text, day_ends=True) == "2026-03-25T23:59:59"
+    assert moment(text, day_ends=True) == datetime(2026, 3, 25, 23, 59, 59, tzinfo=UTC)
 
 
 @pytest.mark.parametrize(
