@@ -1,3 +1,3 @@
 """The release number. Raising it has every stored session read again, so corrections reach it."""
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
