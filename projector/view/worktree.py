@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from projector.base import git
 from projector.base.checkouts import outside_a_removed_worktree
-from projector.base.paths import absolute, is_inside, relative
+from projector.base.paths import absolute, is_inside
 from projector.model.bundle import Bundle
 from projector.model.notes import Notes, Step
 from projector.project.location import BUNDLES, was_a_project
@@ -58,10 +58,11 @@ def look(bundle: Bundle, notes: Notes | None, store: Store) -> Worktree:
     # Where the session ended, which may be a worktree that it entered on the way.
     candidates = [git.root_of(last_folder.resolve()), git.root_of(folder.resolve())]
     candidates += reversed(roots.values())
-    submodules = git.submodules(candidates[0]) if candidates[0] else []
+    submodules = git.Repository(candidates[0], gate.mask).submodules() if candidates[0] else []
     candidates += submodules
     unique = [root for root in dict.fromkeys(candidates) if root][:_MOST_REPOSITORIES]
-    statuses = {root: status for root in unique if (status := git.status(root))}
+    repositories = {root: git.Repository(root, gate.mask) for root in unique}
+    statuses = {root: status for root in unique if (status := repositories[root].status())}
     if not statuses:
         return worktree
 
@@ -72,7 +73,7 @@ def look(bundle: Bundle, notes: Notes | None, store: Store) -> Worktree:
             fates[path] = Fate.OUTSIDE_GIT
     for root, status in statuses.items():
         inside = {path: file for path, file in changed.items() if roots[path] == root}
-        fates |= _fates(root, status, inside, edits)
+        fates |= _fates(repositories[root], status, inside, edits)
     if not is_its_own:  # another clone may lack the session's commits, and have later ones
         fates |= {path: Fate.PERHAPS_COMMITTED for path in fates if fates[path] is Fate.COMMITTED}
     on_branch = [root for root, status in statuses.items() if status.branch == header.branch]
@@ -80,10 +81,10 @@ def look(bundle: Bundle, notes: Notes | None, store: Store) -> Worktree:
     others = []
     for each in dict.fromkeys([root, *submodules]):
         if each in statuses:
-            others += _other_changes(each, statuses[each], set(changed.values()), folder.resolve())
-    return worktree._replace(
-        branch=gate.mask(statuses[root].branch), fates=fates, others=[*map(gate.mask, others)]
-    )
+            others += _other_changes(
+                repositories[each], statuses[each], set(changed.values()), folder.resolve()
+            )
+    return worktree._replace(branch=statuses[root].branch, fates=fates, others=others)
 
 
 def _file_at(path: Path) -> Path:
@@ -116,13 +117,13 @@ def _last_edits(steps: list[Step], changed: list[str], home: str) -> dict[str, _
 
 
 def _fates(
-    root: Path, status: git.Status, files: dict[str, Path], edits: dict[str, _Edit]
+    repository: git.Repository, status: git.Changes, files: dict[str, Path], edits: dict[str, _Edit]
 ) -> dict[str, Fate]:
     fates, clean = {}, {}
     for path, file in files.items():
         # An untracked or ignored folder is listed once, for everything in it.
         marks = [status.marks[each] for each in (file, *file.parents) if each in status.marks]
-        if file.is_relative_to(root / ".git") or marks[:1] == ["!!"]:
+        if file.is_relative_to(repository.root / ".git") or marks[:1] == ["!!"]:
             fates[path] = Fate.OUTSIDE_GIT
         elif marks:
             fates[path] = Fate.UNCOMMITTED
@@ -131,8 +132,8 @@ def _fates(
     if not clean:
         return fates
     since = min(edit.time for edit in clean.values()) - _SKEW_SECONDS
-    committed = git.last_committed(root, since, [files[path] for path in clean])
-    stashed = git.last_stashed(root, since)
+    committed = repository.last_committed(since, [files[path] for path in clean])
+    stashed = repository.last_stashed(since)
     for path, edit in clean.items():
         file = files[path]
         if committed is None:
@@ -161,15 +162,16 @@ def _fate_of(file: Path, edit: _Edit, committed: float, stashed: float) -> Fate:
     return Fate.UNDONE if os.path.lexists(file) else Fate.REMOVED
 
 
-def _other_changes(root: Path, status: git.Status, own: set[Path], folder: Path) -> list[str]:
+def _other_changes(
+    repository: git.Repository, status: git.Changes, own: set[Path], folder: Path
+) -> list[str]:
     others = []
     holding_our_own = {parent for file in own for parent in file.parents}
     for file, mark in status.marks.items():
-        is_the_clients = file.is_relative_to(root / ".claude") and mark == "??"
+        is_the_clients = file.is_relative_to(repository.root / ".claude") and mark == "??"
         is_listed = file in own or (file in holding_our_own and mark == "??")
         if mark != "!!" and not is_listed and not is_the_clients:
-            ending = "/" if file.is_dir() else ""
-            others.append(relative(str(file), str(folder)) + ending)
+            others.append(repository.name_of(file, folder))
     return others
 
 
