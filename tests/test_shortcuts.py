@@ -9,9 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fixtures.builder import Transcript
 from projector.agents.files import sessions_under
-from projector.agents.jsonl import records
 from projector.base import tokens
 from projector.base.errors import ProjectorError
 from projector.base.tokens import TokenCounter
@@ -21,13 +19,6 @@ from tests.projecting import FIXTURES, projection
 
 PLAIN = TokenCounter()
 PLAIN._shortcuts_left = 0
-
-
-def test_sound_lines_are_parsed_in_one_batch(monkeypatch):
-    parsed, parse = [], records.parse
-    monkeypatch.setattr(records, "parse", lambda text: parsed.append(text) or parse(text))
-    projection(Transcript().turn("One").turn("Two"))
-    assert len(parsed) == 1
 
 
 @given(st.text() | st.text(" \n\r\t'sStTlL19{}\":,é字\u00a0\u017f😀…"))

@@ -11,8 +11,8 @@ from projector.masking.names import (
     names_a_secret,
     unmistakable,
 )
-from projector.masking.places import after_phrases, anywhere, names_with
 from projector.masking.rule import Rule, always, literal, odd, random, words
+from projector.masking.starts import after_phrases, anywhere, names_with
 from projector.masking.values import Value, is_jargon, is_literal, is_odd, is_random, is_strong
 
 _NAME = r"(?<![\w.-])(?P<name>[\w.-]{2,200}+)"
@@ -182,7 +182,7 @@ RULES = (
         r"""(?P<secret>[\w.-]++=[^\s;"']*+(?:; ?[\w.-]++=[^\s;"']*+)*+)""",
         "curl -H 'Cookie: theme=1; sid=«»'",
         always,
-        part=r"=([^;]{8,})",
+        portion=r"=([^;]{8,})",
         also=("cookie", " -b "),
     ),
     Rule(

@@ -5,8 +5,8 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
 
 from projector.masking.names import STEMS, is_telling, names_a_secret
-from projector.masking.places import lowered
 from projector.masking.prose import PASSWORD_TRIGGERS, PASSWORD_WORDS
+from projector.masking.starts import lowered
 from projector.masking.values import MASK, is_jargon, is_odd
 
 Span = tuple[int, int]

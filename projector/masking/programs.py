@@ -3,8 +3,8 @@
 import re
 from functools import partial
 
-from projector.masking.places import anywhere, in_commands
 from projector.masking.rule import Rule, always, odd, words
+from projector.masking.starts import anywhere, in_commands
 from projector.masking.values import Value, is_jargon, is_literal, is_odd
 
 _SAME_COMMAND = r"(?:[^|;&\n\\]|\\[\s\S]){0,300}?"
@@ -172,7 +172,7 @@ RULES = (
         _USER_FLAG,
         "curl -u admin:«» https://ci.example.com",
         always,
-        part=r"^(?:[^:]*:(?=.)|(?=\D*+\d)(?=[\w-]{20,}:?$))(.+?):?$",
+        portion=r"^(?:[^:]*:(?=.)|(?=\D*+\d)(?=[\w-]{20,}:?$))(.+?):?$",
         also=("curl", "http ", "https ", "wget", "xh "),
         starts=partial(in_commands, "curl|https?(?= )|wget|xh"),
     ),

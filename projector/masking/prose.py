@@ -3,8 +3,8 @@
 import re
 from functools import partial
 
-from projector.masking.places import after_phrases, anywhere, before_addresses, names_with
 from projector.masking.rule import Rule, words
+from projector.masking.starts import after_phrases, anywhere, before_addresses, names_with
 from projector.masking.values import (
     Value,
     is_jargon,

@@ -48,7 +48,7 @@ class Rule(NamedTuple):
     pattern: str
     example: str  # «» stands for a secret; the tests draw one
     judge: Judge = literal
-    part: str = ""  # masks only this much of the value
+    portion: str = ""  # masks only this much of the value
     also: tuple[str, ...] = ("",)  # one of these must be in the text too
     again: str = ""  # leads on from one match to the next, as in a list of secrets
     starts: Callable[[str], Iterable[int]] | None = None  # the only places to try, in order
@@ -80,7 +80,7 @@ class Rule(NamedTuple):
             if not has_secret:
                 value = value_at(text, at, len(text))
             at = max(at, value.end)
-            yield from self._parts(value)
+            yield from self._portions(value)
 
     def _next_lead(self, text: str, at: int, places: Iterator[int] | None) -> re.Match[str] | None:
         if at and self.again and (lead := re.compile(self.again).match(text, at)):
@@ -92,10 +92,10 @@ class Rule(NamedTuple):
                 return lead
         return None
 
-    def _parts(self, value: Value) -> Iterator[tuple[int, int]]:
-        if not self.part:
+    def _portions(self, value: Value) -> Iterator[tuple[int, int]]:
+        if not self.portion:
             yield value.start, value.end
             return
-        for found in re.finditer(self.part, value.text):
+        for found in re.finditer(self.portion, value.text):
             if is_literal(found[1][:SAMPLE]):
                 yield value.start + found.start(1), value.start + found.end(1)

@@ -5,6 +5,8 @@ from itertools import pairwise
 
 from projector.base.paths import spellings
 from projector.base.text import ELLIPSIS, keep_start, one_line
+from projector.shell.effects import Effect
+from projector.shell.parts import effects_of
 from projector.shell.syntax import Node, first_heredoc, parse, text_of, unquoted, walk, words_of
 
 _NEEDS_PARSING = re.compile(r"[#\n]|2>|\| ?(?:head|tail)")
@@ -244,8 +246,6 @@ def _most_telling(segments: list[str]) -> list[str]:
     said = [each for each in segments if not re.match(r"\W+(?:echo|done|fi)\b|\W*$", each)]
     if len(said) <= _MOST_LAST_COMMANDS:
         return said
-    from projector.shell.effects import Effect
-    from projector.shell.parts import effects_of
 
     def weight(position: int) -> tuple[bool, bool, int]:
         effects = effects_of(re.sub(r"^[&|; ]+(?:(?:do|then|else) )?", "", said[position]))

@@ -7,9 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from projector.masking import triggers
 from projector.masking.gate import Gate
-from projector.masking.mask import RULES, triggered
+from projector.masking.mask import RULES, triggered, triggers_in
 from tests.projecting import SECRET
 
 mask = Gate().mask
@@ -32,21 +31,14 @@ def test_a_rule_finds_the_secret_in_its_example(rule):
     for seed in range(20):
         secret = drawn(seed, *ALPHABETS.get(rule.name, ()))
         text = rule.example.replace("«»", secret)
-        assert rule in triggered(text.lower())
+        assert rule in triggered(text, triggers_in(text))
         assert any(secret in text[start:end] for start, end in rule.spans(text))
         assert secret not in mask(text)
 
 
-def test_words_wake_the_same_rules_when_seen_again_or_forgotten(monkeypatch):
-    texts = [rule.example.lower() for rule in RULES]
-    first = [set(triggered(text)) for text in texts]
-    assert [set(triggered(text)) for text in texts] == first
-    monkeypatch.setattr(triggers, "_REMEMBERED_WORDS", 3)
-    assert [set(triggered(text)) for text in texts] == first
-
-
 def test_ordinary_text_triggers_no_rule():
-    assert triggered("the cart total ignores coupons; run pytest tests/test_cart.py") == []
+    text = "the cart total ignores coupons; run pytest tests/test_cart.py"
+    assert triggered(text, triggers_in(text)) == []
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ A value of the wrong shape is used if its meaning is plain.
 """
 
 import re
+from datetime import UTC, datetime
 from typing import Any
 
 from projector.agents.jsonl.parse import Record, parse, too_deep
@@ -63,8 +64,6 @@ def timestamp(value: Any) -> str:
     """UTC to the millisecond, so that times compare as strings. Empty if `value` is not a time."""
     if isinstance(value, str) and _UTC.fullmatch(value):
         return value
-    from datetime import UTC, datetime
-
     try:
         if type(value) in (int, float):
             seconds = value / 1000 if value > _LATEST_IN_SECONDS else value

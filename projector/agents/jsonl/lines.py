@@ -1,6 +1,7 @@
 """Frame a file into numbered UTF-8 lines, so that a bad line costs only itself."""
 
 import codecs
+import gzip
 import io
 import json
 import os
@@ -12,6 +13,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any, BinaryIO, cast
 
+from projector.agents.jsonl.condense import condense
 from projector.agents.jsonl.parse import Torn
 
 WHOLE_LINE_BYTES = 16 << 20  # a longer line is never in memory at once
@@ -47,8 +49,6 @@ class Lines:
         self._archive: _Converted | None = None
         self._read_from(source)
         if self.head.startswith(_GZIP):
-            import gzip
-
             self._archive = _Converted(gzip.GzipFile(fileobj=self._stream))
             self._read_from(self._archive)
         elif self.head.startswith(_ZSTANDARD):
@@ -96,8 +96,6 @@ class Lines:
                 if len(line) < WHOLE_LINE_BYTES:
                     yield number, line
                 else:
-                    from projector.agents.jsonl.condense import condense
-
                     for piece in condense(self._rest_of_line(line)):
                         yield number, piece
         except _Stop as stop:

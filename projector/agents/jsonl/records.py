@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from projector.agents.jsonl.condense import condense
 from projector.agents.jsonl.lines import Line
 from projector.agents.jsonl.parse import Envelope, Record, Torn, parse, too_deep
+from projector.agents.jsonl.recover import recover
 from projector.base.errors import ProjectorError
 
 PARSED_LINE_BYTES = 2 << 20  # ijson builds whatever it is given, at up to forty times the size
-_BATCH_BYTES = 128 << 10
 
 _ARRAY = rb'\s*\[\s*\{\s*"'
 # A transcript cut at the front may also start with "[{", but a whole record starts its next line.
@@ -26,48 +27,12 @@ class Records:
         self._envelope = envelope
 
     def __iter__(self) -> Iterator[tuple[int, Record]]:
-        """Batches parse nearly twice as fast. One that has any fault is done line by line."""
-        for numbers, lines in _batches(self._lines):
-            sound = _parse_batch(lines)
-            if sound:
-                self.count += len(sound)
-                yield from zip(numbers, sound, strict=True)
-                continue
-            for number, line in zip(numbers, lines, strict=True):
-                found, is_damaged = records_on(line, self._envelope)
-                self.count += len(found)
-                self.damaged += is_damaged
-                for record in found:
-                    yield number, record
-
-
-def _batches(numbered: Iterable[Line]) -> Iterator[tuple[list[int], list[bytes | Torn]]]:
-    numbers: list[int] = []
-    lines: list[bytes | Torn] = []
-    size = 0
-    for number, line in numbered:
-        numbers.append(number)
-        lines.append(line)
-        size += len(line) if isinstance(line, bytes) else _BATCH_BYTES
-        if size >= _BATCH_BYTES:
-            yield numbers, lines
-            numbers, lines, size = [], [], 0
-    yield numbers, lines
-
-
-def _parse_batch(batch: list[bytes | Torn]) -> list[Record] | None:
-    """A number follows each line. They all come back, in order, only if each line is one value."""
-    lines = [line for line in batch if isinstance(line, bytes)]
-    if len(lines) < len(batch) or sum(map(len, lines)) > PARSED_LINE_BYTES:
-        return None
-    if any(map(too_deep, lines)):
-        return None
-    numbered = [b"%b\n%d\n" % (line, number) for number, line in enumerate(lines)]
-    values, is_clean = parse(b"".join(numbered))
-    records, numbers = values[::2], values[1::2]
-    if not is_clean or len(records) != len(lines) or numbers != list(range(len(lines))):
-        return None
-    return records if all(type(record) is dict for record in records) else None
+        for number, line in self._lines:
+            found, is_damaged = records_on(line, self._envelope)
+            self.count += len(found)
+            self.damaged += is_damaged
+            for record in found:
+                yield number, record
 
 
 def records_on(line: bytes | Torn, envelope: Envelope) -> tuple[list[Record], bool]:
@@ -77,8 +42,6 @@ def records_on(line: bytes | Torn, envelope: Envelope) -> tuple[list[Record], bo
     is_oversized = len(line) > PARSED_LINE_BYTES
     if not is_oversized and not too_deep(line):
         return _parse_piece(line, envelope)
-    from projector.agents.jsonl.condense import condense
-
     pieces = [_parse_piece(piece, envelope) for piece in condense([line])]
     records = [record for found, _ in pieces for record in found]
     is_only_large = is_oversized and len(pieces) == 1 and not pieces[0][1]
@@ -90,8 +53,6 @@ def _parse_piece(piece: bytes | Torn, envelope: Envelope) -> tuple[list[Record],
         values, is_clean = parse(piece)
         if is_clean and len(values) == 1 and isinstance(values[0], dict):
             return values, False
-    from projector.agents.jsonl.recover import recover
-
     return recover(piece, envelope)
 
 
