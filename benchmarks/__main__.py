@@ -13,7 +13,7 @@ import typer
 from benchmarks import chart, generate, handoff, memory, others, scratch, search, speed, tables
 from benchmarks.compression import study
 from fixtures.rollouts import at_a_limit
-from projector.agents.files import sessions_under
+from projector.agents.places import sessions_under
 from projector.base.tokens import TokenCounter
 
 ROOT = Path(__file__).parent.parent

@@ -7,13 +7,14 @@ from benchmarks.scratch import run_peer
 from benchmarks.survival import facts_of, surviving
 from projector.agents import name_in
 from projector.agents.lookup import transcript_at
+from projector.base.budget import Budget
 from projector.base.errors import NotASession
 from projector.base.tokens import TokenCounter
 from projector.extract.grid import GRID
 from projector.extract.measure import measure
 from projector.project.location import chosen_store
 from projector.project.project import Project
-from projector.view.gather import Room, view_of
+from projector.view.gather import view_of
 
 
 class Session(NamedTuple):
@@ -44,8 +45,9 @@ def study(transcript: Path, counter: TokenCounter) -> Session | None:
         return None
     facts = facts_of(transcript)
     bundle, peer = measured.bundle, run_peer(transcript, check=False).output
-    session = Project(store).with_notes(bundle)
-    view, peer_tokens = view_of(session, store, counter), counter.text(peer)
+    project = Project(store, counter)
+    session = project.with_notes(bundle)
+    view, peer_tokens = view_of(session, project), counter.text(peer)
     stored = [
         *(p.prompt for p in bundle.prompts),
         *(a.target for a in bundle.actions),
@@ -54,7 +56,7 @@ def study(transcript: Path, counter: TokenCounter) -> Session | None:
     summaries = {
         "bundle": "\n".join(stored),
         "view": view,
-        "view at the peer's size": view_of(session, store, counter, Room(peer_tokens)),
+        "view at the peer's size": view_of(session, project, Budget(peer_tokens)),
         "peer": peer,
     }
     return Session(

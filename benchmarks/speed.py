@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from benchmarks import generate
 from benchmarks.scratch import PROGRAM, Run, run, run_peer
-from projector.agents.claude.folders import folder, folder_name
+from projector.agents.claude.places import claude_folder, folder_name
 from projector.hook.detach import LIMIT_SECONDS
 from projector.project.location import terminal_project
 
@@ -88,7 +88,9 @@ def at_scale(sessions: int, runs: int) -> dict[str, float]:
 
     def add_history(first: int) -> float:
         for seed in range(first, first + sessions):
-            generate.session(seed, 6, project).write(folder() / folder_name(project))
+            generate.session(seed, 6, project).write(
+                (claude_folder() / "projects") / folder_name(project)
+            )
         return run(PROGRAM, "--all").seconds
 
     def seconds(command: str) -> float:

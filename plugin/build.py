@@ -16,15 +16,13 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 sys.path[:0] = [str(ROOT), str(ROOT / "plugin")]
 
-from projector import agents  # noqa: E402
 from projector.base.errors import ProjectorError  # noqa: E402
 from projector.base.files import locked, read_if_plain  # noqa: E402
 from projector.hook import detach, log  # noqa: E402
-from projector.hook.event import read_event  # noqa: E402
-from projector.hook.run import noted_event, option  # noqa: E402
+from projector.hook.event import option, read_event  # noqa: E402
 
 _STEP_SECONDS = 240
-_GET_VOCABULARY = "from projector.base.download import obtain; obtain(insist=True)"
+_GET_VOCABULARY = "from projector.base.vocabulary import obtain; obtain(insist=True)"
 
 
 def _in_environment(data: Path, program: str) -> Path:
@@ -142,16 +140,9 @@ def main(job: dict[str, str]) -> bytes:
     data = Path(job["data"])
     if not build(data, job["wanted"]):
         return b""
-    if job["name"] not in ("", "SessionStart"):
-        hook = [_in_environment(data, "project-transcript"), Path("hook")]
-        # With no reason: a /clear has been noted, and must not be noted as new.
-        event = {
-            "hook_event_name": job["name"],
-            "session_id": job["session"],
-            "transcript_path": job["transcript"],
-            "cwd": job["folder"],
-        }
-        subprocess.run(hook, input=json.dumps(event).encode(), check=False)
+    if job["event"]:
+        hook = [_in_environment(data, "project-transcript"), Path("hook"), Path("--no-remount")]
+        subprocess.run(hook, input=job["event"].encode(), check=False)
     _finish(data, job["folder"])
     return b""
 
@@ -170,10 +161,15 @@ def _finish(data: Path, folder: str) -> None:
 
 def _on_event(data: Path, wanted: str) -> None:
     log.note_run()
-    event = noted_event(read_event())
-    if event["name"] == "SessionStart" and (data / "failed").exists():
+    event = read_event()
+    if event.get("hook_event_name") == "SessionStart" and (data / "failed").exists():
         print(json.dumps({"systemMessage": (data / "failed").read_text("utf-8")}), flush=True)
-    detach.run("build", event | {"data": str(data), "wanted": wanted}, seconds=0)
+    event.pop("reason", None)  # once the build is done, a /clear must not be noted as new
+    if "transcript_path" in event:
+        event["transcript_path"] = os.path.abspath(event["transcript_path"])
+    folder = os.path.abspath(os.environ.get("CLAUDE_PROJECT_DIR") or event.get("cwd", ""))
+    job = {"event": json.dumps(event), "folder": folder, "data": str(data), "wanted": wanted}
+    detach.run("build", job, seconds=0)
 
 
 def _start(data: Path, wanted: str, arguments: list[str]) -> int:
@@ -185,8 +181,8 @@ def _start(data: Path, wanted: str, arguments: list[str]) -> int:
     try:
         _tell("setting itself up, or waiting for a set-up that has begun; later runs skip this")
         if build(data, wanted):
-            folder = option(arguments, "--project") or agents.caller().project or os.curdir
-            job = {"name": "", "folder": os.path.abspath(folder), "data": str(data)}
+            folder = option(arguments, "--project") or os.environ.get("CLAUDE_PROJECT_DIR", ".")
+            job = {"event": "", "folder": os.path.abspath(folder), "data": str(data)}
             detach.run("build", job | {"wanted": wanted}, seconds=0)
             return subprocess.call([_in_environment(data, "project-transcript"), *arguments])
         print((data / "failed").read_text("utf-8"))

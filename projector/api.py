@@ -5,22 +5,23 @@ from copy import deepcopy
 from pathlib import Path
 
 from projector.agents.lookup import transcript_at
+from projector.base.budget import Budget
 from projector.base.errors import ProjectorError
 from projector.base.settings import Settings, load_settings
 from projector.extract.projection import project_file
 from projector.masking.gate import Gate
 from projector.model.bundle import Bundle
 from projector.model.session import masked_session
+from projector.project.discover import synced
 from projector.project.location import all_stores, chosen_store, terminal_project
 from projector.project.project import Project
 from projector.project.selection import selected
-from projector.project.shelves import shelves_of
 from projector.search import recalling
 from projector.search.finder import Search, find
 from projector.search.hits import fields_of
 from projector.search.recall import Question
 from projector.store import store
-from projector.view.gather import BUDGET, Room, view_of
+from projector.view.gather import BUDGET, view_of
 
 
 def project(transcript: str | os.PathLike[str]) -> Bundle:
@@ -41,7 +42,7 @@ def render_view(bundle: Bundle, *, budget: int = BUDGET, max_chars: int | None =
     """The view that `load` prints, within `budget` tokens and `max_chars` UTF-16 units."""
     here = Project(chosen_store(None))
     session = here.with_notes(deepcopy(bundle))
-    return view_of(session, here.store, here.counter, Room(budget, max_chars))
+    return view_of(session, here, Budget(budget, max_chars))
 
 
 def recall(
@@ -74,7 +75,7 @@ def search(
     """The sessions that match best, as `search --json --near` gives them."""
     selection = selected(since, until, branch, agent, most)
     asked = Search(words.strip(), file, selection=selection, most_lines=1)
-    return [fields_of(hit) for hit in find(shelves_of(_stores(everywhere)), asked)]
+    return [fields_of(hit) for hit in find(synced(_stores(everywhere)), asked)]
 
 
 def _stores(everywhere: bool) -> list[store.Store]:

@@ -9,10 +9,9 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["projector"]):
-    from projector.agents.claude.format import ENVELOPE
+    from projector.agents.claude.messages import ENVELOPE
     from projector.agents.jsonl.condense import condense
-    from projector.agents.jsonl.records import records_on
-    from projector.agents.jsonl.recover import recover
+    from projector.agents.jsonl.records import records_on, recover
     from projector.masking.gate import Gate
     from projector.masking.mask import RULES
 

@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from fixtures.builder import SESSION, Transcript, session_id
-from projector.agents.claude.folders import folder_name
+from projector.agents.claude.places import folder_name
 
 PROGRAM = shutil.which("project-transcript", path=sysconfig.get_path("scripts"))
 posix_only = pytest.mark.skipif(

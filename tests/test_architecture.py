@@ -1,6 +1,7 @@
 """Imports flow one way, and each heavy library has one home."""
 
 import ast
+import graphlib
 import re
 from pathlib import Path
 
@@ -11,11 +12,10 @@ import projector
 PACKAGE = Path(projector.__file__).parent
 # Each may import only what stands before it.
 STAGES = """
-    errors version text words system jsonl masking gate settings bundle shell setup agents notes
-    triage tokens store view capture sessions searching loading recalling keeping hook
-    journal doctor cli api __init__ __main__
+    base masking shell model agents extract store project view history search install hook cli api
+    __init__ __main__
 """.split()  # noqa: SIM905
-AGENT_FOLDERS = {path.parent.name for path in PACKAGE.glob("agents/*/__init__.py")}
+AGENT_FOLDERS = {path.parent.name for path in PACKAGE.glob("agents/*/reader.py")}
 
 
 def imports():
@@ -42,9 +42,9 @@ def test_no_stage_imports_a_later_one():
     [
         ("typer", "cli"),
         ("rich", "cli"),
-        ("tiktoken", "tokens"),
-        ("urllib", "tokens"),
-        ("ijson", "jsonl"),
+        ("tiktoken", "base"),
+        ("urllib", "base"),
+        ("ijson", "agents"),
         ("tree_sitter", "shell"),
     ],
 )
@@ -69,6 +69,17 @@ def test_only_an_agents_folder_names_it_its_fields_or_its_variables():
     for file in PACKAGE.rglob("*.py"):
         place = file.relative_to(PACKAGE).parts
         is_exempt = place == ("agents", "__init__.py") or AGENT_FOLDERS.intersection(place[1:2])
-        if not is_exempt and re.search(rf"(?i)(?<!\.)\b(?:{names})", file.read_text("utf-8")):
+        if not is_exempt and re.search(
+            rf"(?i)(?<!\.)(?<![a-z])(?:{names})(?![a-z])", file.read_text("utf-8")
+        ):
             naming.append("/".join(place))
     assert naming == []
+
+
+def test_no_module_imports_one_that_imports_it():
+    modules = {file.relative_to(PACKAGE).with_suffix("").parts for file in PACKAGE.rglob("*.py")}
+    graph = {}
+    for place, name in imports():
+        used = {tuple(name[1:]), tuple(name[1:-1])} & modules if name[0] == "projector" else ()
+        graph.setdefault(place, set()).update(used)
+    assert list(graphlib.TopologicalSorter(graph).static_order())

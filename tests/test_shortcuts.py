@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from projector.agents.files import sessions_under
+from projector.agents.places import sessions_under
 from projector.base import tokens
 from projector.base.errors import ProjectorError
 from projector.base.tokens import TokenCounter

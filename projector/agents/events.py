@@ -4,8 +4,10 @@ from collections.abc import Sequence, Set
 from enum import StrEnum
 from typing import NamedTuple
 
+from projector.agents.places import Transcript
 from projector.masking.values import MASK
 from projector.model.tools import Kind, kind_of
+from projector.shell.verdicts import Status
 
 _MOST_LOADED = 20
 SHELL_INPUT = "!"  # the id of an outcome of the command that the person last typed
@@ -96,7 +98,7 @@ class Outcome(NamedTuple):
     """
 
     id: str
-    status: str = ""
+    status: Status = Status.OK
     task_key: str = ""
     job: str = ""
     output: str = ""  # what it printed or reported
@@ -105,15 +107,16 @@ class Outcome(NamedTuple):
     rewrote: tuple[str, str] | None = None  # a whole file, before and after
 
 
-def is_open(status: str) -> bool:
-    """Whether a later outcome may still say how the call ended."""
-    return status in ("unfinished", "unknown")
-
-
 class Exposed(NamedTuple):
     """Secrets that the next texts may hold with no label. They are only ever hidden."""
 
     secrets: Sequence[str]
+
+
+class Inherited(NamedTuple):
+    """The session began with all of another's context, and so knows that one's secrets."""
+
+    transcript: Transcript
 
 
 class Compacted(NamedTuple):
@@ -160,12 +163,13 @@ Event = (
     | TaskCall
     | Outcome
     | Exposed
+    | Inherited
     | Compacted
     | Passage
 )
 
 
-class Session:
+class About:
     """What a reader knows of the whole session once its records have run out."""
 
     def __init__(self) -> None:

@@ -2,9 +2,9 @@
 
 import re
 
-from projector.agents.files import is_uuid
 from projector.agents.jsonl.fields import first_string, flag, mappings, string
 from projector.agents.jsonl.parse import Record
+from projector.agents.places import is_uuid
 from projector.base.text import joined
 from projector.masking import exposed
 from projector.masking.names import is_telling

@@ -6,9 +6,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from projector import agents
-from projector.agents.base import Agent
+from projector.agents import Agent
 from projector.agents.jsonl.lines import Lines
-from projector.agents.protocol import Transcript
+from projector.agents.places import Transcript
 from projector.base.errors import ProjectorError, naming
 from projector.model.bundle import Header, is_safe_id
 
@@ -17,7 +17,7 @@ _CHUNK_BYTES = 1 << 20
 
 def author_of(lines: Lines) -> Agent:
     head = lines.head
-    return next(agent for agent in agents.AGENTS if agent.format().recognises(head))
+    return next(agent for agent in agents.AGENTS if agent.reader.recognises(head))
 
 
 def transcript_at(place: Path) -> Transcript:
@@ -27,11 +27,11 @@ def transcript_at(place: Path) -> Transcript:
         if os.path.isfile(place):
             with open(place, "rb", buffering=0) as source:
                 agent = author_of(Lines(source))
-        return agent.places().transcript_at(place)
+        return agent.places.transcript_at(place)
 
 
 def transcripts(project: Path | None = None, session: str = "") -> list[Transcript]:
-    places = [agent.places() for agent in agents.AGENTS]
+    places = [agent.places for agent in agents.AGENTS]
     return [found for each in places for found in each.transcripts(project, session)]
 
 
@@ -42,7 +42,7 @@ def find_transcript(session: str, hint: str = "") -> Transcript | None:
         if not session or not found.session:
             return found
         if found.session == session:
-            return found.agent.places().continued(found)
+            return found.places.continued(found)
     if not is_safe_id(session):
         return None
     return max(transcripts(session=session), key=lambda each: each.changed_at, default=None)
@@ -58,22 +58,29 @@ def transcript_of(header: Header) -> Transcript | None:
 
 
 def transcripts_of(headers: Iterable[Header]) -> dict[str, Transcript]:
-    """By session, for many at once: those that have moved are all looked for in one go."""
-    found, missing = {}, set()
+    """By session, for many at once: no file is opened, and each agent's folder is listed once."""
+    listed = sorted(transcripts(), key=lambda each: each.changed_at)
+    by_session = {each.session: each for each in listed}
+    places = {agent.name: agent.places for agent in agents.AGENTS}
+    found = {}
     for header in headers:
-        if os.path.exists(header.transcript) and (transcript := transcript_of(header)):
+        transcript = by_session.get(header.session)
+        is_there = transcript and str(transcript.place) == header.transcript
+        if not is_there and os.path.isfile(header.transcript):
+            with suppress(OSError, KeyError):
+                named = places[agents.name_in(header)].transcript_at(Path(header.transcript))
+                if named.session in ("", header.session):
+                    transcript = named.places.continued(named)
+        if transcript:
             found[header.session] = transcript
-        else:
-            missing.add(header.session)
-    moved = [each for each in transcripts() if each.session in missing] if missing else []
-    return found | {each.session: each for each in sorted(moved, key=lambda each: each.changed_at)}
+    return found
 
 
 def compactions_in(transcript: Transcript | None) -> int:
     """A number that rises with each one, and is 0 before the first. No record is parsed for it."""
     if transcript is None:
         return 0
-    count, sign = 0, transcript.agent.format().COMPACTION
+    count, sign = 0, agents.called(transcript.agent).reader.COMPACTION
     with suppress(OSError, ProjectorError), transcript.open() as file:
         rest = b""
         while chunk := file.read(_CHUNK_BYTES):

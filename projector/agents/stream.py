@@ -6,11 +6,11 @@ from itertools import chain
 from typing import BinaryIO
 
 from projector import agents
-from projector.agents.events import Call, Event, Exposed, Passage, TaskCall, Typed
+from projector.agents.events import Call, Event, Exposed, Inherited, TaskCall, Typed
 from projector.agents.jsonl.lines import NO_DEADLINE, Line, Lines
 from projector.agents.jsonl.records import Records, refuse_other_layouts
 from projector.agents.lookup import author_of
-from projector.agents.protocol import Tell, Transcript
+from projector.agents.places import Transcript
 from projector.base.errors import ProjectorError
 from projector.masking import exposed
 from projector.masking.mask import secrets_in
@@ -33,12 +33,10 @@ class Stream:
         self._lines = Lines(source)
         self._secrets: list[str] = []
         self.agent = author_of(self._lines)
-        refuse_other_layouts(self._lines.head, (each.format().ENVELOPE for each in agents.AGENTS))
-        self._passages: list[Passage] = []  # of the record at hand
-        tell: Tell = self._passages.extend if with_passages else lambda _: None
-        self.reader = self.agent.format().reader(transcript, tell)
+        refuse_other_layouts(self._lines.head, (each.reader.ENVELOPE for each in agents.AGENTS))
+        self.reader = self.agent.reader(transcript, with_passages)
         lines = chain(self._earlier_lines(), self._lines.until(deadline))
-        self.records = Records(self._sifted(lines), self.agent.format().ENVELOPE)
+        self.records = Records(self._sifted(lines), self.agent.reader.ENVELOPE)
         self.stopped = ""  # why reading ended before the transcript did
         self.last_line = 0
 
@@ -59,10 +57,13 @@ class Stream:
             if self._secrets:
                 yield position, Exposed(self._secrets)
                 self._secrets = []
-            for event in chain(self.reader.read(line, record), self._passages):
+            self.reader.line, self.reader.place = line, number + 1
+            for event in chain(self.reader.read(record), self.reader.passages):
+                if isinstance(event, Inherited):
+                    event = Exposed(_secrets_of(event.transcript))
                 items += isinstance(event, (Call, Typed, TaskCall))
                 yield position, event
-            self._passages.clear()
+            self.reader.passages.clear()
             if items > MAX_ITEMS:
                 self.stopped = f"reading stopped at the limit of {MAX_ITEMS:,} prompts and calls"
                 break
@@ -82,7 +83,7 @@ class Stream:
             yield number, line
 
 
-def secrets_of(transcript: Transcript) -> list[str]:
+def _secrets_of(transcript: Transcript) -> list[str]:
     """What another session gave away, for one that began with all of its context."""
     secrets: list[str] = []
     with suppress(OSError, ProjectorError), transcript.open() as source:

@@ -7,7 +7,7 @@ from projector.base import git
 
 
 def main_checkout(folder: Path) -> Path:
-    """A linked worktree counts as its main checkout, also when it has just been deleted."""
+    """A linked worktree counts as its main checkout."""
     folder = Path(os.path.abspath(folder))
     root = git.root_of(folder) if folder.exists() else None
     shared = git.shared_folder(root.resolve()) if root else None
@@ -17,20 +17,9 @@ def main_checkout(folder: Path) -> Path:
     if root and shared and shared.name == ".git":
         inside = shared.parent / folder.relative_to(root)
         return inside if inside.is_dir() else shared.parent
-    for parent in folder.parents:
-        if parent.parts[-2:] == (".claude", "worktrees"):
-            return parent.parent.parent
     return folder
 
 
 def is_same_folder(one: Path, other: Path) -> bool:
     """Whichever links lead to them."""
     return one == other or os.path.realpath(one) == os.path.realpath(other)
-
-
-def outside_a_removed_worktree(path: Path) -> Path:
-    """The same file in the main checkout, if it was in a worktree that the client has removed."""
-    for worktree in path.parents:
-        if worktree.parts[-3:-1] == (".claude", "worktrees") and not worktree.exists():
-            return worktree.parents[2] / path.relative_to(worktree)
-    return path

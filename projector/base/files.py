@@ -131,3 +131,10 @@ def shown(path: Path) -> str:
     if Path.cwd() in path.parents:
         return str(path.relative_to(Path.cwd()))
     return str(path)
+
+
+def content_of(path: Path) -> bytes | None:
+    try:
+        return path.read_bytes()
+    except FileNotFoundError:
+        return None

@@ -264,7 +264,3 @@ def _files_by_commit(output: str) -> list[tuple[int, list[str], list[str]]]:
         if time.isdecimal():
             commits.append((int(time), parents, [name.lstrip("\n") for name in names if name]))
     return commits
-
-
-def status(root: Path) -> Changes | None:
-    return Repository(root, str).status()

@@ -1,8 +1,11 @@
-"""Find the cl100k_base vocabulary on this machine. Nothing here touches the network."""
+"""Find the cl100k_base vocabulary on this machine. Only `obtain` touches the network."""
 
 import hashlib
 import os
+import threading
+import time
 from collections.abc import Iterator
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -20,6 +23,8 @@ ESTIMATE_NOTE = (
     "run `project-transcript doctor` with a network, "
     "or `project-transcript install --vocabulary FILE`"
 )
+SECONDS = 8.0
+_PAUSE_AFTER_FAILURE = 3600
 
 
 def find() -> bytes | None:
@@ -72,3 +77,44 @@ def _places() -> Iterator[Path]:
     import tempfile
 
     yield Path(tempfile.gettempdir(), "data-gym-cache", key)
+
+
+def obtain(insist: bool = False) -> bool:
+    """Whether the vocabulary is now on this machine.
+
+    Only with `insist` is a recent failure tried again.
+    """
+    if find():
+        return True
+    failure = cache_folder() / "download-failed"
+    with suppress(OSError):
+        if not insist and 0 <= time.time() - failure.stat().st_mtime < _PAUSE_AFTER_FAILURE:
+            return False
+    data = _fetch(os.environ.get("PROJECT_TRANSCRIPT_VOCABULARY_URL") or URL)
+    with suppress(OSError, ProjectorError):
+        if is_genuine(data):
+            keep(data)
+            return True
+        make_private_folder(cache_folder())
+        failure.touch()
+    return False
+
+
+def _fetch(url: str) -> bytes:
+    from http.client import HTTPException
+    from urllib.request import urlopen
+
+    received: list[bytes] = []
+
+    def receive() -> None:
+        with (
+            suppress(OSError, ValueError, HTTPException),
+            urlopen(url, timeout=SECONDS) as response,
+        ):
+            received.append(response.read(MOST_BYTES))
+
+    # A socket's timeout bounds neither a name lookup nor a reply that trickles in.
+    thread = threading.Thread(target=receive, daemon=True)
+    thread.start()
+    thread.join(SECONDS)
+    return received[0] if received else b""

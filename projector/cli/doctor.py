@@ -2,10 +2,10 @@
 
 import typer
 
+from projector.agents.client import Finding
 from projector.cli.options import JsonOption, StoreOption
 from projector.cli.output import say, say_json
 from projector.install.doctor import examine
-from projector.install.findings import Finding
 
 _MARKS = {"ok": ("✓", "green"), "warning": ("!", "yellow"), "problem": ("✗", "red")}
 

@@ -6,10 +6,12 @@ from typing import Annotated
 
 import typer
 
+from projector import agents
 from projector.base import vocabulary
-from projector.base.download import obtain
-from projector.base.files import shown
+from projector.base.files import content_of, shown
+from projector.base.launcher import own_program
 from projector.base.text import plural
+from projector.base.vocabulary import obtain
 from projector.cli.keep import start_keeping
 from projector.cli.options import (
     ClientOption,
@@ -20,8 +22,8 @@ from projector.cli.options import (
     chosen_stores,
 )
 from projector.cli.output import complain, say, say_json
-from projector.install.changes import Change, apply, content_of
-from projector.install.launcher import own_program
+from projector.install.install import Change, apply, installing
+from projector.install.registration import obstacles
 from projector.project.keeping import Reach
 from projector.project.location import chosen_store
 from projector.store.choices import is_kept
@@ -53,11 +55,17 @@ def command(
     as_json: JsonOption = False,
 ) -> None:
     """Register the hook and the skills, and get the vocabulary."""
-    client = checked_agent(agent).client()
-    installation = client.installing(user, own_program(), remount, allow)
-    for line in () if as_json else installation.before:
-        say(line)
-    changes = list(installation.changes)
+    client = checked_agent(agent).client
+    here = agents.here()
+    scope, plugin = client.scope(None if user else here), client.plugin(here)
+    program = own_program()
+    changes = list(installing(client, scope, "" if plugin else program, remount, allow))
+    if plugin and not as_json:
+        say(f"The plugin is on in {shown(plugin)}, and has the hook and the skills.")
+        if user and plugin != scope.hooks:
+            say("That is this project only. For the others, install the plugin in the user scope.")
+    if allow and client.without_allow and not as_json:
+        say(client.without_allow)
     data = vocabulary.read_given(given) if given else vocabulary.find()
     restart = bool(changes) and not as_json
     if data and content_of(vocabulary.own_copy()) != data:
@@ -67,14 +75,18 @@ def command(
         return
     if not data and not obtain(insist=True):
         complain(vocabulary.ESTIMATE_NOTE)
-    obstacles = client.obstacles(remount)
-    for obstacle in obstacles:
+    found = obstacles(client, here, remount)
+    for obstacle in found:
         complain(obstacle)
-    if restart and not obstacles:
-        say(installation.after)
+    if restart and not found:
+        say(client.after_install)
     if keep:
         start_keeping(Reach(chosen_stores(None, user), everywhere=user), is_quiet=as_json)
-    elif not as_json and (lifetime := client.lifetime()) and not is_kept(chosen_store(None), ""):
+    elif (
+        not as_json
+        and (lifetime := client.lifetime(agents.here()))
+        and not is_kept(chosen_store(None), "")
+    ):
         say(
             f"Transcripts expire after {plural(lifetime.days, 'day')}. "
             "`project-transcript keep` stores the agent's findings before they do."

@@ -5,11 +5,12 @@ from typing import Annotated
 
 import typer
 
+from projector.base.budget import Budget
 from projector.cli.options import SESSION_OR_FILE_HELP, JsonOption, StoreOption, count_option
 from projector.cli.output import complain_of_agents, say, say_json, with_progress
 from projector.project.project import Project
 from projector.view.facts import Style
-from projector.view.gather import BUDGET, Room
+from projector.view.gather import BUDGET
 from projector.view.loading import Request, View, load, load_stored, project_of
 
 
@@ -52,8 +53,8 @@ def command(
     if branch and (session or find):
         raise typer.BadParameter("give --branch NAME without SESSION or --find WORDS")
     complain_of_agents()
-    room, style = Room(budget, max_chars), Style(focus, standalone)
-    request = Request(session, project, named_store, room, style, branch)
+    style = Style(focus, standalone)
+    request = Request(session, project, named_store, Budget(budget, max_chars), style, branch)
     here = project_of(request)
     if find:
         view = _best_for(find, here, request)

@@ -12,7 +12,7 @@ from projector.base.text import joined, keep_start, plural
 from projector.cli import options
 from projector.cli.output import Styled, say, say_json, with_progress
 from projector.history.log import Part, journal
-from projector.project.shelves import shelves_of
+from projector.project.discover import synced
 from projector.view.fit import flat
 
 _DAYS = 7
@@ -34,12 +34,14 @@ def command(
 ) -> None:
     """Tell what was done on each day, by default of the last seven."""
     if not since:
-        end = options.selection("", until, "", "", None).until[:10]
-        last = max(date.fromisoformat(end), date(1971, 1, 1)) if end else date.today()
+        end = options.selection("", until, "", "", None).until.date()
+        last = max(end, date(1971, 1, 1)) if until else date.today()
         since = (last - timedelta(days=_DAYS - 1)).isoformat()
     selection = options.selection(since, until, branch, agent, most, zone=None)
     stores = options.chosen_stores(named_store, everywhere)
-    parts = journal(shelves_of(stores, not named_store, with_progress("Projecting")), selection)
+    parts = journal(
+        synced(stores, bool(named_store), with_progress("Projecting"), with_asker=True), selection
+    )
     if as_json:
         say_json([_as_json(part) for part in parts])
     elif not parts:

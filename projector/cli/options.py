@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from projector import agents
-from projector.agents.base import Agent
+from projector.agents import Agent
 from projector.base.errors import ProjectorError
 from projector.project.location import all_stores, chosen_store
 from projector.project.selection import Selection, selected

@@ -40,7 +40,7 @@ def complain(message: str) -> None:
 
 def complain_of_agents() -> None:
     for agent in agents.AGENTS:
-        for problem in agent.problems():
+        for problem in agent.places.problems():
             complain(problem)
 
 

@@ -8,11 +8,11 @@ from typing import Annotated
 import typer
 
 from projector import agents
-from projector.base.download import obtain
 from projector.base.errors import ProjectorError, naming
 from projector.base.settings import Settings
 from projector.base.tokens import TokenCounter
 from projector.base.version import __version__
+from projector.base.vocabulary import obtain
 from projector.cli import summary
 from projector.cli.options import JsonOption, StoreOption, count_option, paths_argument
 from projector.cli.output import complain, complain_of_agents, progress_bar
@@ -53,7 +53,7 @@ def command(
     if not found and not everything:
         raise ProjectorError(f"no sessions in {', '.join(map(str, paths or ()))}")
     if not found:
-        folders = " or ".join(str(agent.places().folder()) for agent in agents.AGENTS)
+        folders = " or ".join(str(agent.places.folder()) for agent in agents.AGENTS)
         complain(f"no sessions in {folders}")
     batch = Batch(named_store, force, revive=force and not everything)
     try:

@@ -11,8 +11,8 @@ from projector.base.text import joined, keep_start
 from projector.cli import options
 from projector.cli.listing import details
 from projector.cli.output import Styled, fitted, say, say_json, with_progress
-from projector.project.catalog import day, short_ids
-from projector.project.shelves import shelves_of
+from projector.project.discover import synced
+from projector.project.names import day, short_ids
 from projector.search.finder import Hit, Search, find
 from projector.search.hits import fields_of, resuming
 from projector.search.matches import LABELS, snippet
@@ -46,15 +46,15 @@ def command(
     if not query and not file:
         raise typer.BadParameter("give WORDS or --file PATH")
     selection = options.selection(since, until, branch, agent, most if as_json else most or _BEST)
-    search = Search(query, file, as_json and not near, selection, 1 if as_json else 3)
+    search = Search(query, file, near or not as_json, selection, 1 if as_json else 3)
     stores = options.chosen_stores(named_store, everywhere)
     progress = with_progress("Indexing")
-    shelves = shelves_of(stores, not named_store, progress)
-    hits = find(shelves, search, progress)
+    projects = synced(stores, bool(named_store), progress)
+    hits = find(projects, search, progress)
     if as_json:
         say_json([fields_of(hit) for hit in hits])
         return
-    ids = short_ids({session for each in shelves for session in each.sessions()})
+    ids = short_ids({session for each in projects for session in each.ids()})
     for hit in hits:
         _describe(hit, ids[hit.header.session], everywhere)
     if not hits:

@@ -6,11 +6,10 @@ from typing import Annotated
 
 import typer
 
-from projector.base.download import obtain
 from projector.base.errors import ProjectorError
 from projector.base.text import keep_start, plural
 from projector.base.tokens import TokenCounter
-from projector.base.vocabulary import ESTIMATE_NOTE
+from projector.base.vocabulary import ESTIMATE_NOTE, obtain
 from projector.cli.listing import say_none
 from projector.cli.options import AllOption, JsonOption, StoreOption, chosen_stores, paths_argument
 from projector.cli.output import Styled, complain, ratio, say, say_json, table, tokens
@@ -124,7 +123,7 @@ def _report(measures: list[Measure], counter: TokenCounter, as_json: bool) -> No
         rows = [
             {
                 "row": kind.name.lower(),
-                "verdict": "drop" if row.verdict.drops else row.verdict.value,
+                "verdict": "drop" if row.treatment.drops else row.treatment.value,
                 "tokens": found[kind],
                 "kept": kept[kind],
             }
@@ -142,7 +141,7 @@ def _report(measures: list[Measure], counter: TokenCounter, as_json: bool) -> No
     lines: list[list[Styled]] = []
     for kind, row in GRID.items():
         if found[kind] or kept[kind]:
-            dropped = row.verdict.drops
+            dropped = row.treatment.drops
             bar = ("░" if dropped else "█") * max(1, round(_BAR * found[kind] / widest))
             share = "dropped" if dropped else tokens(kept[kind], exact)
             lines.append(

@@ -9,6 +9,7 @@ from projector.base.files import shown
 from projector.base.text import plural
 from projector.base.vocabulary import ESTIMATE_NOTE
 from projector.cli.output import complain, ratio, say, say_json, tokens
+from projector.install.registration import has_the_hook
 from projector.store.capture import Result
 from projector.store.index import LARGE_TOKENS
 
@@ -53,7 +54,7 @@ def report_missing_hooks(filled: set[tuple[str, Path]], as_json: bool) -> None:
         without = [
             project
             for project in projects
-            if agent.has_hooks and not agent.client().is_installed(project)
+            if agent.client.has_hooks and not has_the_hook(agent, project)
         ]
         if not without:
             continue

@@ -9,8 +9,8 @@ from projector.cli.options import JsonOption, StoreOption, chosen_stores
 from projector.cli.output import say, say_json, with_progress
 from projector.history.origins import BY_FILES, BY_ID, BY_SUBJECT, spelt
 from projector.history.why import Why, why
-from projector.project.catalog import short_ids
-from projector.project.shelves import shelves_of
+from projector.project.discover import synced
+from projector.project.names import short_ids
 from projector.view.fit import flat
 
 _EVIDENCE = {
@@ -30,12 +30,12 @@ def command(
 ) -> None:
     """Give the prompt that led to a commit, a file's changes or a line."""
     stores = chosen_stores(named_store, everywhere=False)
-    (shelves,) = shelves_of(stores, not named_store, with_progress("Projecting"))
-    changes = why(shelves, target)
+    (project,) = synced(stores, bool(named_store), with_progress("Projecting"), with_asker=True)
+    changes = why(project, target)
     if as_json:
         say_json([answer._asdict() for _, answers in changes for answer in answers])
         return
-    ids = short_ids(shelves.fresh.sessions())
+    ids = short_ids(project.ids())
     for commit, answers in changes:
         if commit:
             day = f" {spelt(commit.authored)[:10]} "

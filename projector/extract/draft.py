@@ -15,6 +15,7 @@ from projector.model.notes import MOST_CHARS, Message, Note, Notes, Speaker, Ste
 from projector.model.notes_merge import with_what_was_lost
 from projector.model.tools import Kind, kind_of
 from projector.shell.shorten import Shortener
+from projector.shell.verdicts import Status, Verdict
 
 _LAST_CALL_CHARS = 200
 _NAMES_A_SECRET = r"password|secret|token|api.?key"
@@ -81,7 +82,7 @@ class Draft:
     def add_shell_input(self, call: Call, action: Action, line: int) -> None:
         self._add(Step(line or self.line, call.tool, call.intent, call.ts, is_typed=True), action)
 
-    def add_outcome(self, outcome: Outcome, action: Action, verdict: str) -> None:
+    def add_outcome(self, outcome: Outcome, action: Action, verdict: Verdict) -> None:
         """`action` has taken the outcome already."""
         note, output = self._by_action.get(id(action)), outcome.output.strip()
         if isinstance(note, Message) and outcome.plan:
@@ -94,7 +95,7 @@ class Draft:
             note.new_names, note.lost_names = names_in(after, before), names_in(before, after)
         elif kind is Kind.COMMAND and isinstance(note, Step):
             note.verdict = verdict
-            if output and action.status not in ("unfinished", "rejected"):
+            if output and action.status not in (Status.UNFINISHED, Status.REJECTED):
                 note_output(note, action.status, output)
             # A line that was left out may label a secret in one that was kept.
             if note.output:

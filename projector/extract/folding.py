@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable
 
-from projector.agents.events import TaskCall, TaskChange, is_open
+from projector.agents.events import TaskCall, TaskChange
 from projector.base.text import ELLIPSIS
-from projector.extract.grid import GRID, Verdict
+from projector.extract.grid import GRID, Treatment
 from projector.model.bundle import DONE_ELSEWHERE, Action, Entry, Prompt, Task
 from projector.model.tools import kind_of
+from projector.shell.verdicts import Status
 
 Identity = tuple[object, ...]
 
@@ -16,7 +17,7 @@ def identity(action: Action) -> Identity:
     # Two commands that were cut to the same text may differ, so one's success must not hide the
     # other's failure. A rejected one never ran, so it must not hide one that did.
     by_status = GRID[kind_of(action.tool)].by_status or ELLIPSIS in action.target
-    status = action.status if by_status or action.status == "rejected" else ""
+    status = action.status if by_status or action.status is Status.REJECTED else ""
     return action.tool, action.target, status, action.commit, action.rewound
 
 
@@ -29,12 +30,12 @@ def fold(entries: Iterable[Entry]) -> list[Entry]:
         if isinstance(entry, Prompt):
             in_turn.clear()
         elif isinstance(entry, Action):
-            verdict, key = GRID[kind_of(entry.tool)].verdict, identity(entry)
-            if verdict is Verdict.ONCE_A_SESSION:
+            treatment, key = GRID[kind_of(entry.tool)].treatment, identity(entry)
+            if treatment is Treatment.ONCE_A_SESSION:
                 if key in in_session:
                     continue
                 in_session.add(key)
-            elif verdict is Verdict.ONCE_A_TURN:
+            elif treatment is Treatment.ONCE_A_TURN:
                 if key in in_turn:
                     earlier_position, earlier = in_turn[key]
                     del folded[earlier_position]
@@ -51,7 +52,7 @@ class TaskEdit:
 
     def __init__(self, call: TaskCall) -> None:
         self.call = call
-        self.status = "unfinished"
+        self.status = Status.UNFINISHED
         self.new_key = ""
         self.rewound = False
 
@@ -59,7 +60,7 @@ class TaskEdit:
 def fold_tasks(edits: Iterable[TaskEdit]) -> list[Task]:
     tasks: dict[str, Task] = {}
     for edit in edits:
-        if edit.rewound or not (edit.status == "" or is_open(edit.status)):
+        if edit.rewound or not (edit.status is Status.OK or edit.status.is_open):
             continue
         if edit.call.replaces:
             tasks.clear()

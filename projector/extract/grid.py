@@ -7,7 +7,7 @@ from projector.base.settings import Settings
 from projector.model.tools import Kind
 
 
-class Verdict(Enum):
+class Treatment(Enum):
     KEEP = "keep"
     ONCE_A_TURN = "keep once a turn"
     ONCE_A_SESSION = "keep once"
@@ -17,12 +17,12 @@ class Verdict(Enum):
 
     @property
     def drops(self) -> bool:
-        return self in (Verdict.DROP, Verdict.NO_ROOM)
+        return self in (Treatment.DROP, Treatment.NO_ROOM)
 
 
 class Row(NamedTuple):
     label: str
-    verdict: Verdict
+    treatment: Treatment
     chars: int = 0
     # Repeats fold only if they ended alike. A rejected edit is not an edit, but a command has only
     # its last outcome.
@@ -33,21 +33,22 @@ Grid = dict[Kind, Row]
 
 # fmt: off
 GRID: Grid = {
-    Kind.PROMPT:       Row("what the person typed",    Verdict.KEEP,           500),
-    Kind.READ:         Row("files read",               Verdict.ONCE_A_SESSION, 400, by_status=True),
-    Kind.CHANGE:       Row("files changed",            Verdict.ONCE_A_TURN,    400, by_status=True),
-    Kind.COMMAND:      Row("shell commands",           Verdict.ONCE_A_TURN,    200),
-    Kind.AGENT:        Row("subagent calls",           Verdict.ONCE_A_TURN,    120, by_status=True),
-    Kind.PLAN:         Row("plans",                    Verdict.ONCE_A_TURN,    120, by_status=True),
-    Kind.TOOL:         Row("searches and other tools", Verdict.ONCE_A_TURN,    120, by_status=True),
-    Kind.TASKS:        Row("task list calls",          Verdict.FOLD,           200),
-    Kind.RESULT:       Row("tool results and images",  Verdict.NO_ROOM),
-    Kind.CONTENT:      Row("written contents",         Verdict.NO_ROOM),
-    Kind.REPLY:        Row("replies and reasoning",    Verdict.NO_ROOM),
-    Kind.SUMMARY:      Row("compaction summaries",     Verdict.NO_ROOM),
-    Kind.SUBAGENT:     Row("inside subagents",         Verdict.NO_ROOM),
-    Kind.MACHINE:      Row("machine text",             Verdict.NO_ROOM),
-    Kind.HOUSEKEEPING: Row("housekeeping",             Verdict.DROP,           120),
+    # kind                 label                       treatment                 chars by_status
+    Kind.PROMPT:       Row("what the person typed",    Treatment.KEEP,           500),
+    Kind.READ:         Row("files read",               Treatment.ONCE_A_SESSION, 400, True),
+    Kind.CHANGE:       Row("files changed",            Treatment.ONCE_A_TURN,    400, True),
+    Kind.COMMAND:      Row("shell commands",           Treatment.ONCE_A_TURN,    200),
+    Kind.AGENT:        Row("subagent calls",           Treatment.ONCE_A_TURN,    120, True),
+    Kind.PLAN:         Row("plans",                    Treatment.ONCE_A_TURN,    120, True),
+    Kind.TOOL:         Row("searches and other tools", Treatment.ONCE_A_TURN,    120, True),
+    Kind.TASKS:        Row("task list calls",          Treatment.FOLD,           200),
+    Kind.RESULT:       Row("tool results and images",  Treatment.NO_ROOM),
+    Kind.CONTENT:      Row("written contents",         Treatment.NO_ROOM),
+    Kind.REPLY:        Row("replies and reasoning",    Treatment.NO_ROOM),
+    Kind.SUMMARY:      Row("compaction summaries",     Treatment.NO_ROOM),
+    Kind.SUBAGENT:     Row("inside subagents",         Treatment.NO_ROOM),
+    Kind.MACHINE:      Row("machine text",             Treatment.NO_ROOM),
+    Kind.HOUSEKEEPING: Row("housekeeping",             Treatment.DROP,           120),
 }
 # fmt: on
 

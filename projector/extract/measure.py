@@ -5,7 +5,7 @@ from collections import Counter
 from typing import Any, BinaryIO, NamedTuple, cast
 
 from projector.agents.events import Event, Passage
-from projector.agents.protocol import Transcript
+from projector.agents.places import Transcript
 from projector.base.errors import naming
 from projector.base.settings import Settings
 from projector.base.tokens import TokenCounter

@@ -28,6 +28,7 @@ from projector.model.bundle import (
     name_every_branch,
 )
 from projector.model.tools import Kind, kind_of
+from projector.shell.verdicts import Status
 
 _MOST_CANDIDATES = 200
 # Where a prompt may stop being whole: a mask, our cut, or a shell hook's cut.
@@ -48,7 +49,7 @@ class _Turn:
         for entry in self.body:
             if isinstance(entry, Compaction):
                 weight += 1
-            elif entry.status == "unfinished":
+            elif entry.status is Status.UNFINISHED:
                 weight += entry.count - 1
             else:
                 weight += entry.count
@@ -266,11 +267,11 @@ def _union(old: Body, new: Body, is_later: bool) -> Body:
     for entry in new:
         twin = known.get(_key(entry))
         if isinstance(entry, Action):
-            twin = twin or known.get(identity(replace(entry, status="unfinished", commit="")))
+            twin = twin or known.get(identity(replace(entry, status=Status.UNFINISHED, commit="")))
             if is_later and isinstance(twin, Action):
                 _take_outcome(twin, entry)
                 twin.count = max(twin.count, entry.count)
-            elif entry.status == "unfinished" and not is_later:
+            elif entry.status is Status.UNFINISHED and not is_later:
                 continue
         if twin is None:
             body.append(entry)

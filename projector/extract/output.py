@@ -3,12 +3,11 @@
 import re
 
 from projector.base.text import ELLIPSIS, inert, joined, one_line
-from projector.model.bundle import FAILED, UNTOLD
 from projector.model.notes import Step
 from projector.shell import git_output, programs, totals
 from projector.shell.effects import Effect
 from projector.shell.parts import Part, parts_of
-from projector.shell.verdicts import is_whole_status
+from projector.shell.verdicts import Status, Verdict, is_whole_status
 
 _LONGEST_OUTPUT = 64_000
 _LONGEST_LINE = 1000  # a longer one is data
@@ -22,7 +21,7 @@ _ERROR = r"""(?x)
 """
 
 
-def note_output(step: Step, status: str, output: str) -> None:
+def note_output(step: Step, status: Status, output: str) -> None:
     if len(output) > _LONGEST_OUTPUT:
         output = output[-_LONGEST_OUTPUT:].partition("\n")[2]
     parts = parts_of(step.target)
@@ -31,7 +30,7 @@ def note_output(step: Step, status: str, output: str) -> None:
     if not status and Effect.CHECKS not in effects and _is_a_record(parts, output):
         lines = [*map(one_line, inert(f"{output}\n"[:_RECORD_CHARS]).split("\n")[:-1])]
         step.output = "\n".join(line for line in lines if " " in line and len(line) < _LONGEST_LINE)
-    if not effects and not is_a_status and status != "failed":
+    if not effects and not is_a_status and status is not Status.FAILED:
         return
     output = inert(output)
     if is_a_status:
@@ -43,9 +42,9 @@ def note_output(step: Step, status: str, output: str) -> None:
         step.push_line = one_line(git_output.push_line(output)[0])
     if re.search(r"\b(?:pr|mr) create\b", step.target) and "already exists" not in output:
         step.pull_request = git_output.pull_request_in(output)
-    has_trouble = status == "failed" or step.verdict in (FAILED, UNTOLD)
+    has_trouble = status is Status.FAILED or step.verdict in (Verdict.FAILED, Verdict.UNTOLD)
     if Effect.CHECKS in effects or (has_trouble and not step.output):
-        ends_aside = bool(effects) and status != "failed" and _ends_by_looking(parts)
+        ends_aside = bool(effects) and status is not Status.FAILED and _ends_by_looking(parts)
         lines = _telling_lines(output, Effect.CHECKS in effects, has_trouble)
         step.output = "\n".join(lines if lines or ends_aside else _last_line(output))
 

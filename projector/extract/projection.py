@@ -5,11 +5,10 @@ from collections.abc import Callable
 from typing import BinaryIO, NamedTuple
 
 from projector import agents
-from projector.agents.events import Event
-from projector.agents.events import Session as Summary
+from projector.agents.events import About, Event
 from projector.agents.jsonl.fields import to_seconds
 from projector.agents.jsonl.lines import NO_DEADLINE
-from projector.agents.protocol import Transcript
+from projector.agents.places import Transcript
 from projector.agents.stream import Stream
 from projector.base.errors import NotASession, ProjectorError, naming
 from projector.base.settings import Settings
@@ -128,7 +127,7 @@ def _is_empty(bundle: Bundle) -> bool:
 
 
 def _header(
-    session: Summary, timeline: Timeline, bundle: Bundle, gate: Gate, transcript: Transcript | None
+    session: About, timeline: Timeline, bundle: Bundle, gate: Gate, transcript: Transcript | None
 ) -> Header:
     if not is_safe_id(session.id):
         raise ProjectorError(

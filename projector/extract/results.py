@@ -2,19 +2,57 @@
 
 import re
 
-from projector.agents.events import Call, Outcome
+from projector.agents.events import Call, OnBranch, Outcome
 from projector.base.paths import is_inside, relative, resolved
 from projector.base.text import inert
-from projector.extract.branches import Branches
-from projector.model.bundle import FAILED, PASSED, UNTOLD, Action
+from projector.extract.grid import NAME_CHARS
+from projector.masking.gate import Gate
+from projector.model.bundle import Action, Prompt
 from projector.model.tools import Kind
 from projector.shell import git_output
 from projector.shell.effects import Effect
 from projector.shell.parts import Part, parts_of
-from projector.shell.verdicts import DECISIVE, verdict_of
+from projector.shell.verdicts import DECISIVE, Status, Verdict, verdict_of
 
 OPENS_A_PULL_REQUEST = r"create_(?:pull|merge)_request$"
 _OUTPUT_CHARS = 64_000
+
+
+class Branches:
+    """Gives each turn its branch: the one that it ended on, or the one that it left its work on.
+
+    An edit that is not committed follows a checkout, and a commit does not. So a turn that starts a
+    branch belongs to it, and so does one that commits there and then goes back to another.
+    """
+
+    def __init__(self, gate: Gate) -> None:
+        self._gate = gate
+        self._current = ""
+        self._is_recorded = False  # all along by the client, which then knows better than git
+        self._prompt = Prompt()
+        self._committed_on = ""  # in this turn, with no edit since
+
+    def note_record(self, event: OnBranch) -> None:
+        """It may be the next prompt's record, so the turn is not moved yet."""
+        self._current = self._gate.line(event.name, NAME_CHARS)
+        self._is_recorded = not event.is_only_first
+
+    def note_prompt(self, prompt: Prompt) -> None:
+        self._prompt, self._committed_on = prompt, ""
+        prompt.branch = self._current
+
+    def note_call(self, is_edit: bool) -> None:
+        if is_edit:
+            self._committed_on = ""
+        self._prompt.branch = self._committed_on or self._current
+
+    def note_result(self, named: str, committed_on: str) -> None:
+        """Both are as git printed them, if it did."""
+        if named and not self._is_recorded:
+            self._current = self._gate.line(named, NAME_CHARS)
+        if committed_on:
+            self._committed_on = self._gate.line(committed_on, NAME_CHARS)
+        self._prompt.branch = self._committed_on or self._current
 
 
 class Results:
@@ -27,14 +65,14 @@ class Results:
     def is_awaited(call: Call) -> bool:
         return call.kind is Kind.COMMAND or re.search(OPENS_A_PULL_REQUEST, call.tool) is not None
 
-    def take(self, call: Call, action: Action, outcome: Outcome, home: str) -> str:
+    def take(self, call: Call, action: Action, outcome: Outcome, home: str) -> Verdict:
         """`action` has its status already. Returns the verdict, which a bundle may leave out."""
         output = inert(outcome.output[-_OUTPUT_CHARS:])
-        if action.status not in ("", "failed", "unknown"):
-            return ""
+        if action.status not in (Status.OK, Status.FAILED, Status.UNKNOWN):
+            return Verdict.NONE
         if call.kind is not Kind.COMMAND:
             self.pull_request = git_output.pull_request_in(output) or self.pull_request
-            return ""
+            return Verdict.NONE
         parts = parts_of(call.intent)
         folders = [_place(part, call, home) for part in parts if part.words[0] == "git"]
         named = committed_on = ""
@@ -50,17 +88,21 @@ class Results:
             if lines and not action.folder:
                 committed_on = lines[-1].groupdict().get("branch", "")
         self._branches.note_result(named, "" if committed_on == "detached" else committed_on)
-        verdict = verdict_of(call.intent, action.status, output) if outcome.has_run else UNTOLD
+        verdict = (
+            verdict_of(call.intent, action.status, output) if outcome.has_run else Verdict.UNTOLD
+        )
         is_decisive = any(part.effect in DECISIVE for part in parts)
-        action.verdict = verdict if _is_worth_storing(verdict, action, is_decisive) else ""
+        action.verdict = (
+            verdict if _is_worth_storing(verdict, action, is_decisive) else Verdict.NONE
+        )
         return verdict
 
 
-def _is_worth_storing(verdict: str, action: Action, is_decisive: bool) -> bool:
+def _is_worth_storing(verdict: Verdict, action: Action, is_decisive: bool) -> bool:
     """With no verdict, a view says only that a command failed, if its status does."""
-    if action.status == "failed":
-        return verdict != FAILED
-    return is_decisive or verdict not in (PASSED, UNTOLD)
+    if action.status is Status.FAILED:
+        return verdict is not Verdict.FAILED
+    return is_decisive or verdict not in (Verdict.PASSED, Verdict.UNTOLD)
 
 
 def _starts_a_repository(parts: tuple[Part, ...]) -> bool:

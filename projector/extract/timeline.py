@@ -23,18 +23,15 @@ from projector.agents.events import (
     TaskChange,
     Typed,
     Withdrawn,
-    is_open,
 )
 from projector.base.paths import relative
 from projector.base.text import split_preamble, title_of
-from projector.extract.branches import Branches
 from projector.extract.folding import TaskEdit, fold, fold_tasks
 from projector.extract.grid import NAME_CHARS, PATH_CHARS, Grid
-from projector.extract.results import Results
+from projector.extract.results import Branches, Results
 from projector.masking.gate import Gate
 from projector.model.bundle import (
     ANSWER_SIGN,
-    FAILED,
     Action,
     Bundle,
     Compaction,
@@ -46,6 +43,7 @@ from projector.model.bundle import (
 from projector.model.bundle_codec import change_texts
 from projector.model.tools import Kind, kind_of
 from projector.shell.shorten import Shortener, ends_in_trimming
+from projector.shell.verdicts import Status, Verdict
 
 if TYPE_CHECKING:
     from projector.extract.draft import Draft
@@ -129,7 +127,7 @@ class Timeline:
     def plan(self) -> tuple[str, str]:
         """The title and the file of the last plan that was not turned down."""
         for item, title, file in reversed(self._plans):
-            was_accepted = isinstance(item, Prompt) or item.status in ("", "unfinished")
+            was_accepted = isinstance(item, Prompt) or item.status in (Status.OK, Status.UNFINISHED)
             if was_accepted and not item.rewound:
                 return title, file
         return "", ""
@@ -142,7 +140,7 @@ class Timeline:
 
     def _add_prompt(self, typed: Typed) -> None:
         gate, row, text = self._gate, self._grid[typed.kind], typed.text
-        if row.verdict.drops:
+        if row.treatment.drops:
             return
         if self._draft:
             self._draft.add_prompt(typed)
@@ -177,12 +175,12 @@ class Timeline:
         return f"{opening}{closing}\n{words}"
 
     def _add_call(self, call: Call) -> None:
-        if self._grid[call.kind].verdict.drops:
+        if self._grid[call.kind].treatment.drops:
             return
         tool, target = self._gate.line(call.tool, NAME_CHARS), self._target(call)
         if self._is_replay(call.id, tool, target):
             return
-        action = Action(tool=sys.intern(tool), target=sys.intern(target), status="unfinished")
+        action = Action(tool=sys.intern(tool), target=sys.intern(target), status=Status.UNFINISHED)
         if call.kind is Kind.COMMAND and self._shortens:
             self._guard_failure(call, action)
         if self.results.is_awaited(call):
@@ -209,7 +207,7 @@ class Timeline:
             self._unpiped[action.target] = action
             return
         earlier = self._unpiped.get(action.target)
-        if earlier and earlier.status == "failed":
+        if earlier and earlier.status is Status.FAILED:
             action.target = self._target(call, keep_pipes=True)
 
     def _target(self, call: Call, keep_pipes: bool = False) -> str:
@@ -235,7 +233,7 @@ class Timeline:
 
     def _add_task_call(self, call: TaskCall) -> None:
         gate, row = self._gate, self._grid[Kind.TASKS]
-        if row.verdict.drops:
+        if row.treatment.drops:
             return
         changes = []
         for key, text, status in call.changes:
@@ -265,7 +263,7 @@ class Timeline:
             if len(self._early) > _MOST_EARLY_OUTCOMES:
                 del self._early[next(iter(self._early))]
             return
-        is_news = is_open(item.status)
+        is_news = item.status.is_open
         if is_news:
             item.status = outcome.status
         if isinstance(item, Action):
@@ -276,12 +274,12 @@ class Timeline:
             self._await_outcome(outcome.job, item)
 
     def _take_result(self, action: Action, outcome: Outcome) -> None:
-        verdict = ""
+        verdict = Verdict.NONE
         if call := self._awaited.get(id(action)):
             verdict = self.results.take(call, action, outcome, self.cwd)
             action.folder = action.folder and self._gate.line(action.folder, NAME_CHARS)
             # One that ended in the background may have its output looked at later.
-            if not is_open(action.status) and (outcome.output or outcome.id == call.id):
+            if not action.status.is_open and (outcome.output or outcome.id == call.id):
                 del self._awaited[id(action)]
         if self._draft and (call or kind_of(action.tool) is not Kind.COMMAND):
             self._draft.add_outcome(outcome, action, verdict)
@@ -298,6 +296,8 @@ class Timeline:
             self._draft.add_shell_input(call, action, prompt.line)
         self._take_result(action, outcome)
         self._awaited.pop(id(action), None)
-        prompt.verdict = action.verdict or (FAILED if action.status == "failed" else "")
+        prompt.verdict = action.verdict or (
+            Verdict.FAILED if action.status is Status.FAILED else Verdict.NONE
+        )
         if not action.folder:
             prompt.commit, prompt.commits = action.commit, action.commits

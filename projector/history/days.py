@@ -8,12 +8,11 @@ from datetime import datetime
 from projector.base.text import keep_start, one_line, split_preamble, title_of
 from projector.model.bundle import DONE_ELSEWHERE, Bundle, Prompt, branches_of
 from projector.model.notes import Notes, Step
+from projector.model.session import Session
 from projector.shell.effects import Effect
 from projector.view.commands import brief, commands_run, effects, has_failed
 from projector.view.fates import commits_here, is_edit
 from projector.view.milestones import is_confirmed, subjects_in
-from projector.view.steps import steps_of
-from projector.view.story import positions_of
 
 _ASKED_CHARS = 140
 _COMMAND_CHARS = 100
@@ -46,12 +45,12 @@ def local_date(time: str) -> str:
         return ""
 
 
-def days_of(
-    bundle: Bundle, notes: Notes | None, is_wanted: Callable[[str, str], bool]
-) -> Iterator[Day]:
+def days_of(session: Session, is_wanted: Callable[[str, str], bool]) -> Iterator[Day]:
     """`is_wanted` takes a turn's time and its branch."""
+    bundle, notes = session.bundle, session.notes
     header, prompts = bundle.header, bundle.prompts
-    positions, branches = positions_of(prompts), branches_of(bundle) or [header.branch]
+    positions = [turn.position for turn in session.turns]
+    branches = branches_of(bundle) or [header.branch]
     times = [prompt.ts or header.ts for prompt in prompts] or [header.ts]
     days: dict[str, Day] = {}
     by_turn: dict[int, Day] = {}
@@ -61,7 +60,7 @@ def days_of(
             day.branches += [branch] if branch not in ("", "HEAD", *day.branches) else []
             day.asked += _asked(prompts[turn]) if prompts else []
     steps: dict[str, list[Step]] = {date: [] for date in days}
-    for step in steps_of(bundle, notes) if days else ():
+    for step in session.steps if days else ():
         if own := by_turn.get(max(0, bisect_right(positions, step.line) - 1)):
             steps[own.date].append(step)
     for day in days.values():

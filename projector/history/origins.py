@@ -5,24 +5,23 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
-from functools import cached_property
+from functools import partial
 from itertools import groupby
-from pathlib import Path
 from typing import NamedTuple
 
-from projector.base.commits import Commit, last_authored
+from projector import agents
+from projector.base import git
 from projector.base.errors import ProjectorError
-from projector.base.files import read_if_plain
+from projector.base.git import Commit
 from projector.base.paths import absolute, is_inside
 from projector.base.text import ELLIPSIS, one_line
-from projector.history.stories import IN_A_WORKTREE, prompt_behind
+from projector.history.stories import prompt_behind
 from projector.model.bundle import Action, Bundle, Prompt, commits_of
-from projector.model.bundle_codec import encode, to_json
 from projector.model.tools import Kind, kind_of
-from projector.project.fresh import FreshStore
+from projector.project.project import Project
 from projector.shell.effects import Effect
 from projector.shell.parts import parts_of
-from projector.store.spans import Span, spans
+from projector.shell.verdicts import Status
 
 BY_ID, BY_SUBJECT, BY_FILES = "id", "subject", "files"
 _SKEW_SECONDS = 120  # between git's clock and the transcript's
@@ -60,37 +59,21 @@ def spelt(seconds: float) -> str:
 class Record:
     """A store's bundles. Only those whose bytes have a sought text are decoded."""
 
-    def __init__(self, fresh: FreshStore, root: Path) -> None:
-        self._fresh, self._root = fresh, root
+    def __init__(self, project: Project, repository: git.Repository) -> None:
+        self._project, self._repository = project, repository
         self._bundles: dict[str, Bundle] = {}
 
-    @cached_property
-    def _spans(self) -> list[Span]:
-        """The latest first."""
-        store, unsaved = self._fresh.store, self._fresh.unsaved()
-        found = [each for each in spans(store, store.marks()) if each.session not in unsaved]
-        for header in (self._fresh.stored(session).header for session in unsaved):
-            found.append(Span(header.end or header.ts, header.session, header.ts))
-        return sorted(found, reverse=True)
-
-    def _has_any(self, session: str, needles: set[bytes]) -> bool:
-        if session in self._fresh.unsaved():
-            data = encode(self._fresh.stored(session))
-        else:
-            data = read_if_plain(self._fresh.store.path(session))
-        return any(needle in data for needle in needles)
-
     def _holding(self, texts: Sequence[str], since: str = "", until: str = "~") -> Iterator[Bundle]:
-        needles = {to_json(text)[1:-1].encode("utf-8", "replace") for text in texts}
         count = 0
-        for end, session, start in self._spans:
-            if end < since or count == _MOST_SESSIONS:
+        for session, start, end in self._project.spans():
+            if end.isoformat() < since or count == _MOST_SESSIONS:
                 return
-            if start[:19] <= until and self._has_any(session, needles):
+            mentions = partial(self._project.mentions, session)
+            if start.isoformat()[:19] <= until and any(map(mentions, texts)):
                 count += 1
                 with suppress(ProjectorError):
                     if session not in self._bundles:
-                        self._bundles[session] = self._fresh.stored(session)
+                        self._bundles[session] = self._project.bundle(session)
                     yield self._bundles[session]
 
     def of_commit(self, commit: Commit, focus: Sequence[str] = ()) -> list[Origin]:
@@ -134,7 +117,7 @@ class Record:
         """Who last edited them since they were as `base` has them, and by that time."""
         oldest = time - _OLDEST_SECONDS if time else 0
         until = spelt(time) if time else "~"
-        before = last_authored(self._root, base, files, oldest) if files else {}
+        before = self._repository.last_authored(base, files, oldest) if files else {}
         since = {file: spelt(before.get(file, oldest)) for file in files}
         names = [file.rpartition("/")[2] for file in files]
         bundles = list(self._holding(names, min(since.values(), default="~"), until))
@@ -185,7 +168,7 @@ def _command(call: _Call) -> str:
     entry = call.entry
     if isinstance(entry, Prompt):
         return entry.prompt if entry.via == "shell" else ""
-    has_run = kind_of(entry.tool) is Kind.COMMAND and entry.status != "rejected"
+    has_run = kind_of(entry.tool) is Kind.COMMAND and entry.status is not Status.REJECTED
     return entry.target if has_run else ""
 
 
@@ -230,7 +213,7 @@ def _edits_by_commands(bundle: Bundle, files: Sequence[str]) -> Iterator[tuple[_
 
 def _is_that_file(path: str, file: str, cwd: str) -> bool:
     """The session may have run on another machine, in a subfolder, or in another worktree."""
-    path, cwd = (re.sub(IN_A_WORKTREE, "", f"{each}/").rstrip("/") for each in (path, cwd))
+    path, cwd = (agents.outside_worktrees(each).rstrip("/") for each in (path, cwd))
     if not f"/{path}".endswith(f"/{file}"):
         return False
     top = path.removesuffix(file).rstrip("/")

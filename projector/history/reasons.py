@@ -5,7 +5,7 @@ import re
 from projector.base.words import terms_of
 from projector.history.origins import Origin
 from projector.model.notes import Speaker
-from projector.project.reading import Reading
+from projector.model.session import Session
 from projector.view.retractions import Retractions
 from projector.view.salience import Quote, quotes_of
 
@@ -16,13 +16,13 @@ _BY_A_REASON = 2  # words in common that it counts as
 _LEAST_WORTH = 2
 
 
-def reason_for(origin: Origin, reading: Reading, subject: str) -> tuple[int, str]:
+def reason_for(origin: Origin, session: Session, subject: str) -> tuple[int, str]:
     """Its line, and the sentence, from the request to the end of the turn that made the change."""
-    if not reading.notes or not origin.prompt or not origin.turn or not origin.prompt.line:
+    if not session.notes or not origin.prompt or not origin.turn or not origin.prompt.line:
         return 0, ""
-    later = [prompt.line for prompt in reading.bundle.prompts if prompt.line > origin.turn.line]
+    later = [prompt.line for prompt in session.bundle.prompts if prompt.line > origin.turn.line]
     start, end = origin.prompt.line, min(later, default=1 << 60)
-    said = [each for each in reading.notes.of(Speaker.AGENT) if start < each.line < end]
+    said = [each for each in session.notes.of(Speaker.AGENT) if start < each.line < end]
     quotes = quotes_of(said, set())
     about, retractions = terms_of(subject or origin.prompt.prompt), Retractions(quotes)
 

@@ -4,10 +4,11 @@ import os
 import re
 from fnmatch import fnmatchcase
 
+from projector import agents
 from projector.base.paths import absolute
 from projector.base.text import ELLIPSIS
 from projector.model.bundle import Prompt
-from projector.project.labels import is_telling
+from projector.project.names import is_telling
 from projector.search.documents import REMARKS, Line, Source, lines_in
 from projector.shell.parts import parts_of
 
@@ -17,7 +18,6 @@ _REPLACES = r"--amend|git reset (?:--\w+ )?HEAD[~^]"
 _MOST_PROMPTS = 3
 _MOST_LOOKED_BACK = 6  # prompts
 _MOST_CHANGES = 200
-IN_A_WORKTREE = r"/\.claude/worktrees/[^/]+(?=/)"
 _EVERYTHING = r"\.|-[a-z]*[aAu][a-z]*|--all|--update|.*[*$].*"  # as in `add .` and `commit -am`
 
 
@@ -39,7 +39,7 @@ class FileQuery:
         whole, inside = _rooted(absolute(target, cwd)), _rooted(target)
         if whole.endswith(f"/{self._path}") or f"/{self._path}/" in inside:
             return True
-        for path in (whole, re.sub(IN_A_WORKTREE, "", whole)):
+        for path in (whole, agents.outside_worktrees(whole)):
             if path == self._resolved or path.startswith(f"{self._resolved}/"):
                 return True
         if not self._is_glob:

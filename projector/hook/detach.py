@@ -31,7 +31,7 @@ def _work(module: str, job: Job, limit: float, pipe: int) -> None:
     try:
         import faulthandler
 
-        from projector.hook.deaths import watched
+        from projector.hook.log import watched
 
         try:
             report = os.open(data_folder() / TIMEOUT_FILE, os.O_WRONLY | os.O_CREAT, 0o600)

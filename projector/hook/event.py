@@ -57,3 +57,12 @@ def _read_in_a_thread(seconds: float) -> bytes:
     reader.start()
     reader.join(max(0, seconds))
     return received[0] if received else b""
+
+
+def option(arguments: list[str], name: str) -> str:
+    for word, following in zip(arguments, [*arguments[1:], ""], strict=False):
+        if word.startswith(f"{name}="):
+            return word.removeprefix(f"{name}=")
+        if word == name:
+            return following
+    return ""

@@ -1,8 +1,11 @@
 """When a session starts, put the view of the work so far into the new context."""
 
+import json
+
 from projector import agents
-from projector.agents.base import HookEvent
+from projector.agents.client import START, HookEvent
 from projector.agents.lookup import find_transcript
+from projector.base.budget import Budget
 from projector.base.text import keep_start
 from projector.base.tokens import TokenCounter
 from projector.project import terminals
@@ -10,7 +13,6 @@ from projector.project.latest import last_of, was_cleared_here
 from projector.project.names import short_ids
 from projector.project.project import Project
 from projector.store.store import Store
-from projector.view.gather import Room
 from projector.view.loading import Request, load_stored
 
 _A_GUESS = "{} does not tell which session was cleared, so this is the project's last one."
@@ -18,9 +20,11 @@ _A_GUESS = "{} does not tell which session was cleared, so this is the project's
 
 def remount(event: HookEvent, store: Store, deadline: float) -> bytes:
     agent, counter = agents.called(event["agent"]), TokenCounter()
-    project, client = Project(store, counter, deadline), agent.client()
+    project, limits = Project(store, counter, deadline), agent.client.remount
+    if limits is None:
+        return b""
     session, path, remarks = event["session"], event["transcript"], []
-    if event["cause"] == "clear" and not client.REMOUNT.names_its_terminal:
+    if event["cause"] == "clear" and not limits.names_its_terminal:
         session, path = last_of(agent, project, session), ""
         remarks.append(_A_GUESS.format(agent.title))
     elif event["cause"] == "clear":
@@ -31,9 +35,11 @@ def remount(event: HookEvent, store: Store, deadline: float) -> bytes:
     project.sync([find_transcript(session, path)], only={session})
     if session not in project.ids():
         return b""
-    room = Room(chars=client.REMOUNT.chars, utf8_bytes=client.REMOUNT.utf8_bytes)
-    header, view = load_stored(project, session, Request(room=room), remarks)
+    budget = Budget(chars=limits.chars, utf8_bytes=limits.utf8_bytes)
+    header, view = load_stored(project, session, Request(budget=budget), remarks)
     name = short_ids(project.ids())[session]
     size = f"{'' if counter.is_exact else '~'}{counter.text(view):,} tokens"
     about = keep_start(project.label(header), 60)
-    return client.remounting(view, f"Remounted session {name} ({size}): {about}")
+    context = {"hookEventName": START, "additionalContext": view}
+    message = f"Remounted session {name} ({size}): {about}"
+    return json.dumps({"hookSpecificOutput": context, "systemMessage": message}).encode() + b"\n"

@@ -1,18 +1,17 @@
 """The hook as the client sees it: it notes the event, starts a child, and waits only a little.
 
 It exits 0 whatever happens, and prints only a remount. On PreCompact, any output would go into the
-compaction request, and exit 2 would block it. The client waits for every import here, so there are
-few, and all are of the standard library or as light.
+compaction request, and exit 2 would block it. The client waits for every import here.
 """
 
 import gc
 import os
 
 from projector import agents
-from projector.agents.base import START, Fields, HookEvent
+from projector.agents.client import START, Fields, HookEvent
 from projector.base.errors import ProjectorError
 from projector.hook import detach, log
-from projector.hook.event import read_event
+from projector.hook.event import option, read_event
 from projector.project import terminals
 
 WAIT_SECONDS = 25.0
@@ -36,7 +35,7 @@ def run(arguments: list[str]) -> None:
 
 def _start(arguments: list[str]) -> bytes:
     log.note_run()
-    event = noted_event(read_event(), option(arguments, "--agent"))
+    event = _noted_event(read_event(), option(arguments, "--agent"))
     store = option(arguments, "--store")
     job = event | {"store": os.path.abspath(os.path.expanduser(store)) if store else ""}
     if event["name"] != START:
@@ -47,25 +46,16 @@ def _start(arguments: list[str]) -> bytes:
     return detach.run("projector.hook.work", job, REMOUNT_WAIT_SECONDS, is_only_for_output=True)
 
 
-def noted_event(fields: Fields, name: str = "") -> HookEvent:
+def _noted_event(fields: Fields, name: str = "") -> HookEvent:
     """A /clear is noted at once, since the next session may start before the child does."""
-    senders = (agent for agent in agents.AGENTS if agent.has_sent(fields))
+    senders = (agent for agent in agents.AGENTS if agent.client.has_sent(fields))
     agent = agents.called(name) if name else next(senders)
-    event = agent.event(fields) | {"agent": agent.name}
+    event = agent.client.event(fields) | {"agent": agent.name}
     if event["name"] != START and event["cause"] == "clear":
         terminals.note_clear(
             event["terminal"], event["session"], event["transcript"], event["folder"]
         )
     return event
-
-
-def option(arguments: list[str], name: str) -> str:
-    for word, following in zip(arguments, [*arguments[1:], ""], strict=False):
-        if word.startswith(f"{name}="):
-            return word.removeprefix(f"{name}=")
-        if word == name:
-            return following
-    return ""
 
 
 def _seconds(given: str) -> float:

@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from projector import agents
-from projector.agents.base import COMPACTION, START, HookEvent
+from projector.agents.client import COMPACTION, START, HookEvent
 from projector.agents.lookup import find_transcript
 from projector.base.errors import ProjectorError, explain
 from projector.base.files import data_folder, locked, make_private_folder
@@ -33,7 +33,7 @@ def main(event: HookEvent) -> bytes:
     name = event["name"]
     try:
         named = Path(event["store"]) if event["store"] else None
-        folder = agents.called(event["agent"]).places().project_at(Path(event["folder"]))
+        folder = agents.called(event["agent"]).places.project_at(Path(event["folder"]))
         store = chosen_store(named, hook_project(folder))
         gate = store.gate
         if name == START:

@@ -7,18 +7,19 @@ from contextlib import closing
 from pathlib import Path
 
 from projector import agents
+from projector.agents.client import Finding, Lifetime
 from projector.agents.lookup import transcripts_of
-from projector.agents.protocol import Lifetime, Transcript
+from projector.agents.places import Transcript
 from projector.base import vocabulary
-from projector.base.download import obtain
 from projector.base.errors import ProjectorError
 from projector.base.files import data_folder, read_if_plain
 from projector.base.text import plural
+from projector.base.vocabulary import obtain
 from projector.extract.projection import project_file
 from projector.hook import log
-from projector.hook.deaths import last_death
 from projector.hook.detach import TIMEOUT_FILE
-from projector.install.findings import Finding
+from projector.hook.log import last_crash
+from projector.install.registration import check_client, has_the_hook
 from projector.masking.gate import Gate
 from projector.model.bundle import short_id
 from projector.model.bundle_codec import NotABundle, decode
@@ -36,9 +37,11 @@ _RESCUE = "run `project-transcript --all`"
 
 
 def examine(named_store: Path | None) -> list[Finding]:
-    clients = [agent.client() for agent in reversed(agents.AGENTS)]
-    is_needed = not any(client.is_installed() for client in clients)
-    findings = [finding for client in clients for finding in client.findings(is_needed)]
+    here = agents.here()
+    findings: list[Finding] = []
+    is_needed = not any(has_the_hook(agent, here) for agent in agents.AGENTS)
+    for agent in reversed(agents.AGENTS):
+        findings += check_client(agent, here, is_needed)
     findings += [*check_vocabulary(), *check_search(), *check_runs()]
     gate = Gate()
     try:
@@ -79,7 +82,7 @@ def check_runs() -> Iterator[Finding]:
         yield Finding("last run", "warning", "the hook has never run", fix)
         return
     ran = log.last_run_file().stat().st_mtime
-    died = last_death()
+    died = last_crash()
     timeout = data_folder() / TIMEOUT_FILE
     if died is None:
         yield Finding("last run", "ok", log.time_text(ran))
@@ -102,8 +105,8 @@ def check_sessions(store: Store) -> Iterator[Finding]:
     handled = {*store.files(), *store.forgotten(), *agents.asking()}
     missing = [each for each in own_transcripts(store) if each.session not in handled]
     missing = [each for each in missing if belongs(each, store) and _has_content(each, store)]
-    lifetimes = {agent.name: agent.client().lifetime() for agent in agents.AGENTS}
-    expiring = [each for each in missing if _expires_soon(each, lifetimes[each.agent.name])]
+    lifetimes = {agent.name: agent.client.lifetime(agents.here()) for agent in agents.AGENTS}
+    expiring = [each for each in missing if _expires_soon(each, lifetimes[each.agent])]
     if expiring:
         names = ", ".join(short_id(each.session) for each in expiring[-10:])
         count = plural(len(expiring), "session")
@@ -122,11 +125,11 @@ def check_findings(store: Store) -> Iterator[Finding]:
     if not store.settings.replies:
         return
     is_keeping, noted = choices().keeps(store), store.notes_files()
-    lifetimes = {agent.name: agent.client().lifetime() for agent in agents.AGENTS}
+    lifetimes = {agent.name: agent.client.lifetime(agents.here()) for agent in agents.AGENTS}
     unkept = [header for header in Project(store).headers() if header.session not in noted]
     cures = []
     for transcript in transcripts_of(unkept).values():
-        lifetime = lifetimes[transcript.agent.name]
+        lifetime = lifetimes[transcript.agent]
         if lifetime and _expires_soon(transcript, lifetime):
             cures.append(lifetime.cure)
     if cures:

@@ -1,187 +1,173 @@
-"""Plan what `install` and `uninstall` change."""
+"""Plan what `install` and `uninstall` change, so that a refusal or a dry run touches nothing."""
 
 import hashlib
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import stat
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
+from projector.agents import settings_file
+from projector.agents.client import COMPACTION, END, PERMISSION, START, Client, OwnFile, Scope
+from projector.agents.settings_file import Parsed
 from projector.base import git
 from projector.base.errors import ProjectorError
-from projector.base.files import data_folder
-from projector.install import entries, permissions
-from projector.install.changes import Change, content_of
-from projector.install.launcher import names_a_store
-from projector.install.skill import LOAD, RECALL, SIGNATURE
+from projector.base.files import NAME, content_of, data_folder, write_atomically
+from projector.base.launcher import names_a_store, own_program
 
 _EXCLUSION = "# project-transcript: this file names a path of this machine\n**/{}/{}\n"
-PERMISSION = "permission to run the reading commands unasked"
 
 
-class Scope(NamedTuple):
-    """Where a client looks for hooks and skills, for one project or for all."""
+class Change(NamedTuple):
+    path: Path
+    content: bytes | None  # None removes the file
+    summary: str = ""  # empty for our own bookkeeping
+    empties: tuple[Path, ...] = ()  # folders to remove with it, if nothing else is in them
 
-    settings: Path
-    skills: Path
-    repository: Path | None = None
-    sign: str = "/"  # which is typed before a skill's name
-    beside_skill: tuple[tuple[str, str, str], ...] = ()  # a skill, another file's name, its YAML
-    is_our_rule: permissions.IsOurs = lambda rule: False  # of those in the settings
 
-    def skill(self, name: str) -> Path:
-        return self.skills / name / "SKILL.md"
-
-    @property
-    def original(self) -> Path:
-        """A private copy of the settings from before `install`, for `uninstall` to restore."""
-        name = hashlib.sha256(os.fsencode(self.settings)).hexdigest()[:24]
-        return data_folder() / "originals" / name
+def apply(change: Change) -> None:
+    """A link stays a link, and a file keeps its permissions."""
+    target = Path(os.path.realpath(change.path))
+    if change.content is None:
+        target.unlink(missing_ok=True)
+        for folder in change.empties:
+            with suppress(OSError):
+                folder.rmdir()
+        return
+    target.parent.mkdir(parents=True, exist_ok=True)
+    mode = stat.S_IMODE(target.stat().st_mode) if target.exists() else 0o600
+    write_atomically(target, change.content, mode)
+    target.chmod(mode)
 
 
 def installing(
-    scope: Scope,
-    entry_for: Callable[[str], dict[str, object]],
-    skills: Mapping[str, bytes],
-    remount: bool | None,
-    rules: Sequence[str] = (),
+    client: Client, scope: Scope, program: str, remount: bool | None, allow: bool
 ) -> Iterator[Change]:
-    """`entry_for` gives an event's hook. With no `skills`, a plugin has them and the usual hooks.
+    """With no `program`, a plugin has the skills and the usual hooks.
 
-    With no `rules`, those in the settings stay as they are.
+    A `remount` of None leaves that as it is. Without `allow`, permissions stay as they are.
     """
-    has_plugin = not skills
-    data = content_of(scope.settings)
-    before = entries.parse(scope.settings, data)
-    present = dict(entries.registered(before))
+    if remount and not client.remount:
+        raise ProjectorError(client.without_remount)
+    if client.shares_its_hook_file:
+        yield from _adding_hooks(client, scope, program, remount, allow)
+    for file in client.files(scope, program, allow) if program else ():
+        present = content_of(file.path)
+        if present is not None and not _is_ours(file):
+            problem = f"{file.path} is someone else's"
+            raise ProjectorError(f"{problem}; move it away, and run `install` again")
+        if present != file.content:
+            yield Change(file.path, file.content, file.summary)
+        for companion in file.companions:
+            if not companion.path.exists():
+                yield Change(companion.path, companion.content, companion.summary)
+    exclude = _exclude_file(scope)
+    if exclude and scope.repository and (program or remount or allow):
+        listed = content_of(exclude) or b""
+        is_ignored = git.ask(scope.repository, "check-ignore", str(scope.hooks)) is not None
+        if _exclusion(scope) not in listed and not is_ignored:
+            yield Change(exclude, _exclusion(scope) + listed, "keeps the local settings out of git")
+
+
+def _adding_hooks(
+    client: Client, scope: Scope, program: str, remount: bool | None, allow: bool
+) -> Iterator[Change]:
+    data = content_of(scope.hooks)
+    before = settings_file.parse(scope.hooks, data)
+    present = dict(settings_file.registered(before))
     if any(map(names_a_store, present.values())):
-        problem = f"{scope.settings} has the hook with its own --store"
+        problem = f"{scope.hooks} has the hook with its own --store"
         raise ProjectorError(f"{problem}; keep that, or run `uninstall` first")
-    events = [] if has_plugin else list(entries.CAPTURE_EVENTS)
-    if remount or (remount is None and entries.REMOUNT_EVENT in present):
-        events.append(entries.REMOUNT_EVENT)
-    after = entries.without_hooks(before, but=events)
+    events = [END, COMPACTION] if program else []
+    if remount or (remount is None and START in present):
+        events.append(START)
+    after = settings_file.without_hooks(before, but=events)
     for event in events:
-        after = entries.with_hook(after, event, entry_for(event))
+        entry = client.hook_entry(program or own_program(), event)
+        after = settings_file.with_hook(after, event, entry)
     summaries = []
     if after != before and events:
         summaries.append(f"the hook on {', '.join(events)}")
     elif after != before:
         summaries.append("no hook, as the plugin has it")
-    if rules:
-        allowing = permissions.with_rules(scope.settings, after, rules, scope.is_our_rule)
+    if allow and (rules := client.rules(program)):
+        allowing = settings_file.with_rules(scope.hooks, after, rules, client.is_our_rule)
         if allowing != after:
             summaries.append(PERMISSION)
         after = allowing
-    if after != before:
-        if data is not None and not present and not _rules_in(scope, before):
-            yield Change(scope.original, data)
-        yield Change(scope.settings, entries.serialise(after, data), "; ".join(summaries))
-    for name, text in skills.items():
-        yield from adding_skill(scope, name, text)
-    if events or rules:
-        yield from excluding(scope)
-
-
-def _rules_in(scope: Scope, settings: entries.Settings) -> list[str]:
-    return permissions.own_rules(settings, scope.is_our_rule)
-
-
-def adding_skill(scope: Scope, name: str, text: bytes) -> Iterator[Change]:
-    present = content_of(scope.skill(name))
-    if present is not None and SIGNATURE.encode() not in present:
-        problem = f"{scope.skill(name)} is someone else's {scope.sign}{name}"
-        raise ProjectorError(f"{problem}; move it away, and run `install` again")
-    if present != text:
-        yield Change(scope.skill(name), text, f"the {scope.sign}{name} skill")
-    for path, content in _beside_skill(scope, name).items():
-        if not path.exists():  # one that the person has changed stays
-            yield Change(path, content, f"the settings of {scope.sign}{name}")
-    ignore = scope.skill(name).with_name(".gitignore")
-    if scope.repository and not ignore.exists():
-        yield Change(
-            ignore, b"*\n", "keeps the skill, which names a path of this machine, out of git"
-        )
-
-
-def _beside_skill(scope: Scope, name: str) -> dict[Path, bytes]:
-    return {
-        scope.skill(name).parent / file: f"{SIGNATURE}\n{text}".encode()
-        for skill, file, text in scope.beside_skill
-        if skill == name
-    }
-
-
-def _exclusion_of(scope: Scope) -> bytes:
-    return _EXCLUSION.format(*scope.settings.parts[-2:]).encode()
-
-
-def excluding(scope: Scope) -> Iterator[Change]:
-    exclude = _exclude_file(scope)
-    if not scope.repository or not exclude:
+    if after == before:
         return
-    listed = content_of(exclude) or b""
-    is_ignored = git.ask(scope.repository, "check-ignore", str(scope.settings)) is not None
-    if _exclusion_of(scope) not in listed and not is_ignored:
-        yield Change(exclude, _exclusion_of(scope) + listed, "keeps the local settings out of git")
+    if data is not None and not present and not settings_file.own_rules(before, client.is_our_rule):
+        yield Change(_original(scope), data)
+    yield Change(scope.hooks, settings_file.serialise(after, data), "; ".join(summaries))
 
 
-def uninstalling(scope: Scope, folders: tuple[Path, ...]) -> Iterator[Change]:
-    """`folders` are those above the skills that `install` may have made."""
-    data, original = content_of(scope.settings), content_of(scope.original)
-    before = entries.parse(scope.settings, data)
-    after = permissions.without_rules(entries.without_hooks(before), scope.is_our_rule)
-    remains = data is not None
-    if after != before:
-        content: bytes | None = entries.serialise(after, data)
-        restored = entries.parse(scope.original, original)
-        if original is not None and _essence(restored) == _essence(after):
-            content = original
-        elif not after and not scope.settings.is_symlink():
-            content, remains = None, False
-        summaries = []
-        if events := dict(entries.registered(before)):
-            summaries.append(f"the hook on {', '.join(events)}")
-        if _rules_in(scope, before):
-            summaries.append(PERMISSION)
-        yield Change(scope.settings, content, "; ".join(summaries))
-    if original is not None:
-        yield Change(scope.original, None)
-    for name in (LOAD, RECALL):
-        yield from removing_skill(scope, name, folders)
-    # If the client has since put settings of its own there, they should stay out of git.
-    if not remains or original is not None:
-        yield from including_again(scope)
-
-
-def including_again(scope: Scope) -> Iterator[Change]:
+def uninstalling(client: Client, scope: Scope) -> Iterator[Change]:
+    stays_excluded = False
+    if client.shares_its_hook_file:
+        changes = list(_removing_hooks(client, scope))
+        yield from changes
+        # If the client has since put settings of its own there, they should stay out of git.
+        goes = any(each.path == scope.hooks and each.content is None for each in changes)
+        stays_excluded = scope.hooks.exists() and not goes and not _original(scope).exists()
+    for file in filter(_is_ours, client.files(scope, NAME, allow=True)):
+        for companion in filter(_is_ours, file.companions):
+            yield Change(companion.path, None, empties=_folders_above(companion.path, scope))
+        yield Change(file.path, None, file.summary, _folders_above(file.path, scope))
     exclude = _exclude_file(scope)
     listed = content_of(exclude) if exclude else None
-    if exclude and listed and _exclusion_of(scope) in listed:
-        yield Change(
-            exclude, listed.replace(_exclusion_of(scope), b""), "the line for the local settings"
-        )
+    if exclude and listed and _exclusion(scope) in listed and not stays_excluded:
+        rest = listed.replace(_exclusion(scope), b"")
+        yield Change(exclude, rest, "the line for the local settings")
 
 
-def removing_skill(scope: Scope, name: str, folders: tuple[Path, ...]) -> Iterator[Change]:
-    if not is_signed(scope.skill(name)):
-        return
-    ignore = scope.skill(name).with_name(".gitignore")
-    if content_of(ignore) == b"*\n":
-        yield Change(ignore, None)
-    for path in filter(is_signed, _beside_skill(scope, name)):
-        yield Change(path, None, empties=(path.parent,))
-    emptied = (ignore.parent, scope.skills, *folders)
-    yield Change(scope.skill(name), None, f"the {scope.sign}{name} skill", emptied)
+def _removing_hooks(client: Client, scope: Scope) -> Iterator[Change]:
+    data, original = content_of(scope.hooks), content_of(_original(scope))
+    before = settings_file.parse(scope.hooks, data)
+    after = settings_file.without_rules(settings_file.without_hooks(before), client.is_our_rule)
+    if after != before:
+        content: bytes | None = settings_file.serialise(after, data)
+        restored = settings_file.parse(_original(scope), original)
+        if original is not None and _essence(restored) == _essence(after):
+            content = original
+        elif not after and not scope.hooks.is_symlink():
+            content = None
+        summaries = []
+        if events := dict(settings_file.registered(before)):
+            summaries.append(f"the hook on {', '.join(events)}")
+        if settings_file.own_rules(before, client.is_our_rule):
+            summaries.append(PERMISSION)
+        yield Change(scope.hooks, content, "; ".join(summaries), _folders_above(scope.hooks, scope))
+    if original is not None:
+        yield Change(_original(scope), None)
 
 
-def is_signed(path: Path) -> bool:
-    return SIGNATURE.encode() in (content_of(path) or b"")
+def _is_ours(file: OwnFile) -> bool:
+    present = content_of(file.path)
+    return present is not None and (present == file.content or file.mark.encode() in present)
 
 
-def _essence(parsed: entries.Settings) -> entries.Settings:
+def _folders_above(path: Path, scope: Scope) -> tuple[Path, ...]:
+    tops = (scope.top, scope.repository, Path.home())
+    return tuple(takewhile(lambda folder: folder not in tops, path.parents))
+
+
+def _original(scope: Scope) -> Path:
+    """A private copy of the settings from before `install`, for `uninstall` to restore."""
+    name = hashlib.sha256(os.fsencode(scope.hooks)).hexdigest()[:24]
+    return data_folder() / "originals" / name
+
+
+def _exclusion(scope: Scope) -> bytes:
+    return _EXCLUSION.format(*scope.hooks.parts[-2:]).encode()
+
+
+def _essence(parsed: Parsed) -> Parsed:
     """Without empty lists, which removing ours can't tell from those that we made."""
     hooks = {event: groups for event, groups in parsed.get("hooks", {}).items() if groups}
-    return {**permissions.without_empty_list(parsed), "hooks": hooks}
+    return {**settings_file.without_empty_list(parsed), "hooks": hooks}
 
 
 def _exclude_file(scope: Scope) -> Path | None:

@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass, field
 from datetime import datetime
-from enum import StrEnum
 
 from projector.base.times import parse_time
+from projector.shell.verdicts import Status, Verdict
 
 _RESERVED = r"index|con|prn|aux|nul|com\d|lpt\d"  # ours, and the devices of Windows
 _SAFE_ID = re.compile(rf"(?!(?i:{_RESERVED})\Z)[A-Za-z0-9][A-Za-z0-9_-]{{0,127}}")
@@ -19,32 +19,6 @@ def is_safe_id(session: str) -> bool:
 def short_id(session: str) -> str:
     """A version 7 UUID starts with the time, and its first 8 characters last a whole minute."""
     return session[:18] if session[13:15] == "-7" else session[:8]
-
-
-class Status(StrEnum):
-    """How a call ended, by the client's word."""
-
-    OK = ""  # which a bundle leaves out
-    FAILED = "failed"
-    REJECTED = "rejected"
-    INTERRUPTED = "interrupted"
-    UNFINISHED = "unfinished"  # no end is on record
-    UNKNOWN = "unknown"  # it ended, but the transcript does not say how
-
-    @property
-    def is_open(self) -> bool:
-        """Whether a later outcome may still say how the call ended."""
-        return self in (Status.UNFINISHED, Status.UNKNOWN)
-
-
-class Verdict(StrEnum):
-    """How a command really ended. Its status is only that of its last program."""
-
-    NONE = ""
-    PASSED = "passed"
-    FAILED = "failed"
-    UNTOLD = "untold"
-    CLEAN = "clean"  # `git status` showed a clean tree
 
 
 @dataclass(slots=True, kw_only=True)
@@ -89,7 +63,7 @@ class Prompt:
     via: str = ""
     branch: str = ""  # of this turn and those after it, in a session that crossed branches
     prompt: str = ""
-    verdict: str = ""  # these three are only of `!` input, and as an action has them
+    verdict: Verdict = Verdict.NONE  # these three are only of `!` input, and as an action has them
     commit: str = ""
     commits: tuple[str, ...] = ()
     rewound: bool = False
@@ -100,8 +74,8 @@ class Action:
     tool: str = ""
     target: str = ""
     count: int = 1
-    status: str = ""
-    verdict: str = ""
+    status: Status = Status.OK
+    verdict: Verdict = Verdict.NONE
     commit: str = ""  # the last
     commits: tuple[str, ...] = ()  # all of them, if there are several
     folder: str = ""  # where it committed, if not in the session's own folder
@@ -126,8 +100,6 @@ def commits_of(entry: Action | Prompt) -> tuple[str, ...]:
 
 Entry = Prompt | Action | Compaction
 
-# Verdicts. A command's status is only that of its last program.
-PASSED, FAILED, UNTOLD, CLEAN = "passed", "failed", "untold", "clean"
 DONE_ELSEWHERE = "completed elsewhere"  # a task of this session's that it did not close itself
 ANSWER_SIGN = " → "  # between a question and its answer
 

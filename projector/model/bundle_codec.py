@@ -6,10 +6,12 @@ People and agents read the file itself, so it is compact, and leaves out a field
 import json
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import fields
+from enum import StrEnum
 from typing import Any, TypeVar
 
 from projector.base.errors import ProjectorError
 from projector.model.bundle import Action, Bundle, Compaction, Entry, Header, Prompt, Task
+from projector.shell.verdicts import Status
 
 VERSION = 1
 
@@ -139,20 +141,28 @@ def _decoded(cls: type[Record], record: dict[str, Any], mask: Mask) -> Record:
             continue
         if kind is str and type(value) is str:
             known[name] = value if name in _STRUCTURAL and value.isprintable() else mask(value)
+        elif issubclass(kind, StrEnum) and type(value) is str:
+            known[name] = member_of(kind, value)
         elif kind is tuple and type(value) is list:
             known[name] = tuple(each for each in value if type(each) is str and each.isprintable())
         elif kind is type(value):
             known[name] = value
-    if known.get("status") == "ok":
-        del known["status"]
     return cls(**known)
+
+
+def member_of(kind: type[StrEnum], value: str) -> StrEnum:
+    """A later release may know more of them. A shell hook wrote "ok" for a success."""
+    try:
+        return kind(value)
+    except ValueError:
+        return kind("unknown" if kind is Status and value != "ok" else "")
 
 
 def change_texts(bundle: Bundle, change: Mask) -> None:
     """Put every text of the bundle through `change`."""
     for each in (bundle.header, *bundle.entries, *bundle.tasks):
         for name, default in _DEFAULTS[type(each)].items():
-            if default == "" and name not in _STRUCTURAL:
+            if type(default) is str and name not in _STRUCTURAL:
                 setattr(each, name, change(getattr(each, name)))
 
 

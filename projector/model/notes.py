@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from projector.shell.verdicts import Status, Verdict
+
 MOST_CHARS = 2_000_000  # of one session's notes, past which the earliest go
 _RECORD_CHARS = 200  # what a note counts for beside its text
 
@@ -26,7 +28,7 @@ class Message:
     text: str
     ts: str = ""  # only of the person's words
     ends_turn: bool = False  # no call follows it
-    status: str = ""  # only of a plan, as for the call that proposed it
+    status: Status = Status.OK  # only of a plan, as for the call that proposed it
 
 
 @dataclass(slots=True)
@@ -37,8 +39,8 @@ class Step:
     tool: str
     target: str
     ts: str = ""  # it happened no earlier
-    status: str = ""
-    verdict: str = ""
+    status: Status = Status.OK
+    verdict: Verdict = Verdict.NONE
     commit: str = ""  # the ids of those that it made, between spaces
     committed_in: str = ""  # the folder, if not the session's own
     commit_lines: str = ""  # as git printed them

@@ -1,10 +1,11 @@
 """Notes to and from JSON Lines. docs/notes.md is the specification."""
 
 from dataclasses import MISSING, fields
+from enum import StrEnum
 from typing import Any, NamedTuple, TypeVar
 
 from projector.base.errors import ProjectorError
-from projector.model.bundle_codec import from_json, to_json
+from projector.model.bundle_codec import from_json, member_of, to_json
 from projector.model.notes import Message, Notes, Speaker, Step
 
 VERSION = 1
@@ -116,6 +117,9 @@ def _known(cls: type[Record], record: dict[str, Any]) -> dict[str, Any]:
         name: record[name] if type(record.get(name)) is type(default) else default
         for name, default in _DEFAULTS[cls].items()
     }
+    for name, default in _DEFAULTS[cls].items():
+        if isinstance(default, StrEnum):
+            known[name] = member_of(type(default), str(record.get(name, "")))
     if abs(known.get("line", 0)) > _LAST_LINE:
         raise ValueError("no line of a transcript")
     return known

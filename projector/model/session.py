@@ -9,11 +9,20 @@ from functools import cached_property
 from projector.base.paths import relative
 from projector.base.times import parse_time
 from projector.masking.gate import Gate
-from projector.model.bundle import Action, Bundle, Header, Prompt, Status, branches_of, commits_of
+from projector.model.bundle import (
+    Action,
+    Bundle,
+    Compaction,
+    Header,
+    Prompt,
+    branches_of,
+    commits_of,
+)
 from projector.model.bundle_codec import change_texts
 from projector.model.masking import mask_notes
 from projector.model.notes import Message, Notes, Speaker, Step
 from projector.model.tools import Kind, kind_of
+from projector.shell.verdicts import Status
 
 
 @dataclass
@@ -87,6 +96,17 @@ class Session:
             if step.line < notes.first_line - 1 and step.line not in quoted
         ]
         return beyond_reach + notes.steps
+
+    def before_its_last_compaction(self) -> "Session":
+        entries = self.bundle.entries
+        compactions = [n for n, each in enumerate(entries) if isinstance(each, Compaction)]
+        earlier = Bundle(header=self.header, entries=entries[: max(compactions, default=0)])
+        if self.notes is None:
+            return Session(earlier)
+        line = max((each.line for each in entries if isinstance(each, Compaction)), default=0)
+        messages = [each for each in self.notes.messages if each.line < line]
+        steps = [each for each in self.notes.steps if each.line < line]
+        return Session(earlier, Notes(messages, steps))
 
     def _turn_number(self, line: int) -> int:
         return bisect_right(self._positions, line) - 1

@@ -11,14 +11,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from projector import agents
-from projector.agents.files import sessions_under
 from projector.agents.lookup import transcript_at, transcripts
-from projector.agents.protocol import Transcript
-from projector.base.checkouts import main_checkout
+from projector.agents.places import Transcript, sessions_under
 from projector.base.errors import NeedsConverting, NotASession, ProjectorError, explain, naming
 from projector.base.tokens import TokenCounter
 from projector.project.location import (
     all_stores,
+    checkout_of,
     chosen_store,
     project_store,
     terminal_project,
@@ -67,7 +66,7 @@ def inputs(paths: Iterable[Path]) -> list[Input]:
 
 
 def _sessions_in(file: Path) -> list[Transcript] | None:
-    answers = (agent.sessions_in(file) for agent in agents.AGENTS)
+    answers = (agent.places.sessions_in(file) for agent in agents.AGENTS)
     return next((each for each in answers if each is not None), None)
 
 
@@ -114,7 +113,7 @@ class Batch:
                 for job, result in work:
                     self.add(job.store, result)
                     if result.state == "written" and job.store.project:
-                        self.filled.add((job.transcript.agent.name, job.store.project))
+                        self.filled.add((job.transcript.agent, job.store.project))
                     on_result()
         finally:
             self.commit()
@@ -137,7 +136,7 @@ class Batch:
     def store_for(self, transcript: Transcript | None) -> Store:
         """Only a transcript in an agent's own folder may choose where we write."""
         project = transcript.project if transcript and not self._named_store else None
-        if transcript and project and not main_checkout(project).is_dir():
+        if transcript and project and not checkout_of(project).is_dir():
             # A project that was renamed took its store along.
             holding = [each for each in self._known_stores if _holds(each, transcript)]
             if holding:
@@ -145,8 +144,8 @@ class Batch:
         if project not in self._by_project:
             if project is None:
                 store = chosen_store(self._named_store)
-            elif project.is_absolute() and main_checkout(project).is_dir():
-                store = project_store(main_checkout(project))
+            elif project.is_absolute() and checkout_of(project).is_dir():
+                store = project_store(checkout_of(project))
             else:
                 store = user_store(terminal_project())
             self._by_project[project] = store

@@ -7,12 +7,13 @@ from pathlib import Path
 
 from projector import agents
 from projector.agents.lookup import compactions_in, find_transcript, transcript_of, transcripts
-from projector.agents.protocol import Transcript
+from projector.agents.places import Transcript
 from projector.base import git
-from projector.base.checkouts import is_same_folder, main_checkout
+from projector.base.checkouts import is_same_folder
 from projector.base.errors import ProjectorError
 from projector.base.text import Progress
 from projector.base.tokens import TokenCounter
+from projector.project.location import checkout_of
 from projector.project.project import Project
 from projector.store.store import Store
 
@@ -109,4 +110,4 @@ def belongs(transcript: Transcript, store: Store) -> bool:
         return False
     if project is None or not project.is_absolute() or store.project is None:
         return False
-    return is_same_folder(main_checkout(project), store.project)
+    return is_same_folder(checkout_of(project), store.project)

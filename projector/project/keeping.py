@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from projector.agents.lookup import transcripts_of
-from projector.agents.protocol import Transcript
+from projector.agents.places import Transcript
 from projector.base.errors import NotASession, ProjectorError, explain
 from projector.base.text import Progress
 from projector.base.tokens import TokenCounter

@@ -10,17 +10,17 @@ from itertools import islice
 from pathlib import Path
 
 from projector import agents
-from projector.agents.base import Agent
+from projector.agents import Agent
 from projector.agents.lookup import find_transcript, transcript_at
-from projector.agents.protocol import Transcript
+from projector.agents.places import Transcript
 from projector.base import git
-from projector.base.checkouts import is_same_folder, main_checkout
+from projector.base.checkouts import is_same_folder
 from projector.base.errors import ProjectorError
 from projector.base.times import from_epoch, whole_seconds
 from projector.model.bundle import Header, is_safe_id
 from projector.project import terminals
 from projector.project.discover import MOST_TRANSCRIPTS_TRIED, belongs, own_transcripts
-from projector.project.location import project_store, was_a_project
+from projector.project.location import checkout_of, project_store, was_a_project
 from projector.project.project import Project
 from projector.store.store import Store
 
@@ -45,7 +45,7 @@ def latest(project: Project, here: Path, only_stored: bool) -> tuple[Project, st
 
 
 def _went_on_in_another_agent(header: Header, clear: terminals.Cleared) -> bool:
-    own = [agent.name for agent in agents.AGENTS if agent.caller().terminal]
+    own = [agent.name for agent in agents.AGENTS if agent.client.caller().terminal]
     return agents.name_in(header) not in own and header.ended >= whole_seconds(from_epoch(clear.at))
 
 
@@ -67,7 +67,7 @@ def _in_the_store_beside(project: Project, here: Path) -> list[tuple[Project, He
     if root is None or root in (here, Path.home()):
         return []
     found = []
-    for folder in {main_checkout(here), main_checkout(root)} - {project.store.project}:
+    for folder in {checkout_of(here), checkout_of(root)} - {project.store.project}:
         with suppress(ProjectorError):  # which `doctor` reports there
             other = project.at(project_store(folder))
             other.sync(_likely_last(other, here))
@@ -76,7 +76,7 @@ def _in_the_store_beside(project: Project, here: Path) -> list[tuple[Project, He
 
 
 def was_cleared_here(clear: terminals.Cleared, store: Store) -> bool:
-    is_elsewhere = store.project and main_checkout(Path(clear.project)) != store.project
+    is_elsewhere = store.project and checkout_of(Path(clear.project)) != store.project
     return is_safe_id(clear.session) and (not is_elsewhere or clear.session in store.files())
 
 
@@ -132,7 +132,7 @@ def _likely_last(project: Project, here: Path) -> Iterator[Transcript]:
 def last_of(agent: Agent, project: Project, current: str) -> str:
     """The person's last other session in this agent, if it was at work lately."""
     store = project.store
-    found = agent.places().transcripts(store.project) if store.project else []
+    found = agent.places.transcripts(store.project) if store.project else []
     for transcript in sorted(found, key=lambda each: each.changed_at, reverse=True):
         is_recent = time.time() - transcript.changed_at < _RECENT_SECONDS
         if is_recent and transcript.session != current and belongs(transcript, store):

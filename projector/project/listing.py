@@ -1,6 +1,6 @@
 """The stored sessions with their sizes, for `list` and `stats`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from projector import agents
@@ -20,7 +20,7 @@ class Listed(NamedTuple):
     project: Project
     header: Header
     short_id: str
-    row: index.Row
+    row: index.IndexRow
 
     @property
     def label(self) -> str:
@@ -61,7 +61,3 @@ def as_fields(header: Header, store: Store) -> dict[str, object]:
     names = ("session", "ts", "end", "objective", "title", "branch", "cwd")
     fields = {name: getattr(header, name) for name in names}
     return fields | {"store": str(store.folder), "agent": agents.name_in(header)}
-
-
-def selected_headers(store: Store, selection: Selection, marks: object) -> Iterator[Header]:
-    return Project(store).headers(selection._replace(most=None))

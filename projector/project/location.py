@@ -20,9 +20,17 @@ from projector.store.store import INDEX, Store
 BUNDLES = Path(".claude", "bundles")
 
 
+def checkout_of(folder: Path) -> Path:
+    """A linked worktree counts as its main checkout, also when its client has just deleted it."""
+    main = main_checkout(folder)
+    if main == Path(os.path.abspath(folder)):
+        return Path(agents.outside_worktrees(str(main)))
+    return main
+
+
 def hook_project(folder: Path) -> Path:
     """The project of a session that started in `folder`."""
-    project = main_checkout(folder)
+    project = checkout_of(folder)
     _adopt_bundles(folder, project)
     return project
 

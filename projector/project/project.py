@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from projector.agents.jsonl.lines import NO_DEADLINE
 from projector.agents.lookup import transcript_of, transcripts_of
-from projector.agents.protocol import Transcript
+from projector.agents.places import Transcript
 from projector.base.errors import ProjectorError, explain
 from projector.base.files import read_if_plain, state_of
 from projector.base.tokens import TokenCounter

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from projector import agents
-from projector.agents.injected import RECALL_CLOSING, RECALL_OPENING
+from projector.agents.own_output import RECALL_CLOSING, RECALL_OPENING
 from projector.base.text import ELLIPSIS, joined, keep_start
 from projector.model.bundle import Header
 from projector.search.matches import LABELS

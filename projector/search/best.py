@@ -11,7 +11,6 @@ from projector.project.discover import sync_all
 from projector.project.names import line_for, short_ids
 from projector.project.project import Project
 from projector.project.selection import Selection
-from projector.project.shelves import shelves_of
 from projector.search.finder import Search, find
 
 _CLOSE = 0.75  # of the best match's score
@@ -34,7 +33,7 @@ def best_match(here: Project, words: str, only_here: bool, progress: Progress) -
     if re.fullmatch(_AN_ID, words) and (by_id := _by_name(here, words, only_here)):
         return by_id
     search = Search(words, selection=Selection(most=_MOST_RUNNERS_UP + 2), most_lines=1)
-    hits = find(shelves_of([here.store], False), search, progress)
+    hits = find([here], search, progress)
     hits = [hit for hit in hits if hit.header.session not in agents.asking()]
     if not hits:
         return _by_name(here, words, only_here)

@@ -15,12 +15,16 @@ from dataclasses import fields
 from typing import NamedTuple
 
 from projector import agents
+from projector.agents.lookup import compactions_in, find_transcript
 from projector.base.errors import ProjectorError
+from projector.base.text import Progress
 from projector.base.version import __version__
 from projector.base.words import for_an_index
 from projector.model.bundle import Header
-from projector.project.shelves import Progress, Shelved, Shelves
-from projector.search.documents import Source
+from projector.model.session import Session
+from projector.project.names import label_of
+from projector.project.project import Project
+from projector.search.documents import Source, quoted_document, stored_document
 
 STORED, QUOTED = "stored", "quoted"
 # The columns of each shelf's index, in order, by what they take.
@@ -64,10 +68,15 @@ class Entry(NamedTuple):
 
 
 class Cache:
-    def __init__(self, shelves: Shelves, database: sqlite3.Connection) -> None:
+    def __init__(self, project: Project, database: sqlite3.Connection) -> None:
         """Refuses one that was made by another release, or under other settings."""
-        self.store = store = shelves.store
-        self._shelves = shelves
+        self.store = store = project.store
+        self._project = project
+        # The session that is asking still has all since its last compaction in its window.
+        self._compactions = {
+            session: compactions_in(find_transcript(session)) for session in agents.asking() - {""}
+        }
+        self._hidden = {session for session, count in self._compactions.items() if not count}
         self.db = database
         self.db.executescript(_SCHEMA)
         patterns = [pattern.pattern for pattern in store.gate.patterns]  # which may spell a secret
@@ -81,13 +90,13 @@ class Cache:
             raise sqlite3.DatabaseError("made under other rules")
 
     def update(self, progress: Progress) -> None:
-        sessions, hidden = self._shelves.sessions(), self._shelves.hidden
+        sessions, hidden = self._project.ids(), self._hidden
         waiting, removed = sessions - hidden, []
-        rows = self.db.execute("SELECT session, mark, agent, transcript FROM sessions").fetchall()
-        for session, mark, agent, hint in rows:
+        rows = self.db.execute("SELECT session, mark FROM sessions").fetchall()
+        for session, mark in rows:
             if session not in sessions:
                 removed.append(session)
-            elif mark == self._shelves.mark(session, agent, hint):
+            elif mark == self._mark(session):
                 waiting.discard(session)
         with self.db:
             wiped = set().union(*map(self._remove, [*removed, *waiting]))
@@ -98,14 +107,14 @@ class Cache:
             committed = time.monotonic()
             for session in progress(sorted(waiting)):
                 with suppress(ProjectorError):  # which `doctor` reports
-                    self._add(self._shelves.read(session))
+                    self._add(self._project.open(session))
                 if time.monotonic() - committed > _SECONDS_A_COMMIT:
                     self.db.commit()
                     committed = time.monotonic()
 
     def entries(self) -> list[Entry]:
         rows = self.db.execute("SELECT id, session, start, end, branch, agent FROM sessions")
-        return [Entry._make(row) for row in rows if row[1] not in self._shelves.hidden]
+        return [Entry._make(row) for row in rows if row[1] not in self._hidden]
 
     def about(self, entry: Entry) -> tuple[Header, str]:
         """The session's header, and its label."""
@@ -123,15 +132,27 @@ class Cache:
         query = f"SELECT id, document FROM {STORED} WHERE document LIKE ?"
         return iter(self.db.execute(query, [f"%{longest}%"]))
 
-    def _add(self, shelved: Shelved) -> None:
-        header = shelved.header
+    def _mark(self, session: str) -> str:
+        return f"{self._project.revision(session)} {self._compactions.get(session)}"
+
+    def _add(self, session: Session) -> None:
+        if session.id in self._compactions:
+            session = session.before_its_last_compaction()
+        header, bundle = session.header, session.bundle
+        quoted = quoted_document(bundle, session.notes) if session.notes else ""
         listed = (header.ts, header.end or header.ts, header.branch, agents.name_in(header))
         known = {name: value for name in _HEADER_FIELDS if (value := getattr(header, name))}
-        row = (header.session, shelved.mark, header.transcript, *listed, shelved.label)
+        row = (
+            header.session,
+            self._mark(session.id),
+            header.transcript,
+            *listed,
+            label_of(header, bundle.entries),
+        )
         added = self.db.execute(
             "INSERT INTO sessions VALUES (NULL,?,?,?,?,?,?,?,?,?)", [*row, json.dumps(known)]
         )
-        for shelf, document in ((STORED, shelved.stored), (QUOTED, shelved.quoted)):
+        for shelf, document in ((STORED, stored_document(bundle)), (QUOTED, quoted)):
             if document:
                 self.db.execute(f"INSERT INTO {shelf} VALUES (?, ?)", [added.lastrowid, document])
                 self._index(shelf, None, added.lastrowid, document)

@@ -11,7 +11,8 @@ from typing import TypeVar
 
 from projector.base.errors import ProjectorError
 from projector.base.files import cache_folder, locked, make_private_folder, read_if_plain
-from projector.project.shelves import Progress, Shelves
+from projector.base.text import Progress
+from projector.project.project import Project
 from projector.search.cache import Cache
 from projector.store.store import Store
 
@@ -28,17 +29,17 @@ def path_for(store: Store) -> Path:
     return cache_folder() / "search" / f"{name}.sqlite"
 
 
-def consult(shelves: Shelves, ask: Callable[[Cache], Answer], progress: Progress) -> Answer:
+def consult(project: Project, ask: Callable[[Cache], Answer], progress: Progress) -> Answer:
     """Ask a cache that is up to date. Each one that fails gives way to the next."""
 
     def answer(database: sqlite3.Connection) -> Answer:
         with closing(database):
-            cache = Cache(shelves, database)
+            cache = Cache(project, database)
             cache.update(progress)
             return ask(cache)
 
-    path = path_for(shelves.store)
-    if shelves.sessions() or os.path.exists(path):
+    path = path_for(project.store)
+    if project.ids() or os.path.exists(path):
         with closing(_databases(path)) as databases:
             for database in databases:
                 with suppress(*_DAMAGE):

@@ -7,14 +7,15 @@ from enum import StrEnum
 from functools import lru_cache
 from typing import NamedTuple
 
-from projector.agents.injected import is_a_question
+from projector.agents.own_output import runs_us
+from projector.agents.skills import RECALL
 from projector.base.text import ELLIPSIS, joined, one_line
-from projector.install.skill import RECALL
 from projector.model.bundle import Action, Bundle, Prompt, commits_of
 from projector.model.notes import Notes, Speaker, Step
 from projector.model.tools import Kind, kind_of
 from projector.shell.effects import Effect
 from projector.shell.parts import effects_of
+from projector.shell.verdicts import Status
 from projector.view.commands import mark
 
 
@@ -94,7 +95,7 @@ def _commits_quietly(action: Action) -> bool:
 
 
 @lru_cache(256)
-def _head_of_a_call(tool: str, status: str, is_rewound: bool) -> str:
+def _head_of_a_call(tool: str, status: Status, is_rewound: bool) -> str:
     source = Source.CALL
     if not status and kind_of(tool) is Kind.READ:
         source = Source.READ
@@ -107,7 +108,7 @@ def _is_our_own(how: str, text: str) -> bool:
     """A question that was put to us, or its answer, would be found by the next one."""
     if how in ("Skill", "command"):
         return RECALL in text.partition(" ")[0]
-    return is_a_question(text.lstrip("!")) and (how == "shell" or kind_of(how) is Kind.COMMAND)
+    return runs_us(text.lstrip("!")) and (how == "shell" or kind_of(how) is Kind.COMMAND)
 
 
 def quoted_document(bundle: Bundle, notes: Notes) -> str:
@@ -115,7 +116,7 @@ def quoted_document(bundle: Bundle, notes: Notes) -> str:
     cut = {(prompt.line, prompt.ts) for prompt in bundle.prompts if ELLIPSIS in prompt.prompt}
     placed = []
     for step in notes.steps:
-        if kind_of(step.tool) is Kind.COMMAND and not is_a_question(step.target):
+        if kind_of(step.tool) is Kind.COMMAND and not runs_us(step.target):
             placed.append((step.line, Source.COMMAND, _told(step)))
         elif step.new_names and not step.status:
             placed.append((step.line, Source.EDIT, f"{step.target} defines {step.new_names}"))

@@ -2,20 +2,19 @@
 
 import os
 from collections.abc import Sequence
-from itertools import chain
+from pathlib import Path
 from typing import NamedTuple
 
-from projector import agents
 from projector.base import git
-from projector.base.commits import commit_at
-from projector.base.text import one_line
+from projector.base.text import Progress, one_line
+from projector.base.times import parse_time
 from projector.base.words import folded, unmarked
 from projector.history import stories
 from projector.history.origins import BY_FILES, Record
 from projector.model.bundle import Header
-from projector.project.labels import label_of
+from projector.project.names import label_of
+from projector.project.project import Project
 from projector.project.selection import Selection
-from projector.project.shelves import Progress, Shelves
 from projector.search.cache import QUOTED, STORED, Cache, Entry
 from projector.search.cachefile import consult
 from projector.search.documents import Line, Source
@@ -30,7 +29,7 @@ _FOUND_INSIDE_A_WORD = Score(0, is_near=False)
 class Search(NamedTuple):
     words: str = ""
     file: str = ""
-    literal: bool = False  # only sessions whose bundle holds every word, letter for letter
+    near: bool = True  # whether a session may lack a word
     selection: Selection = Selection()
     most_lines: int = 3
 
@@ -51,27 +50,27 @@ class _Candidate(NamedTuple):
     story: list[Line] | None = None
 
 
-def find(stores: Sequence[Shelves], search: Search, progress: Progress = iter) -> list[Hit]:
+def find(stores: Sequence[Project], search: Search, progress: Progress = iter) -> list[Hit]:
     """The best first, and of equals the latest."""
     hits = []
-    for shelves in stores:
-        found = consult(shelves, lambda cache: _hits(cache, search), progress)
-        is_told = any(hit.is_story for hit in found) or search.file
-        hits += found if is_told else [*_by_gits_account(shelves, search), *found]
+    for project in stores:
+        found = consult(project, lambda cache: _hits(cache, search), progress)
+        made = [] if search.file else _by_commit(project, search)
+        sessions = {hit.header.session for hit in made}
+        hits += [*made, *(hit for hit in found if hit.header.session not in sessions)]
     hits.sort(key=lambda hit: (hit.score.value, hit.header.end or hit.header.ts), reverse=True)
     return hits[: search.selection.most]
 
 
-def _by_gits_account(shelves: Shelves, search: Search) -> list[Hit]:
-    """For a commit whose id no session printed."""
-    store, wanted = shelves.store, stories.commit_in(search.words)
+def _by_commit(project: Project, search: Search) -> list[Hit]:
+    store, wanted = project.store, stories.commit_in(search.words)
     root = git.root_of(store.project) if store.project and wanted else None
-    commit = commit_at(root, wanted) if root else None
+    repository = git.Repository(root or Path(), store.gate.mask)
+    commit = repository.commit_at(wanted) if root else None
     hits = []
-    for origin in Record(shelves.fresh, root).of_commit(commit) if root and commit else ():
+    for origin in Record(project, repository).of_commit(commit) if commit else ():
         header, prompt, is_a_guess = origin.bundle.header, origin.prompt, origin.how == BY_FILES
-        about = (header.ts, header.end or header.ts, header.branch, agents.name_in(header))
-        if search.selection.admits(*about) and not (is_a_guess and search.literal):
+        if search.selection.admits_header(header) and (search.near or not is_a_guess):
             lines = [Line(Source.COMMIT, 0, wanted)]
             lines += [Line(Source.PERSON, prompt.line, one_line(prompt.prompt))] if prompt else []
             label, score = (
@@ -84,23 +83,28 @@ def _by_gits_account(shelves: Shelves, search: Search) -> list[Hit]:
 
 def _hits(cache: Cache, search: Search) -> list[Hit]:
     admits = search.selection.admits
-    entries = {e.id: e for e in cache.entries() if admits(e.start, e.end, e.branch, e.agent)}
+    entries = {
+        e.id: e
+        for e in cache.entries()
+        if admits(parse_time(e.start), parse_time(e.end), e.branch, e.agent)
+    }
     needles: list[Needle] = []
     candidates = []
     if search.words:
         ranking = Ranking(cache, unmarked(search.words))
         needles = [Needle(stem_of(term.text), term.rarity) for term in ranking.terms]
-        if search.literal or not needles:
+        if not needles:
             needles += [Needle(word, 2) for word in folded(search.words).split()]
         candidates = _by_words(cache, search, entries, ranking.scores())
     if search.file:
         if search.words:
             entries = {each.entry.id: each.entry for each in candidates if not each.score.is_near}
         candidates = _by_file(cache, stories.FileQuery(search.file), entries)
+    candidates = [each for each in candidates if search.near or not each.score.is_near]
     candidates.sort(key=lambda each: (each.score.value, each.entry.end), reverse=True)
     hits = []
     for score, entry, story in candidates[: search.selection.most]:
-        lines = story or best_lines(_document(cache, entry, search), needles, search.most_lines)
+        lines = story or best_lines(_document(cache, entry), needles, search.most_lines)
         hits.append(Hit(cache.store, *cache.about(entry), score, lines, needles, bool(story)))
     return hits
 
@@ -109,16 +113,13 @@ def _by_words(
     cache: Cache, search: Search, entries: dict[int, Entry], scores: dict[int, Score]
 ) -> list[_Candidate]:
     commit, words = stories.commit_in(search.words), folded(search.words).split()
-    found = {}
-    if not search.literal:
-        found = {n: _Candidate(score, entries[n]) for n, score in scores.items() if n in entries}
+    found = {n: _Candidate(score, entries[n]) for n, score in scores.items() if n in entries}
     # The index knows whole words. Only a look at every text finds a part of one, or a commit.
-    if search.literal or commit or all(each.score.is_near for each in found.values()):
-        holding = cache.stored_documents(commit[:7] or max(search.words.split(), key=len))
-        whole = [n for n, score in scores.items() if search.literal and not score.is_near]
-        in_other_forms = ((n, cache.document(STORED, n)) for n in whole if n not in found)
-        for number, document in chain(holding, in_other_forms):
-            if number not in entries or (search.literal and number in found):
+    if commit or all(each.score.is_near for each in found.values()):
+        for number, document in cache.stored_documents(
+            commit[:7] or max(search.words.split(), key=len)
+        ):
+            if number not in entries:
                 continue
             story = stories.story_of_commit(document, commit) if commit else []
             if story:
@@ -148,8 +149,6 @@ def _by_file(cache: Cache, query: stories.FileQuery, entries: dict[int, Entry]) 
     return found
 
 
-def _document(cache: Cache, entry: Entry, search: Search) -> str:
+def _document(cache: Cache, entry: Entry) -> str:
     quoted = cache.document(QUOTED, entry.id)
-    if search.literal:  # what matched is in the bundle, but only a whole command has a pointer
-        quoted = "\n".join(row for row in quoted.split("\n") if row.startswith(Source.COMMAND))
     return f"{cache.document(STORED, entry.id)}\n{quoted}"

@@ -4,8 +4,9 @@ import shlex
 from itertools import takewhile
 from pathlib import Path
 
+from projector import agents
 from projector.agents.lookup import transcript_of
-from projector.project.catalog import as_fields
+from projector.project.listing import as_fields
 from projector.search.documents import Line, Source
 from projector.search.finder import Hit
 from projector.search.matches import LABELS, snippet
@@ -35,9 +36,9 @@ def resuming(hit: Hit) -> str:
     """The command that opens the session in its own client, if that still has it."""
     transcript = transcript_of(hit.header) if hit.header.transcript else None
     folder = transcript.project if transcript else None
-    if not transcript or not transcript.agent.resume or not folder or not folder.is_dir():
+    if not transcript or not folder or not folder.is_dir():
         return ""
-    command = f"{transcript.agent.resume} {hit.header.session}"
+    command = shlex.join([*agents.called(transcript.agent).client.resume, hit.header.session])
     if folder.resolve() == Path.cwd():
         return command
     return hit.store.gate.mask(f"cd {shlex.quote(str(folder))} && {command}")

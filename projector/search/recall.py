@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from projector.base.text import Progress
+from projector.base.times import parse_time
 from projector.base.words import COMMON, unmarked
 from projector.model.bundle import Header
+from projector.project.project import Project
 from projector.project.selection import Selection
-from projector.project.shelves import Progress, Shelves
 from projector.search.cache import QUOTED, STORED, Cache
 from projector.search.cachefile import consult
 from projector.search.matches import stem_of
@@ -45,11 +47,11 @@ class _Found(NamedTuple):
     words: dict[str, str]  # each that was asked, with the one that was found for it, if any
 
 
-def answer(stores: Sequence[Shelves], question: Question, progress: Progress = iter) -> Answer:
+def answer(stores: Sequence[Project], question: Question, progress: Progress = iter) -> Answer:
     sources: list[Source] = []
     words: dict[str, str] = {}
-    for shelves in stores:
-        found = consult(shelves, lambda cache: _look_up(cache, question), progress)
+    for project in stores:
+        found = consult(project, lambda cache: _look_up(cache, question), progress)
         sources += found.sources
         words |= {asked: words.get(asked) or word for asked, word in found.words.items()}
     sources.sort(key=lambda each: (each.fit, each.header.end), reverse=True)
@@ -74,7 +76,7 @@ def _look_up(cache: Cache, question: Question) -> _Found:
         for entry in cache.entries()
         if entry.id in scores
         and question.session in ("", entry.session)
-        and admits(entry.start, entry.end, entry.branch, entry.agent)
+        and admits(parse_time(entry.start), parse_time(entry.end), entry.branch, entry.agent)
     ]
     entries.sort(key=lambda entry: (scores[entry.id].value, entry.end), reverse=True)
     sources = []

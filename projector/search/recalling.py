@@ -2,16 +2,17 @@
 
 from collections.abc import Sequence
 
+from projector.base.budget import Budget
 from projector.base.errors import ProjectorError
+from projector.base.text import Progress
 from projector.base.tokens import TokenCounter
-from projector.project.catalog import short_ids
 from projector.project.choose import located
+from projector.project.discover import synced
+from projector.project.names import short_ids
 from projector.project.project import Project
-from projector.project.shelves import Progress, shelves_of
 from projector.search.answers import Recalled, written
 from projector.search.recall import Question, answer
 from projector.store.store import Store
-from projector.view.gather import Room
 
 BUDGET = 1000
 
@@ -27,10 +28,10 @@ def recall(
         raise ProjectorError("the question is empty")
     counter = TokenCounter()
     if question.session:
-        fresh, session = located(Project(stores[0], counter), question.session, only_here)
-        stores, question = [fresh.store], question._replace(session=session)
-    shelves = shelves_of(stores, not only_here, progress)
-    found = answer(shelves, question, progress)
+        project, session = located(Project(stores[0], counter), question.session, only_here)
+        stores, question = [project.store], question._replace(session=session)
+    projects = synced(stores, only_here, progress)
+    found = answer(projects, question, progress)
     found = found._replace(absent=[*map(stores[0].gate.mask, found.absent)])
-    ids = short_ids({session for each in shelves for session in each.sessions()})
-    return written(found, ids, lambda text: Room(budget).holds(text, counter))
+    ids = short_ids({session for each in projects for session in each.ids()})
+    return written(found, ids, lambda text: Budget(budget).holds(text, counter))

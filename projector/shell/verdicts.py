@@ -1,8 +1,8 @@
 """How a command ended: by an exit status that nothing hid, by git, or by a tool's closing total."""
 
 import re
+from enum import StrEnum
 
-from projector.model.bundle import CLEAN, FAILED, PASSED, UNTOLD
 from projector.shell import git_output, totals
 from projector.shell.effects import Effect
 from projector.shell.parts import Part, parts_of
@@ -13,25 +13,55 @@ _MOST_AFTER_A_TOTAL = 4  # lines, such as how long it took
 _TROUBLE = r"(?i)error|fail|panic|fatal"
 
 
-def verdict_of(command: str, status: str, output: str) -> str:
+class Status(StrEnum):
+    """How a call ended, by the client's word."""
+
+    OK = ""  # which a bundle leaves out
+    FAILED = "failed"
+    REJECTED = "rejected"
+    INTERRUPTED = "interrupted"
+    UNFINISHED = "unfinished"  # no end is on record
+    UNKNOWN = "unknown"  # it ended, but the transcript does not say how
+
+    @property
+    def is_open(self) -> bool:
+        """Whether a later outcome may still say how the call ended."""
+        return self in (Status.UNFINISHED, Status.UNKNOWN)
+
+
+class Verdict(StrEnum):
+    """How a command really ended. Its status is only that of its last program."""
+
+    NONE = ""
+    PASSED = "passed"
+    FAILED = "failed"
+    UNTOLD = "untold"
+    CLEAN = "clean"  # `git status` showed a clean tree
+
+
+def verdict_of(command: str, status: Status, output: str) -> Verdict:
     """Of its checks, commits and pushes, or else of all that it does. Empty if it only looks."""
     parts = parts_of(command)
     doing = [part for part in parts if part.effect is not Effect.LOOKS]
     if not doing:
-        return CLEAN if not status and _shows_a_clean_tree(parts, output) else ""
+        return Verdict.CLEAN if not status and _shows_a_clean_tree(parts, output) else Verdict.NONE
     judged = [part for part in doing if part.effect in DECISIVE] or doing
     effects = [part.effect for part in judged]
     total = totals.closing_total(totals.lines_of(output)) if Effect.CHECKS in effects else None
     push, is_pushed = git_output.push_line(output) if Effect.PUSHES in effects else ("", False)
     doubtful = [part for part in judged if status or not part.is_vouched]
     if total and not total.has_failed and not total.has_passed:
-        return FAILED if status == "failed" and _is_to_blame(parts, judged) else UNTOLD  # skipped
+        return (
+            Verdict.FAILED
+            if status is Status.FAILED and _is_to_blame(parts, judged)
+            else Verdict.UNTOLD
+        )  # skipped
     if not doubtful:
-        return PASSED
+        return Verdict.PASSED
     if (total and total.has_failed) or (push and not is_pushed):
-        return FAILED
-    if status == "failed":
-        return FAILED if _is_to_blame(parts, judged) else UNTOLD
+        return Verdict.FAILED
+    if status is Status.FAILED:
+        return Verdict.FAILED if _is_to_blame(parts, judged) else Verdict.UNTOLD
     told = {
         Effect.CHECKS: bool(total and _closes(total) and _is_only_the_last_check(doubtful, judged)),
         Effect.COMMITS: len(git_output.commits_in(output, command))
@@ -40,8 +70,8 @@ def verdict_of(command: str, status: str, output: str) -> str:
     }
     for part in doubtful:
         if not told.get(part.effect) or (part.effect is Effect.CHECKS and part.is_filtered):
-            return UNTOLD
-    return PASSED
+            return Verdict.UNTOLD
+    return Verdict.PASSED
 
 
 def _is_to_blame(parts: tuple[Part, ...], judged: list[Part]) -> bool:

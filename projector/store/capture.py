@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from projector.agents.protocol import Transcript
+from projector.agents.places import Transcript
 from projector.base.errors import ProjectorError, naming
 from projector.base.files import read_if_plain, write_atomically
 from projector.base.tokens import TokenCounter
@@ -36,7 +36,7 @@ class Result:
     prompts: int = 0
     actions: int = 0
     counted: index.Counted | None = None
-    row: index.Row | None = None  # once it is in the index
+    row: index.IndexRow | None = None  # once it is in the index
     stamp: str = ""
     problem: str = ""
     needs_converting: bool = False
@@ -181,7 +181,7 @@ def _stored_bundle(path: Path, stored: bytes, gate: Gate, new: Bundle) -> Bundle
         raise ProjectorError(problem) from None
 
 
-def commit(store: Store, counter: TokenCounter, results: Iterable[Result]) -> list[index.Row]:
+def commit(store: Store, counter: TokenCounter, results: Iterable[Result]) -> list[index.IndexRow]:
     """Enter the bundles in the index."""
     saved = [(result.counted, result.stamp) for result in results if result.counted]
     if not saved:

@@ -16,7 +16,7 @@ from projector.store.store import INDEX, Store
 LARGE_TOKENS = 10_000  # a bundle past this is flagged
 
 
-class Row(NamedTuple):
+class IndexRow(NamedTuple):
     ts: str
     session: str
     objective: str
@@ -31,16 +31,16 @@ class Row(NamedTuple):
 class Counted(NamedTuple):
     """A row, and which writing of its bundle it describes."""
 
-    row: Row
+    row: IndexRow
     state: str
 
 
 def counted(header: Header, tokens: int, counter: TokenCounter, file: os.stat_result) -> Counted:
-    row = Row(header.ts, header.session, header.objective, tokens, counter.encoding)
+    row = IndexRow(header.ts, header.session, header.objective, tokens, counter.encoding)
     return Counted(row, state_of(file))
 
 
-def rewrite(store: Store, counter: TokenCounter, known: Iterable[Counted] = ()) -> list[Row]:
+def rewrite(store: Store, counter: TokenCounter, known: Iterable[Counted] = ()) -> list[IndexRow]:
     """Bring the index up to date with the folder. The caller holds the lock."""
     found, behind = survey(store, counter, known)
     rows = [each.row for each in found]
@@ -55,7 +55,7 @@ def rewrite(store: Store, counter: TokenCounter, known: Iterable[Counted] = ()) 
     return rows
 
 
-def read(store: Store, counter: TokenCounter) -> list[Row]:
+def read(store: Store, counter: TokenCounter) -> list[IndexRow]:
     """The true rows, oldest first. An index that is behind is mended, if the folder allows."""
     found, behind = survey(store, counter, ())
     if behind:
@@ -106,11 +106,11 @@ def _count(
         return None
 
 
-def _encode(rows: Iterable[Row]) -> bytes:
+def _encode(rows: Iterable[IndexRow]) -> bytes:
     return "".join(f"{to_json(row._asdict())}\n" for row in rows).encode("utf-8", "replace")
 
 
-def _decode(line: bytes) -> Row | None:
+def _decode(line: bytes) -> IndexRow | None:
     record = from_json(line) or {}
-    values = [record.get(name) for name in Row._fields]
-    return Row._make(values) if list(map(type, values)) == [str, str, str, int, str] else None
+    values = [record.get(name) for name in IndexRow._fields]
+    return IndexRow._make(values) if list(map(type, values)) == [str, str, str, int, str] else None

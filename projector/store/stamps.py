@@ -6,7 +6,7 @@ The stamps are only a cache. They stay out of the bundle, which depends only on 
 import hashlib
 import os
 
-from projector.agents.protocol import Transcript
+from projector.agents.places import Transcript
 from projector.base.files import read_if_plain, state_of, write_atomically
 from projector.base.settings import Settings
 from projector.base.version import __version__

@@ -53,9 +53,6 @@ class Store(NamedTuple):
         lengths = {len(name) for name in found if len(name) >= _SHORTEST_ID}
         return {name: file for name, file in found.items() if not _is_a_copy(name, found, lengths)}
 
-    def marks(self) -> dict[str, int]:
-        return {name: file.st_mtime_ns for name, file in self.files().items()}
-
     def notes_files(self) -> dict[str, os.stat_result]:
         return self._files_ending(_NOTES)
 

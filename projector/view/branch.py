@@ -7,13 +7,13 @@ from projector.agents import title_in
 from projector.base.paths import absolute, relative
 from projector.base.text import joined, plural
 from projector.model.notes import Message, Step
+from projector.model.session import Session
 from projector.view import state
-from projector.view.facts import Facts, Part, Style, Worktree
+from projector.view.facts import Facts, OnABranch, Style, Worktree
 from projector.view.fates import commits_here
 from projector.view.files import by_folder, changed_files
 from projector.view.fit import WHOLE, Item, Rank, Section
 from projector.view.render import closing_of, framed, state_sections
-from projector.view.steps import steps_of
 from projector.view.story import story
 
 _FILES_FIRST = 25
@@ -22,12 +22,12 @@ _ONLY_OF_THE_LAST = (Rank.RECENT_WORDS, Rank.CONTEXT)
 
 
 def render_branch(
-    parts: Sequence[Part], facts: Facts, style: Style, fits: Callable[[str], bool]
+    parts: Sequence[OnABranch], facts: Facts, style: Style, fits: Callable[[str], bool]
 ) -> str:
     """`facts` are those of the last part, with the others' bundles as its earlier ones."""
     last = parts[-1]
     style = style._replace(session=last.name)
-    steps = steps_of(last.bundle, last.notes)
+    steps = last.session.steps
     sections = [
         _identity(parts, style, facts.worktree),
         *state_sections(facts, style, steps, facts.earlier, _with_other_commits(steps, last)),
@@ -37,40 +37,42 @@ def render_branch(
     return framed(sections, facts, style, fits, facts.earlier)
 
 
-def _with_other_commits(steps: list[Step], part: Part) -> list[Step]:
+def _with_other_commits(steps: list[Step], part: OnABranch) -> list[Step]:
     """An edit that was made here may have been committed in a turn on another branch."""
-    own = {prompt.line for prompt in part.bundle.prompts}
-    others = {prompt.line for prompt in part.whole.prompts} - own
-    commits = [s for s in steps_of(part.whole, None) if s.line in others and commits_here(s)]
+    own = {prompt.line for prompt in part.session.bundle.prompts}
+    others = {prompt.line for prompt in part.whole.bundle.prompts} - own
+    commits = [s for s in Session(part.whole.bundle).steps if s.line in others and commits_here(s)]
     return list(heapq.merge(steps, commits, key=lambda step: step.line))
 
 
-def _identity(parts: Sequence[Part], style: Style, worktree: Worktree | None) -> Section:
+def _identity(parts: Sequence[OnABranch], style: Style, worktree: Worktree | None) -> Section:
     last = parts[-1]
-    by_start = sorted((part.bundle for part in parts), key=lambda bundle: bundle.header.ts)
-    first = next((bundle for bundle in by_start if bundle.header.objective), last.bundle)
-    earlier = [] if first is last.bundle else [first]
-    items = state.identity(last.bundle, earlier, style, worktree).items
+    by_start = sorted((part.session.bundle for part in parts), key=lambda bundle: bundle.header.ts)
+    first = next((bundle for bundle in by_start if bundle.header.objective), last.session.bundle)
+    earlier = [] if first is last.session.bundle else [first]
+    items = state.identity(last.session.bundle, earlier, style, worktree).items
     scope = f"only {last.name} on this branch."
     if len(parts) > 1:
         scope = f"{len(parts)} on this branch, from {by_start[0].header.ts[:10]}."
         scope += f" The state is that of the last, {last.name}."
-    if last.bundle.prompts[-1] is not last.whole.prompts[-1]:
+    if last.session.bundle.prompts[-1] is not last.whole.bundle.prompts[-1]:
         scope += " That session then went on with turns on another branch."
     items.insert(0, Item(scope, {Rank.IDENTITY: WHOLE}, "Sessions:"))
-    linking = [part for part in parts if part.bundle.header.pr and not part.bundle.header.pr_branch]
-    if linking and not last.bundle.header.pr:
+    linking = [
+        part for part in parts if part.session.header.pr and not part.session.header.pr_branch
+    ]
+    if linking and not last.session.header.pr:
         label = f"Last pull request (in session {linking[-1].name}):"
-        items.append(Item(linking[-1].bundle.header.pr, {Rank.STATE: 400}, label))
+        items.append(Item(linking[-1].session.header.pr, {Rank.STATE: 400}, label))
     return Section("", items)
 
 
-def _earlier_files(parts: Sequence[Part]) -> Section:
-    last = parts[-1].bundle
+def _earlier_files(parts: Sequence[OnABranch]) -> Section:
+    last = parts[-1].session.bundle
     paths = []
     for part in parts[:-1]:
-        cwd = part.bundle.header.cwd
-        for path in changed_files(part.bundle):
+        cwd = part.session.header.cwd
+        for path in changed_files(part.session.bundle):
             paths.append(relative(absolute(path, cwd), last.header.cwd))
     shown = set(changed_files(last))
     others = [path for path in dict.fromkeys(reversed(paths)) if path not in shown][::-1]
@@ -79,21 +81,20 @@ def _earlier_files(parts: Sequence[Part]) -> Section:
     return Section("Other files changed, in the earlier sessions", items)
 
 
-def _stories(parts: Sequence[Part], style: Style, closing: Message | None) -> list[Section]:
+def _stories(parts: Sequence[OnABranch], style: Style, closing: Message | None) -> list[Section]:
     sections: list[Section] = []
     later_prompts = 0
     for part in reversed(parts):
         is_last = part is parts[-1]
-        steps = steps_of(part.bundle, part.notes)
-        facts, own = Facts(part.bundle, notes=part.notes), style._replace(session=part.name)
-        items = story(facts, own, steps, closing if is_last else None).items
+        own = style._replace(session=part.name)
+        items = story(part.session, own, closing if is_last else None).items
         for item in items:
             if item.noun == "commit":  # which a reviewer needs as much as the findings
                 item.wants[Rank.KEY_FINDINGS] = WHOLE
         if not is_last:
             _set_back(items, later_prompts)
             _thin_out(items)
-        later_prompts += len(part.bundle.prompts)
+        later_prompts += len(part.session.bundle.prompts)
         sections.insert(0, Section(_heading(part), items))
     return sections
 
@@ -127,9 +128,9 @@ def _thin_out(items: list[Item]) -> None:
             item.is_nested = False
 
 
-def _heading(part: Part) -> str:
-    header = part.bundle.header
-    kept, total = len(part.bundle.prompts), len(part.whole.prompts)
+def _heading(part: OnABranch) -> str:
+    header = part.session.header
+    kept, total = len(part.session.bundle.prompts), len(part.whole.bundle.prompts)
     share = f"{kept} of its {plural(total, 'prompt')}" if kept < total else ""
     return joined(
         ", ", f"The story of session {part.name}", title_in(header), state.time_span(header), share

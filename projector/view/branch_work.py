@@ -9,43 +9,37 @@ from dataclasses import replace
 
 from projector import agents
 from projector.base.errors import ProjectorError
-from projector.base.files import read_if_plain
 from projector.extract.objective import objective_of
 from projector.extract.results import OPENS_A_PULL_REQUEST
 from projector.masking.gate import Gate
 from projector.model.bundle import Action, Bundle, Entry, Header, Prompt, branches_of
-from projector.model.bundle_codec import to_json
 from projector.model.notes import Notes
-from projector.project.catalog import recency, short_ids
-from projector.project.fresh import FreshStore
-from projector.project.reading import Reading
-from projector.view.facts import Part
-from projector.view.steps import with_earlier_lines
-from projector.view.story import positions_of
+from projector.model.session import Session
+from projector.project.names import short_ids
+from projector.project.project import Project
+from projector.view.facts import OnABranch
 
 _MOST_SESSIONS = 30
 _ID_CHARS = 8
 
 
-def work_on(branch: str, fresh: FreshStore) -> tuple[list[Part], int]:
+def work_on(branch: str, project: Project) -> tuple[list[OnABranch], int]:
     """The latest sessions' parts, the last one last, and how many earlier sessions there are."""
-    sessions = _sessions_on(branch, fresh)
+    sessions = _sessions_on(branch, project)
     latest = sessions[-_MOST_SESSIONS:]
-    readings = sorted(map(fresh.read, latest), key=lambda each: _age(each.bundle.header))
-    names, parts = _names(fresh.sessions()), []
+    names, parts = _names(project.ids()), []
     told: set[tuple[str, str]] = set()  # a fork may begin with a copy of its parent's turns
-    for bundle, notes in readings:
-        if notes:
-            bundle = with_earlier_lines(bundle, notes)
+    for session in sorted(map(project.open, latest), key=lambda each: _age(each.header)):
+        bundle = session.bundle
         keys = [(prompt.ts, prompt.prompt) for prompt in bundle.prompts]
         wanted = [on == branch for on in branches_of(bundle)]
         if bundle.header.source == "fork":
             wanted = [is_on and key not in told for is_on, key in zip(wanted, keys, strict=True)]
         told.update(keys)
         if any(wanted):
-            cut = _cut(Reading(bundle, notes), wanted, branch, fresh.store.gate)
-            parts.append(Part(*cut, names[bundle.header.session], bundle))
-    parts.sort(key=lambda part: recency(part.bundle.header))
+            cut = _cut(session, wanted, branch, project.store.gate)
+            parts.append(OnABranch(cut, names[session.id], session))
+    parts.sort(key=lambda part: (part.session.header.ended, part.session.id))
     return parts, len(sessions) - len(latest)
 
 
@@ -53,13 +47,13 @@ def _age(header: Header) -> tuple[bool, str]:
     return header.source == "fork", header.ts
 
 
-def _sessions_on(branch: str, fresh: FreshStore) -> list[str]:
+def _sessions_on(branch: str, project: Project) -> list[str]:
     """In the order of their last prompts on it. Most bundles don't name it, and are not parsed."""
-    spelt, unsaved, found = to_json(branch).encode(), fresh.unsaved(), []
-    for session in fresh.sessions().difference(agents.asking()):
+    found = []
+    for session in project.ids().difference(agents.asking()):
         with suppress(ProjectorError):  # an unreadable file is left to `doctor`
-            if session in unsaved or spelt in read_if_plain(fresh.store.path(session)):
-                bundle = fresh.stored(session)
+            if project.mentions(session, branch):
+                bundle = project.bundle(session)
                 turns = zip(bundle.prompts, branches_of(bundle), strict=True)
                 if times := [prompt.ts for prompt, on in turns if on == branch]:
                     found.append((max(times), session))
@@ -76,11 +70,11 @@ def _names(sessions: set[str]) -> dict[str, str]:
     return names
 
 
-def _cut(reading: Reading, wanted: Sequence[bool], branch: str, gate: Gate) -> Reading:
+def _cut(session: Session, wanted: Sequence[bool], branch: str, gate: Gate) -> Session:
     """`wanted` has a flag for each turn. What comes before the first prompt goes with it."""
-    whole, notes = reading
+    whole, notes = session.bundle, session.notes
     if all(wanted) and whole.header.branch == branch:
-        return reading
+        return session
     entries: list[Entry] = []
     turn = -1
     for entry in whole.entries:
@@ -89,7 +83,7 @@ def _cut(reading: Reading, wanted: Sequence[bool], branch: str, gate: Gate) -> R
             entries.append(entry)
     bundle = replace(whole, entries=entries)
     prompts, old = bundle.prompts, whole.header
-    notes = _cut_notes(notes, whole, wanted) if notes else None
+    notes = _cut_notes(notes, session, wanted) if notes else None
     header = replace(old, branch=branch, objective=objective_of(prompts, gate), title="")
     if not wanted[0]:
         header.ts = prompts[0].ts
@@ -102,11 +96,11 @@ def _cut(reading: Reading, wanted: Sequence[bool], branch: str, gate: Gate) -> R
     header.pr_branch = ""
     if all(prompt.ts != old.tasks_ts for prompt in prompts):
         bundle.tasks = []
-    return Reading(replace(bundle, header=header), notes)
+    return Session(replace(bundle, header=header), notes)
 
 
-def _cut_notes(notes: Notes, whole: Bundle, wanted: Sequence[bool]) -> Notes:
-    positions = positions_of(whole.prompts)
+def _cut_notes(notes: Notes, whole: Session, wanted: Sequence[bool]) -> Notes:
+    positions = [turn.position for turn in whole.turns]
 
     def is_wanted(line: int) -> bool:
         return wanted[max(bisect_right(positions, line) - 1, 0)]

@@ -9,6 +9,7 @@ from projector.extract.names import is_prose
 from projector.model.notes import Step
 from projector.shell.effects import Effect
 from projector.shell.parts import Part, parts_of, parts_with
+from projector.shell.verdicts import Status
 from projector.view.commands import commands_run, effects, has_failed, row
 from projector.view.facts import Style
 from projector.view.fates import commits_here, is_edit, is_outside
@@ -118,4 +119,4 @@ def _unchecked(steps: list[Step], checks: list[Step]) -> list[Item]:
 
 
 def _has_seen_the_edits(check: Step) -> bool:
-    return check.status != "interrupted" and not _is_of_a_stashed_tree(check)
+    return check.status is not Status.INTERRUPTED and not _is_of_a_stashed_tree(check)

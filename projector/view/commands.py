@@ -3,13 +3,13 @@
 from projector.base.text import ELLIPSIS, joined, keep_ends, keep_start
 from projector.base.words import terms_of
 from projector.extract.output import names_an_error
-from projector.model.bundle import FAILED, PASSED, UNTOLD, Action, Bundle
+from projector.model.bundle import Action, Bundle
 from projector.model.notes import Notes, Speaker, Step
 from projector.model.tools import LOOKUPS, Kind, kind_of
 from projector.shell.effects import Effect
 from projector.shell.parts import effects_of, parts_of
 from projector.shell.shorten import Shortener
-from projector.shell.verdicts import DECISIVE
+from projector.shell.verdicts import DECISIVE, Status, Verdict
 from projector.view.facts import Style
 from projector.view.fit import WHOLE, Item, Rank, Section, labelled
 
@@ -19,7 +19,11 @@ _LAST_CHANGES = 4
 _COMMAND_CHARS = 200
 _LINE_CHARS = 160
 _LEAST_PART_CHARS = 40
-_MARKS = {"rejected": "rejected", "interrupted": "interrupted", "unfinished": "no end on record"}
+_MARKS = {
+    Status.REJECTED: "rejected",
+    Status.INTERRUPTED: "interrupted",
+    Status.UNFINISHED: "no end on record",
+}
 
 
 def commands_in(steps: list[Step]) -> list[Step]:
@@ -27,7 +31,11 @@ def commands_in(steps: list[Step]) -> list[Step]:
 
 
 def commands_run(steps: list[Step]) -> list[Step]:
-    ran = [step for step in commands_in(steps) if not step.rewound and step.status != "rejected"]
+    ran = [
+        step
+        for step in commands_in(steps)
+        if not step.rewound and step.status is not Status.REJECTED
+    ]
     return ran[-MOST_READ:]
 
 
@@ -37,7 +45,9 @@ def effects(step: Step) -> set[Effect]:
 
 
 def has_failed(step: Step) -> bool:
-    return step.verdict == FAILED or (step.status == "failed" and step.verdict != UNTOLD)
+    return step.verdict is Verdict.FAILED or (
+        step.status is Status.FAILED and step.verdict is not Verdict.UNTOLD
+    )
 
 
 def mark(step: Step) -> str:
@@ -46,7 +56,7 @@ def mark(step: Step) -> str:
         return f"[{_MARKS[step.status]}]"
     if has_failed(step):
         return "[failed]"
-    return "[ok]" if step.verdict == PASSED else ""
+    return "[ok]" if step.verdict is Verdict.PASSED else ""
 
 
 def row(step: Step, style: Style, rank: Rank, *details: str, age: int = 0) -> Item:
@@ -62,11 +72,13 @@ def brief(step: Step, width: int) -> str:
     """The command or, if it is long, only the parts that its mark is about."""
     if step.tool == "PowerShell":
         return keep_start(step.target, width)
-    short = Shortener(step.cwd).shorten(step.target, WHOLE, keep_pipes=step.verdict == UNTOLD)
+    short = Shortener(step.cwd).shorten(
+        step.target, WHOLE, keep_pipes=step.verdict is Verdict.UNTOLD
+    )
     if len(short) <= width:
         return short
     doing = [part for part in parts_of(step.target) if part.effect is not Effect.LOOKS]
-    is_blamed = step.status == "failed"
+    is_blamed = step.status is Status.FAILED
     named = [p for p in doing if p.effect in DECISIVE or (is_blamed and p.is_suspect)] or doing
     if is_blamed and "set -e" in step.target:  # then any part may have ended it
         named = doing
@@ -108,7 +120,11 @@ def recent_commands(steps: list[Step], style: Style) -> Section:
             run_since |= programs
         if not does and has_failed(step) and names_an_error(step.output):
             items.append(row(step, style, Rank.BACKGROUND, age=age))  # a dead end
-        elif does and not is_overcome and (does == {Effect.CHANGES} or step.status == "rejected"):
+        elif (
+            does
+            and not is_overcome
+            and (does == {Effect.CHANGES} or step.status is Status.REJECTED)
+        ):
             is_trouble = has_failed(step) or step.status in _MARKS
             if len(items) < _LAST_CHANGES or is_trouble:
                 is_news = age < _LAST_CHANGES and (is_trouble or len(items) < 2)
@@ -117,7 +133,9 @@ def recent_commands(steps: list[Step], style: Style) -> Section:
 
 
 def rewound_commands(steps: list[Step], style: Style) -> Section:
-    ran = [step for step in commands_in(steps) if step.rewound and step.status != "rejected"]
+    ran = [
+        step for step in commands_in(steps) if step.rewound and step.status is not Status.REJECTED
+    ]
     changing = [step for step in _last_of_each(ran) if Effect.CHANGES in effects(step)]
     items = []
     for age, step in enumerate(reversed(changing)):
@@ -139,7 +157,7 @@ def other_calls(bundle: Bundle, notes: Notes | None, style: Style) -> Section:
     for age, action in enumerate(reversed(list(calls.values())[-_LAST_CHANGES:])):
         label = (
             f"{action.tool} [{_MARKS.get(action.status, action.status)}]:"
-            if action.status not in ("", "unknown")
+            if action.status not in (Status.OK, Status.UNKNOWN)
             else f"{action.tool}:"
         )
         rank = Rank.LONGER_WORDS if age < 2 else Rank.DETAIL
@@ -157,7 +175,7 @@ def _last_of_each(steps: list[Step]) -> list[Step]:
     """A rejected command does not hide the one that ran."""
     last: dict[tuple[str, bool], Step] = {}
     for step in steps:
-        key = (step.target, step.status == "rejected")
+        key = (step.target, step.status is Status.REJECTED)
         last.pop(key, None)
         last[key] = step
     return list(last.values())

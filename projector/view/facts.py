@@ -5,7 +5,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from projector.model.bundle import Bundle
-from projector.model.notes import Notes
+from projector.model.session import Session
 
 
 class Fate(Enum):
@@ -36,21 +36,19 @@ class Worktree(NamedTuple):
 
 
 class Facts(NamedTuple):
-    bundle: Bundle
+    session: Session
     earlier: Sequence[Bundle] = ()  # the sessions that led to this one, the oldest first
-    notes: Notes | None = None
     worktree: Worktree | None = None  # None if it was not looked at
     remarks: Sequence[str] = ()  # about how this view was made
     taken_up_by: str = ""  # the session that began with the plan which this one ends on
 
 
-class Part(NamedTuple):
+class OnABranch(NamedTuple):
     """The turns that a session spent on one branch."""
 
-    bundle: Bundle
-    notes: Notes | None
+    session: Session
     name: str  # the start of its id
-    whole: Bundle
+    whole: Session
 
 
 class Style(NamedTuple):

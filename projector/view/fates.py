@@ -4,11 +4,12 @@ import re
 from fnmatch import translate
 
 from projector.base.paths import absolute, is_windows, relative, resolved
-from projector.model.bundle import CLEAN, FAILED, Action
+from projector.model.bundle import Action
 from projector.model.notes import Step
 from projector.model.tools import Kind, kind_of
 from projector.shell.effects import Effect
 from projector.shell.parts import Part, parts_of
+from projector.shell.verdicts import Status, Verdict
 from projector.view.facts import Fate
 
 _MAY_TELL = ("commit", "gt ", "restore", "checkout", "--hard", "stash", "rm ", "mv ")
@@ -34,7 +35,9 @@ def commits(step: Step) -> bool:
         return True
     if "commit" not in step.target and "gt " not in step.target:
         return False
-    has_ended_well = step.status in ("", "unknown") and step.verdict != FAILED
+    has_ended_well = (
+        step.status in (Status.OK, Status.UNKNOWN) and step.verdict is not Verdict.FAILED
+    )
     if kind_of(step.tool) is not Kind.COMMAND or not has_ended_well:
         return False
     return any(part.effect is Effect.COMMITS for part in parts_of(step.target))
@@ -78,7 +81,9 @@ def _comparable(path: str) -> str:
 def fates_on_record(steps: list[Step], changed: list[str], home: str) -> dict[str, Fate]:
     """The first command that tells anything after a file's last edit."""
     fates = dict.fromkeys(changed, Fate.UNCOMMITTED)
-    telling = [s for s in steps if s.verdict == CLEAN or s.commit or _may_tell(s)][-_MOST_READ:]
+    telling = [s for s in steps if s.verdict is Verdict.CLEAN or s.commit or _may_tell(s)][
+        -_MOST_READ:
+    ]
     read = set(map(id, telling))
     files = _Files(changed, home)
     waiting: set[str] = set()  # edited, and not yet told of
@@ -109,14 +114,14 @@ def _may_tell(step: Step) -> bool:
 
 def _told_by(step: Step, waiting: set[str], files: _Files) -> dict[str, Fate]:
     told: dict[str, Fate] = {}
-    if step.verdict == CLEAN:
+    if step.verdict is Verdict.CLEAN:
         told = dict.fromkeys(waiting & files.inside, Fate.CLEAN)
     elif commits_here(step):
         told = dict.fromkeys(waiting & files.inside, Fate.BEFORE_A_COMMIT)
     elif commits(step):
         there = resolved(place_of_commit(step), files.home)
         told = dict.fromkeys(waiting & files.under(there), Fate.BEFORE_A_COMMIT)
-    for part in parts_of(step.target) if step.status in ("", "unknown") else ():
+    for part in parts_of(step.target) if step.status in (Status.OK, Status.UNKNOWN) else ():
         if part.words[0] in ("rm", "mv") or part.words[:2] in (("git", "rm"), ("git", "mv")):
             told |= dict.fromkeys(_named_by(part, step, waiting, files), Fate.REMOVED)
         elif _takes_all_back(part, step):

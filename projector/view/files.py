@@ -14,6 +14,7 @@ from projector.model.notes import Step
 from projector.model.tools import Kind, kind_of
 from projector.shell.effects import Effect
 from projector.shell.parts import effects_of
+from projector.shell.verdicts import Status
 from projector.view.facts import Fate, Worktree
 from projector.view.fates import commits_here, fates_on_record, is_edit, went_through
 from projector.view.fit import WHOLE, Item, Rank, Section
@@ -162,8 +163,8 @@ def _name(path: str) -> str:
 def _doubt(edit: Action) -> str:
     if edit.rewound:
         return "" if edit.status else "Rewound, and perhaps still on disk:"
-    if edit.status in ("rejected", "failed", "interrupted"):
-        verb = "failed" if edit.status == "failed" else f"was {edit.status}"
+    if edit.status in (Status.REJECTED, Status.FAILED, Status.INTERRUPTED):
+        verb = Status.FAILED if edit.status is Status.FAILED else f"was {edit.status}"
         return f"Its last edit call {verb}:"
     return "Its last edit call has no outcome on record:" if edit.status else ""
 

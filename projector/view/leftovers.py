@@ -6,6 +6,7 @@ from projector.base.text import joined
 from projector.model.notes import Step
 from projector.shell.effects import Effect
 from projector.shell.parts import parts_of
+from projector.shell.verdicts import Status
 from projector.view.commands import brief, commands_run, effects
 from projector.view.facts import Style, Worktree
 from projector.view.fates import commits_here, is_edit
@@ -38,7 +39,9 @@ def _processes(ran: list[Step], style: Style) -> list[Item]:
         running.pop(step.target, None)
         is_detached = "&" in step.target and any(p.is_background for p in parts_of(step.target))
         if is_detached or (
-            step.status == "unfinished" and Effect.CHANGES in effects(step) and step is not ran[-1]
+            step.status is Status.UNFINISHED
+            and Effect.CHANGES in effects(step)
+            and step is not ran[-1]
         ):
             running[step.target] = step
     return [
@@ -59,7 +62,7 @@ def _stashes(ran: list[Step], style: Style) -> list[Item]:
                 continue
             if {"pop", "apply", "drop", "clear", "branch"}.intersection(part.words):
                 del stashes[-1:]
-            elif step.status != "failed":
+            elif step.status is not Status.FAILED:
                 stashes.append((step, part.plainly))
     about = "Run, with no pop on record"
     return [Item(text, {Rank.WORK: 120}, _label(about, step, style)) for step, text in stashes]

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from projector import agents
+from projector.base.budget import Budget
 from projector.base.text import Progress, plural
 from projector.model.bundle import Header
 from projector.project.choose import NoSessions, is_a_path, located, opened_file
@@ -18,7 +19,7 @@ from projector.project.project import Project
 from projector.store.register import remember
 from projector.view.branch_work import work_on
 from projector.view.facts import Style
-from projector.view.gather import Room, view_of, view_of_branch
+from projector.view.gather import view_of, view_of_branch
 
 
 class Request(NamedTuple):
@@ -27,7 +28,7 @@ class Request(NamedTuple):
     session: str = ""  # an id or its start, a title, or a path
     project: str = ""  # where the session started, if not here
     store: Path | None = None
-    room: Room = Room()
+    budget: Budget = Budget()
     style: Style = Style()
     branch: str = ""  # for all the work on it, in place of one session
 
@@ -58,7 +59,7 @@ def load(here: Project, request: Request, progress: Progress = iter) -> View | N
     if is_a_path(request.session, here.store):
         session = opened_file(Path(request.session), here.store, takes_notes=True)
         style = _pointing_at(shlex.quote(request.session), here, request._replace(store=None))
-        return View(session.header, view_of(session, here.store, here.counter, request.room, style))
+        return View(session.header, view_of(session, here, request.budget, style))
     try:
         project, name = located(here, request.session, only_stored)
     except NoSessions:
@@ -71,7 +72,7 @@ def load_stored(project: Project, name: str, request: Request, remarks: Sequence
     session = project.open(name)
     style = _pointing_at(short_ids(project.ids())[name], project, request)
     remarks = [*remarks, *project.remarks(name)]
-    text = view_of(session, project.store, project.counter, request.room, style, remarks)
+    text = view_of(session, project, request.budget, style, remarks)
     return View(session.header, text)
 
 
@@ -79,12 +80,12 @@ def _load_branch(project: Project, request: Request) -> View | None:
     parts, unread = work_on(request.branch, project)
     if not parts:
         return None
-    header = parts[-1].bundle.header
+    header = parts[-1].session.header
     remarks = project.remarks(header.session)
     if unread:
         remarks.append(f"It leaves out {plural(unread, 'older session')} on this branch.")
     style = _pointing_at("SESSION", project, request)
-    text = view_of_branch(parts, project.store, project.counter, request.room, style, remarks)
+    text = view_of_branch(parts, project, request.budget, style, remarks)
     return View(header, text)
 
 

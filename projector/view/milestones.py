@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 
 from projector.base.text import joined, keep_start
-from projector.model.bundle import PASSED
 from projector.model.notes import Step
 from projector.shell import git_output
 from projector.shell.effects import Effect
 from projector.shell.parts import parts_with
+from projector.shell.verdicts import Status, Verdict
 from projector.view.commands import MOST_READ, commands_in, effects, has_failed, mark, row
 from projector.view.facts import Style
 from projector.view.fates import commits, place_of_commit
@@ -39,13 +39,13 @@ def milestones(steps: list[Step], branch: str, style: Style) -> Iterator[tuple[i
 
 def _is_milestone(step: Step) -> bool:
     tries = not effects(step).isdisjoint({Effect.COMMITS, Effect.PUSHES})
-    return step.status != "rejected" and (tries or bool(step.pull_request))
+    return step.status is not Status.REJECTED and (tries or bool(step.pull_request))
 
 
 def _items(step: Step, branch: str, style: Style, rank: Rank, is_last: bool) -> Iterator[Item]:
     for text in _commits(step, branch):
         yield Item(text, {rank: WHOLE}, noun="commit")
-    if has_failed(step) or step.status not in ("", "unknown"):
+    if has_failed(step) or step.status not in (Status.OK, Status.UNKNOWN):
         if is_last or step.push_line:
             yield row(step, style, rank if is_last else Rank.DETAIL)
     elif pushes := parts_with(Effect.PUSHES, step.target):
@@ -92,7 +92,7 @@ def is_confirmed(step: Step) -> bool:
     """Whether a commit that printed no id is known to have been made."""
     is_vouched = all(part.is_vouched for part in parts_with(Effect.COMMITS, step.target))
     is_whole = bool(step.folder)  # as the notes have it, with any pipe that hid its status
-    return step.verdict == PASSED or (is_whole and is_vouched and not step.status)
+    return step.verdict is Verdict.PASSED or (is_whole and is_vouched and not step.status)
 
 
 def _quoted(subject: str) -> str:

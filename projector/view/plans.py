@@ -6,6 +6,7 @@ from projector.base.text import plural
 from projector.model.bundle import Action, Bundle, Prompt, short_id
 from projector.model.notes import Message, Notes, Speaker, Step
 from projector.model.tools import Kind, kind_of
+from projector.shell.verdicts import Status
 from projector.view.facts import Facts, Style
 from projector.view.fates import commits_here, is_edit
 from projector.view.fit import WHOLE, Item, Rank, Section, labelled
@@ -23,7 +24,7 @@ def ending_on_a_plan(bundle: Bundle) -> Action | None:
 
 
 def closing_plan(facts: Facts) -> list[Item]:
-    plan = ending_on_a_plan(facts.bundle)
+    plan = ending_on_a_plan(facts.session.bundle)
     if plan is None:
         return []
     label = "It ends on this plan, which may have been taken up in a fresh session:"
@@ -39,7 +40,9 @@ def last_plan(prompts: list[Prompt], notes: Notes) -> tuple[Message | None, int]
         turns = [prompt for prompt in prompts if prompt.line <= plan.line]
         if not plan.text or (turns and turns[-1].rewound):
             continue
-        if plan.status in ("", "unfinished") or plan.line > max([0, *(p.line for p in prompts)]):
+        if plan.status in (Status.OK, Status.UNFINISHED) or plan.line > max(
+            [0, *(p.line for p in prompts)]
+        ):
             return plan, later
         later = later or plan.line
     return None, later
@@ -47,10 +50,10 @@ def last_plan(prompts: list[Prompt], notes: Notes) -> tuple[Message | None, int]
 
 def plan_text(facts: Facts, style: Style, steps: list[Step]) -> Section:
     """Once the work has gone past a plan, the story says more than the plan does."""
-    plan, later_plan = last_plan(facts.bundle.prompts, facts.notes or Notes())
+    plan, later_plan = last_plan(facts.session.bundle.prompts, facts.session.notes or Notes())
     if plan is None:
         return Section("", [])
-    later = sum(prompt.line > plan.line for prompt in facts.bundle.prompts)
+    later = sum(prompt.line > plan.line for prompt in facts.session.bundle.prompts)
     since = [step for step in steps if step.line > plan.line]
     edits, commits = sum(map(is_edit, since)), sum(map(commits_here, since))
     shares = {

@@ -7,12 +7,12 @@ from typing import NamedTuple
 from projector.base.paths import relative, resolved
 from projector.base.text import keep_start
 from projector.extract.output import names_an_error, opens_a_record
-from projector.model.bundle import PASSED, UNTOLD
 from projector.model.notes import Step
 from projector.shell import programs, totals
 from projector.shell.effects import Effect
 from projector.shell.parts import Part, parts_of
 from projector.shell.shorten import Shortener
+from projector.shell.verdicts import Status, Verdict
 from projector.view.commands import brief, commands_run, effects, has_failed
 from projector.view.facts import Style
 from projector.view.fates import is_edit
@@ -64,9 +64,11 @@ def how_things_are_run(steps: list[Step], home: str, style: Style, shown: str) -
 
 
 def _may_have_worked(step: Step) -> bool:
-    if step.verdict == UNTOLD and (names_an_error(step.output) or "no tests to" in step.output):
+    if step.verdict is Verdict.UNTOLD and (
+        names_an_error(step.output) or "no tests to" in step.output
+    ):
         return False
-    return step.status in ("", "unknown", "unfinished") and not has_failed(step)
+    return step.status in (Status.OK, Status.UNKNOWN, Status.UNFINISHED) and not has_failed(step)
 
 
 def _only_tests_failed(step: Step) -> bool:
@@ -118,7 +120,7 @@ def _pairs(ran: list[Step], steps: list[Step], style: Style) -> list[Item]:
         for worked in ran[place + 1 : place + 1 + _TRIES_APART]:
             if bisect_left(edits, failed.line) != bisect_left(edits, worked.line):
                 break  # then the edit may be what made it work
-            if worked.verdict == PASSED and _is_another_way(failed, worked):
+            if worked.verdict is Verdict.PASSED and _is_another_way(failed, worked):
                 error = keep_start(failed.output.partition("\n")[0], 120)
                 text = (
                     f"[failed] {brief(failed, 140)} → {error} Then [ok] {brief(worked, _LONGEST)}"

@@ -15,13 +15,14 @@ from projector.model.bundle import (
     short_id,
 )
 from projector.model.notes import Message, Notes, Speaker
+from projector.shell.verdicts import Status
 from projector.view.facts import Facts, Style, Worktree
 from projector.view.fit import WHOLE, Item, Rank, Section, labelled
 from projector.view.plans import closing_plan
 from projector.view.story import describe, shorten
 
 _BOLD = r"(?<!\*)\*\*(?!\*)"
-_CUT_SHORT = ("rejected", "interrupted", "unfinished")
+_CUT_SHORT = (Status.REJECTED, Status.INTERRUPTED, Status.UNFINISHED)
 _NO_BRANCH = "none on record at the end (detached, or outside git)"
 _MOST_DONE = 5
 _LEAST_CLOSING = 250
@@ -98,7 +99,7 @@ def closing_words(notes: Notes | None) -> Message | None:
 
 
 def stopping_point(facts: Facts, style: Style, closing: Message | None) -> Section:
-    bundle, notes = facts.bundle, facts.notes or Notes()
+    bundle, notes = facts.session.bundle, facts.session.notes or Notes()
     last = next((prompt for prompt in reversed(bundle.prompts) if not prompt.rewound), None)
     asked, answered = last.line if last else 0, closing.line if closing else 0
     items = []
@@ -128,16 +129,18 @@ def stopping_point(facts: Facts, style: Style, closing: Message | None) -> Secti
 
 def _ending(facts: Facts, style: Style, last_spoken: int) -> list[Item]:
     items = []
-    final = facts.bundle.entries[-1] if facts.bundle.entries else None
+    final = facts.session.bundle.entries[-1] if facts.session.bundle.entries else None
     if isinstance(final, Action) and final.status in _CUT_SHORT:
-        outcome = "no end on record" if final.status == "unfinished" else final.status
+        outcome = "no end on record" if final.status is Status.UNFINISHED else final.status
         label = f"The last call ({outcome}):"
         items.append(Item(f"{final.tool} {final.target}", {Rank.STATE: 160}, label))
-    notices = facts.notes.of(Speaker.INTERRUPTION, Speaker.NOTICE) if facts.notes else []
+    notices = (
+        facts.session.notes.of(Speaker.INTERRUPTION, Speaker.NOTICE) if facts.session.notes else []
+    )
     if notices and notices[-1].line > last_spoken:
         label = labelled("Then, from the client", style.pointer(notices[-1].line))
         items.append(Item(notices[-1].text, {Rank.STATE: 200}, label))
-    elif facts.notes and isinstance(final, Prompt) and final.line == last_spoken:
+    elif facts.session.notes and isinstance(final, Prompt) and final.line == last_spoken:
         items.append(Item("No reply to those words is on record.", {Rank.STATE: WHOLE}))
     return items
 

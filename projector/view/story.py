@@ -2,7 +2,6 @@
 
 import re
 import sys
-from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
@@ -11,8 +10,9 @@ from itertools import pairwise
 from projector.base.text import joined, keep_ends, keep_start, split_preamble, title_of
 from projector.base.words import terms_of
 from projector.model.bundle import ANSWER_SIGN, Prompt
-from projector.model.notes import Message, Notes, Speaker, Step
-from projector.view.facts import Facts, Style
+from projector.model.notes import Message, Notes, Speaker
+from projector.model.session import Session
+from projector.view.facts import Style
 from projector.view.fit import WHOLE, Item, Rank, Section
 from projector.view.milestones import milestones
 from projector.view.plans import last_plan
@@ -44,27 +44,18 @@ _SPEAKERS = {
 Placed = tuple[int, Item]  # with the line that it stands at
 
 
-def story(facts: Facts, style: Style, steps: list[Step], closing: Message | None) -> Section:
+def story(session: Session, style: Style, closing: Message | None) -> Section:
     """`closing` is the end of the agent's last message, which the view has shown already."""
-    prompts = facts.bundle.prompts
-    placed = list(_prompts(prompts, facts.notes or Notes(), style))
-    placed += milestones(steps, facts.bundle.header.branch, style)
-    if facts.notes:
-        placed += _quotes(prompts, _messages(prompts, facts.notes, closing), closing, style)
+    prompts = session.bundle.prompts
+    placed = list(_prompts(session, style))
+    placed += milestones(session.steps, session.header.branch, style)
+    if session.notes:
+        placed += _quotes(prompts, _messages(session, session.notes, closing), closing, style)
     placed.sort(key=lambda each: each[0])
     heading = "The story, in order"
-    if facts.notes:
+    if session.notes:
         heading += " (the agent's words are its claims; later ones win)"
     return Section(heading, [item for _, item in placed])
-
-
-def positions_of(prompts: list[Prompt]) -> list[int]:
-    """A number for each prompt that keeps their order: its line, if it still has one."""
-    positions: list[int] = []
-    for number, prompt in enumerate(prompts):
-        before = positions[-1] if positions else -len(prompts) - 1
-        positions.append(prompt.line or (before if before > 0 else number - len(prompts)))
-    return positions
 
 
 def describe(prompt: Prompt, style: Style) -> str:
@@ -84,7 +75,8 @@ def shorten(text: str, width: int) -> str:
     return opening + (keep_ends(words, width) if width >= 160 else keep_start(words, width))
 
 
-def _prompts(prompts: list[Prompt], notes: Notes, style: Style) -> Iterator[Placed]:
+def _prompts(session: Session, style: Style) -> Iterator[Placed]:
+    prompts, notes = session.bundle.prompts, session.notes or Notes()
     focus = terms_of(style.focus)
     plan, _ = last_plan(prompts, notes)
     typed = notes.of(Speaker.PERSON)
@@ -92,7 +84,8 @@ def _prompts(prompts: list[Prompt], notes: Notes, style: Style) -> Iterator[Plac
     counts = Counter(message.line for message in typed)
     whole = {message.line: message.text for message in typed if counts[message.line] == 1}
     first_request = next((each for each in prompts if len(each.prompt) > _SHORT_PROMPT), None)
-    for number, (position, prompt) in enumerate(zip(positions_of(prompts), prompts, strict=True)):
+    for number, turn in enumerate(session.turns):
+        prompt = turn.prompt
         age, text = len(prompts) - number, prompt.prompt
         if prompt.via != "answer":
             text = whole.get(prompt.line, text)
@@ -111,17 +104,16 @@ def _prompts(prompts: list[Prompt], notes: Notes, style: Style) -> Iterator[Plac
         if focus and not focus.isdisjoint(terms_of(text)):
             wants[Rank.FOCUS] = 500
         label = joined(" ", "Person", describe(prompt, style)) + ":"
-        yield position, Item(text, wants, label, shorten, "prompt", age=age)
+        yield turn.position, Item(text, wants, label, shorten, "prompt", age=age)
 
 
-def _messages(prompts: list[Prompt], notes: Notes, closing: Message | None) -> list[Message]:
+def _messages(session: Session, notes: Notes, closing: Message | None) -> list[Message]:
     """Those of turns that still stand, and of the summaries only the last."""
-    positions = positions_of(prompts)
     summaries = notes.of(Speaker.SUMMARY)
     kept = []
     for message in notes.of(*_SPEAKERS):
-        turn = bisect_right(positions, message.line) - 1
-        if (turn >= 0 and prompts[turn].rewound) or message in summaries[:-1]:
+        turn = session.turn_at(message.line)
+        if (turn and turn.prompt.rewound) or message in summaries[:-1]:
             continue
         if closing and message.line == closing.line:
             message = replace(message, text=message.text.removesuffix(closing.text))

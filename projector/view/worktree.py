@@ -1,21 +1,21 @@
 """How a session's folder stands today, next to what its bundle says."""
 
 import os
-from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
+from projector import agents
 from projector.base import git
-from projector.base.checkouts import outside_a_removed_worktree
 from projector.base.paths import absolute, is_inside
+from projector.base.times import LATEST, parse_time
 from projector.model.bundle import Bundle
 from projector.model.notes import Notes, Step
+from projector.model.session import Session
 from projector.project.location import BUNDLES, was_a_project
 from projector.store.store import Store
 from projector.view.facts import Fate, Worktree
 from projector.view.fates import fates_on_record, is_edit, is_outside
 from projector.view.files import changed_files, files_in_play
-from projector.view.steps import steps_of
 
 _WRITE_SECONDS = 5  # a write lands a little after the record that asked for it
 _SKEW_SECONDS = 120  # allowed between git's clock and the transcript's, if a commit is on record
@@ -30,13 +30,14 @@ class _Edit(NamedTuple):
     on_record: Fate = Fate.UNCOMMITTED
 
 
-def look(bundle: Bundle, notes: Notes | None, store: Store) -> Worktree:
+def look(session: Session, store: Store) -> Worktree:
+    bundle, notes = session.bundle, session.notes
     header, gate = bundle.header, store.gate
     folder = _folder(bundle, notes, store)
     if folder is None:
         return Worktree()
     files = {path: _file_at(folder / path) for path in files_in_play(bundle)}
-    ended = _moment(header.end, float("inf")) + _WRITE_SECONDS
+    ended = parse_time(header.end, LATEST).timestamp() + _WRITE_SECONDS
     is_its_own = folder == Path(header.cwd)  # in a fresh clone, every file is newer
     judged = {path: file for path, file in files.items() if is_its_own or not is_outside(path)}
     worktree = Worktree(
@@ -66,7 +67,7 @@ def look(bundle: Bundle, notes: Notes | None, store: Store) -> Worktree:
     if not statuses:
         return worktree
 
-    edits = _last_edits(steps_of(bundle, notes), list(changed), header.cwd)
+    edits = _last_edits(session.steps, list(changed), header.cwd)
     fates = dict.fromkeys(changed, Fate.UNKNOWN)
     for path, file in changed.items():
         if not roots[path] and os.path.isdir(file.parent):  # one that is gone may have been in git
@@ -89,7 +90,10 @@ def look(bundle: Bundle, notes: Notes | None, store: Store) -> Worktree:
 
 def _file_at(path: Path) -> Path:
     """A file of a worktree that the client made and removed is the main checkout's."""
-    return Path(os.path.realpath(outside_a_removed_worktree(path)))
+    in_a_checkout = Path(agents.outside_worktrees(str(path)))
+    if in_a_checkout != path and git.root_of(path) == git.root_of(in_a_checkout):
+        path = in_a_checkout
+    return Path(os.path.realpath(path))
 
 
 def _folder(bundle: Bundle, notes: Notes | None, store: Store) -> Path | None:
@@ -113,7 +117,10 @@ def _folder(bundle: Bundle, notes: Notes | None, store: Store) -> Path | None:
 def _last_edits(steps: list[Step], changed: list[str], home: str) -> dict[str, _Edit]:
     times = {step.target: step.ts for step in steps if is_edit(step)}
     fates = fates_on_record(steps, changed, home)
-    return {path: _Edit(_moment(times.get(path, ""), 0), fate) for path, fate in fates.items()}
+    return {
+        path: _Edit(parse_time(times.get(path, "")).timestamp(), fate)
+        for path, fate in fates.items()
+    }
 
 
 def _fates(
@@ -173,10 +180,3 @@ def _other_changes(
         if mark != "!!" and not is_listed and not is_the_clients:
             others.append(repository.name_of(file, folder))
     return others
-
-
-def _moment(time: str, unknown: float) -> float:
-    try:
-        return datetime.fromisoformat(time).timestamp()
-    except (ValueError, OverflowError, OSError):
-        return unknown

@@ -50,14 +50,15 @@ def test_search_tells_its_sessions_apart(machine, toy):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="the hook's child is no fork, so it has no toy")
-def test_the_hook_takes_its_event_and_answers_in_its_shape(machine, toy):
+def test_the_hook_takes_its_event_and_keeps_to_its_limit(machine, toy):
     log(machine, "first")
     event = {"chat": "first", "at": str(machine.project)}
     assert toy("hook", "--agent", "toy", stdin=json.dumps(event).encode()) == ""
     assert machine.bundle("first")[0]["agent"] == "toy"
     said = toy("hook", "--agent", "toy", stdin=json.dumps(event | {"after": "compact"}).encode())
-    assert said.startswith("TOY # Record of Toy Box")
-    assert len(said) < 800
+    view = json.loads(said)["hookSpecificOutput"]["additionalContext"]
+    assert view.startswith("# Record of Toy Box")
+    assert len(view) <= 700
 
 
 def test_install_and_uninstall_touch_only_its_own_files(machine, toy):
@@ -65,7 +66,7 @@ def test_install_and_uninstall_touch_only_its_own_files(machine, toy):
     others = machine.project / ".claude" / "settings.local.json"
     before = others.read_bytes()
     assert "Wind it up" in toy("install", "--agent", "toy")
-    assert "the toy's hook is there" in toy("doctor")
+    assert str(machine.home / ".toy" / "hook") in toy("doctor")
     toy("uninstall", "--agent", "toy")
     assert not (machine.home / ".toy" / "hook").exists()
     assert others.read_bytes() == before

@@ -4,67 +4,51 @@ from pathlib import Path
 
 from projector import agents
 from projector.__main__ import main
-from projector.agents.base import END, START, Agent
+from projector.agents.client import END, START, Client, Remount, Scope
 from projector.agents.events import (
     Call,
     Opened,
     Outcome,
-    Passage,
-    Role,
-    Session,
     TaskCall,
     TaskChange,
-    Typed,
 )
-from projector.agents.files import in_file
 from projector.agents.jsonl.parse import Envelope, parse
-from projector.agents.protocol import Remount
-from projector.install.changes import Change, Installation
-from projector.install.findings import Finding
-from projector.model.tools import Kind
+from projector.agents.places import Places, in_file
+from projector.agents.reader import Reader
+from projector.agents.skills import LOAD, load_text
+from projector.shell.verdicts import Status
 
 HOME = Path.home() / ".toy"
 
 
-class Reader:
-    def __init__(self, transcript, tell):
-        self.session, self.tell = Session(), tell
-        self.session.id = transcript.session
+class ToyReader(Reader):
+    COMPACTION = b'"folded"'
+    ENVELOPE = Envelope(keys=("toy",))
 
-    def earlier_files(self):
-        return []
+    @staticmethod
+    def recognises(head):
+        return head.startswith(b'{"toy"')
 
-    def read(self, line, record):
-        call = str(line)
+    def read(self, record):
+        call = str(self.line)
         match record:
             case {"toy": cwd}:
+                self.about.id = self.transcript.session
                 return [Opened(cwd)]
             case {"asked": text}:
-                return [Typed(line, line, "", text)]
+                return self.prompt(text)
             case {"patched": path}:
                 return [Call(call, "Edit", path), Outcome(call)]
             case {"ran": command, "status": status}:
-                return [Call(call, "Bash", command), Outcome(call, status)]
+                return [Call(call, "Bash", command), Outcome(call, Status(status))]
             case {"todo": task}:
                 return [TaskCall(call, (TaskChange("1", task, "pending"),))]
-            case {"said": text}:
-                self.tell([Passage(Kind.REPLY, Role.AGENT, text, text)])
-        return []
-
-    def finish(self, is_empty):
-        return self.session
+        return self.reply(record["said"])
 
 
-class Format:
-    COMPACTION = b'"folded"'
-    ENVELOPE = Envelope(keys=("toy",))
-    reader = Reader
+class ToyPlaces(Places):
+    agent = "toy"
 
-    def recognises(self, head):
-        return head.startswith(b'{"toy"')
-
-
-class Places:
     def folder(self):
         return HOME
 
@@ -72,49 +56,25 @@ class Places:
         return [self.transcript_at(path) for path in HOME.glob(f"{session or '*'}/events.log")]
 
     def transcript_at(self, place):
-        return in_file(Toy(), place.parent.name, place)
-
-    def continued(self, transcript):
-        return transcript
+        return in_file(self, place.parent.name, place)
 
     def project_of(self, transcript):
         return Path(parse(transcript.place.read_bytes())[0][0]["toy"])
 
-    def project_at(self, folder):
-        return folder
 
+class ToyClient(Client):
+    title = "Toy Box"
+    remount = Remount(chars=700)
+    after_install = "Wind it up."
 
-class Client:
-    REMOUNT = Remount(chars=700)
+    def scope(self, folder):
+        return Scope(HOME / "hook", HOME / "skills", HOME)
 
-    def remounting(self, view, message):
-        return f"TOY {view}".encode()
+    def files(self, scope, program, allow):
+        return [self.skill(scope, LOAD, load_text(program))]
 
-    def installing(self, user, program, remount, allow):
-        return Installation([Change(HOME / "hook", program.encode(), "hook")], after="Wind it up.")
-
-    def uninstalling(self, user):
-        return [Change(HOME / "hook", None, "hook")]
-
-    def obstacles(self, remount):
-        return []
-
-    def is_installed(self, project=None):
-        return (HOME / "hook").exists()
-
-    def findings(self, is_needed):
-        return [Finding("toy", "ok", "the toy's hook is there")] if self.is_installed() else []
-
-    def lifetime(self):
-        return None
-
-
-class Toy(Agent):
-    name, title = "toy", "Toy Box"
-    format, places, client = Format, Places, Client
-
-    def has_sent(self, fields):
-        return "chat" in fields
+    def hook_entry(self, program, event):
+        return {"command": program, "args": ["hook", "--agent", "toy"]}
 
     def event(self, fields):
         name, cause = START if "after" in fields else END, fields.get("after", "")
@@ -123,5 +83,5 @@ class Toy(Agent):
 
 
 if __name__ == "__main__":
-    agents.AGENTS = (Toy(), *agents.AGENTS)
+    agents.AGENTS = (agents.Agent(ToyPlaces(), ToyReader, ToyClient()), *agents.AGENTS)
     main()

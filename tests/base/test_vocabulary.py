@@ -10,7 +10,7 @@ import tiktoken
 from tiktoken_ext import openai_public
 
 from fixtures.builder import SESSION
-from projector.base import download, tokens, vocabulary
+from projector.base import tokens, vocabulary
 
 VOCABULARY = vocabulary.find()
 CACHE_KEY = hashlib.sha1(vocabulary.URL.encode()).hexdigest()
@@ -110,11 +110,11 @@ def test_a_wrong_download_is_not_used_and_only_doctor_tries_again_soon(machine, 
 
 def test_a_server_that_never_answers_is_given_up_on(monkeypatch):
     monkeypatch.setattr(vocabulary, "find", lambda: None)
-    monkeypatch.setattr(download, "SECONDS", 0.2)
+    monkeypatch.setattr(vocabulary, "SECONDS", 0.2)
     with publisher(None) as (address, _):
         for name, value in address.items():
             monkeypatch.setenv(name, value)
-        assert not download.obtain()
+        assert not vocabulary.obtain()
 
 
 def test_install_takes_the_vocabulary_from_a_file_if_it_is_the_right_one(machine, transcript):

@@ -9,7 +9,6 @@ from fixtures.builder import SESSION, Transcript, session_id
 from projector.project.listing import listed
 from projector.project.location import chosen_store
 from projector.project.selection import Selection
-from projector.store import index, spans
 
 WEEK = ("--since", "2026-03-01", "--until", "2026-03-07")
 UTC = {"env": {"TZ": "UTC"}}
@@ -78,22 +77,7 @@ def test_a_commit_whose_outcome_is_hidden_is_not_listed(machine):
     assert machine.json("log", *WEEK, **UTC)[0]["commits"] == []
 
 
-def test_the_latest_are_found_when_their_times_were_cached_and_one_has_changed(
-    machine, monkeypatch
-):
-    monkeypatch.setattr(spans, "_WORTH_WRITING", 1)
-    machine.keep(*(machine.session(n).turn(f"Task {n}") for n in range(4)))
-
-    def latest():
-        return [each.header.session for each in listed([chosen_store(None)], Selection(most=2))]
-
-    assert latest() == [session_id(3), session_id(2)] and (machine.store / ".spans").exists()
-    machine.keep(Transcript(session_id(0), str(machine.project), day=9).turn("Again"))
-    assert latest() == [session_id(0), session_id(3)]
-
-
-def test_a_bundle_that_is_overwritten_in_place_moves_in_the_list(machine, monkeypatch):
-    monkeypatch.setattr(spans, "_WORTH_WRITING", 1)
+def test_a_bundle_that_is_overwritten_in_place_moves_in_the_list(machine):
     machine.keep(*(machine.session(n).turn(f"Task {n}") for n in range(3)))
     store = chosen_store(None)
     assert listed([store], Selection(most=1))[0].header.session == session_id(2)
@@ -102,24 +86,10 @@ def test_a_bundle_that_is_overwritten_in_place_moves_in_the_list(machine, monkey
     assert listed([store], Selection(most=1))[0].header.session == session_id(0)
 
 
-def test_a_sync_tools_copy_is_not_listed_and_lengthens_no_id(machine, monkeypatch):
-    monkeypatch.setattr(spans, "_WORTH_WRITING", 1)
+def test_a_sync_tools_copy_is_not_listed_and_lengthens_no_id(machine):
     machine.keep(machine.session(0).turn("Task"))
     store = chosen_store(None)
-    expected = listed([store], Selection(most=5))
+    expected = [each.short_id for each in listed([store])]
     copy = machine.store / f"{session_id(0)} (conflicted copy).jsonl"
     copy.write_bytes(store.path(session_id(0)).read_bytes())
-    assert listed([store], Selection(most=5)) == expected
-
-
-def test_caches_that_are_cut_or_read_in_part_lose_no_session(machine, monkeypatch):
-    monkeypatch.setattr(spans, "_WORTH_WRITING", 1)
-    machine.keep(*(machine.session(n).turn(f"Task {n}") for n in range(3)))
-    stores, cache = [chosen_store(None)], machine.store / ".spans"
-    expected = listed(stores)
-    whole = cache.read_bytes()
-    assert [each.header.session for each in expected] == [session_id(n) for n in (2, 1, 0)]
-    for length in range(0, len(whole), 7):
-        cache.write_bytes(whole[:length])
-        monkeypatch.setattr(index, "_LATEST_BYTES", length)
-        assert listed(stores, Selection(most=3)) == expected
+    assert [each.short_id for each in listed([store])] == expected

@@ -8,8 +8,8 @@ import time
 
 import pytest
 
-from projector.agents.injected import view_opening
-from projector.install.skill import RECALL
+from projector.agents.own_output import view_opening
+from projector.agents.skills import RECALL
 from tests.client.api import REPLY, MockApi
 from tests.client.driver import Client
 from tests.machine import PROGRAM, eventually

@@ -12,8 +12,8 @@ from pathlib import Path
 import pytest
 
 from fixtures.builder import SESSION
-from projector.agents.injected import view_opening
-from projector.install.skill import RECALL
+from projector.agents.own_output import view_opening
+from projector.agents.skills import RECALL
 from tests.client.driver import KEY, Client
 from tests.machine import PROGRAM, eventually
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from projector.agents.injected import view_opening
+from projector.agents.own_output import view_opening
 from tests.client.api import REPLY, MockApi
 from tests.client.chat import ChatApi
 from tests.client.driver import Client

@@ -3,11 +3,11 @@
 import pytest
 
 from fixtures.builder import Transcript
-from projector.extract.grid import GRID, Verdict
+from projector.extract.grid import GRID, Treatment
 from projector.model.tools import Kind
 from tests.projecting import bundle
 
-GOVERNED = [kind for kind, row in GRID.items() if row.verdict is not Verdict.NO_ROOM]
+GOVERNED = [kind for kind, row in GRID.items() if row.treatment is not Treatment.NO_ROOM]
 CALLS = [Kind.READ, Kind.CHANGE, Kind.COMMAND, Kind.AGENT, Kind.PLAN, Kind.TOOL]
 LONG = "a text that is longer than twenty characters"
 
@@ -29,18 +29,18 @@ def changes_the_bundle(monkeypatch, kind, **cells):
 
 @pytest.mark.parametrize("kind", GOVERNED)
 def test_a_flipped_verdict(monkeypatch, kind):
-    verdict = Verdict.KEEP if GRID[kind].verdict.drops else Verdict.DROP
+    verdict = Treatment.KEEP if GRID[kind].treatment.drops else Treatment.DROP
     assert changes_the_bundle(monkeypatch, kind, verdict=verdict)
 
 
-@pytest.mark.parametrize("kind", [kind for kind in GOVERNED if not GRID[kind].verdict.drops])
+@pytest.mark.parametrize("kind", [kind for kind in GOVERNED if not GRID[kind].treatment.drops])
 def test_a_lower_limit(monkeypatch, kind):
     assert changes_the_bundle(monkeypatch, kind, chars=20)
 
 
 @pytest.mark.parametrize("kind", CALLS)
 def test_keeping_repeats(monkeypatch, kind):
-    assert changes_the_bundle(monkeypatch, kind, verdict=Verdict.KEEP)
+    assert changes_the_bundle(monkeypatch, kind, verdict=Treatment.KEEP)
 
 
 @pytest.mark.parametrize("kind", CALLS)

@@ -6,9 +6,9 @@ import shutil
 
 import pytest
 
-from projector.agents.claude.rules import is_our_rule, rules_for
-from projector.install.launcher import in_powershell, in_shell
-from projector.install.skill import RECALL, recall_text
+from projector.agents.claude.skill import is_our_rule, rules_for
+from projector.agents.skills import RECALL, recall_text
+from projector.base.launcher import in_powershell, in_shell
 from tests.machine import PROGRAM, posix_only, snapshot
 
 READING = ["recall", "search", "show", "list", "load", "why", "log"]

@@ -9,7 +9,7 @@ import pytest
 
 from projector.agents.claude.client import hook_entry
 from projector.agents.claude.skill import skill_text
-from projector.install.launcher import in_powershell, in_shell, program_in
+from projector.base.launcher import in_powershell, in_shell, program_in
 from tests.machine import PROGRAM, posix_only, snapshot
 
 THEIRS = {"type": "command", "command": "notify done"}

@@ -11,7 +11,7 @@ import pytest
 
 from fixtures.builder import Transcript, session_id
 from projector.agents.claude.skill import plugin_recall_text, skill_text
-from projector.install.skill import RECALL
+from projector.agents.skills import RECALL
 from tests.machine import PROGRAM, eventually, posix_only
 
 pytestmark = posix_only

@@ -3,7 +3,8 @@
 import re
 
 from fixtures.builder import Transcript
-from projector.masking.gate import LONGEST_LIMIT, Gate
+from projector.base.settings import LONGEST_LIMIT
+from projector.masking.gate import Gate
 from tests.projecting import SECRET, said
 
 

@@ -4,8 +4,8 @@ import pytest
 
 from fixtures.builder import SESSION, Transcript
 from fixtures.rollouts import THREAD, Rollout
-from projector.agents.claude.folders import folder_name
-from projector.agents.codex import folders
+from projector.agents.claude.places import folder_name
+from projector.agents.codex import places
 
 SECOND, THIRD = THREAD[:-1] + "1", THREAD[:-1] + "2"
 
@@ -71,5 +71,5 @@ def test_a_sessions_files_are_in_order_whatever_the_clock_said_and_however_they_
     second = Rollout(day=1).write(machine.codex, f"_{SECOND}")
     second.with_suffix(".jsonl.zst").touch()
     third = Rollout(day=0).write(machine.codex, f"_{THIRD}")
-    assert folders.continued(folders.transcript_at(first)).place == third
-    assert folders.earlier_files(third) == [first, second]
+    assert places.CodexPlaces().continued(places.CodexPlaces().transcript_at(first)).place == third
+    assert places.earlier_files(third) == [first, second]

@@ -5,8 +5,8 @@ import pytest
 from fixtures.builder import SESSION
 from projector.base.errors import ProjectorError
 from projector.base.files import locked
+from projector.project.discover import synced
 from projector.project.location import chosen_store
-from projector.project.shelves import shelves_of
 from projector.search import cache as cache_module
 from projector.search.cachefile import path_for
 from projector.search.finder import Search, find
@@ -77,4 +77,4 @@ def test_it_never_holds_a_patterns_text(machine, cache):
 def test_without_fts5_the_search_says_so(machine, cache, monkeypatch):
     monkeypatch.setattr(cache_module, "_SCHEMA", "CREATE VIRTUAL TABLE words USING fts5_absent(a)")
     with pytest.raises(ProjectorError, match="needs SQLite's FTS5"):
-        find(shelves_of([chosen_store(None)]), Search("turnip"))
+        find(synced([chosen_store(None)]), Search("turnip"))

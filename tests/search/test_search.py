@@ -5,8 +5,8 @@ from unicodedata import normalize
 import pytest
 
 from fixtures.builder import session_id
+from projector.project.discover import synced
 from projector.project.location import chosen_store
-from projector.project.shelves import shelves_of
 from projector.search.finder import Search, find
 from tests.machine import snapshot
 from tests.projecting import SECRET
@@ -26,7 +26,7 @@ def history(machine):
 
 
 def hits(words):
-    return find(shelves_of([chosen_store(None)]), Search(words))
+    return find(synced([chosen_store(None)]), Search(words))
 
 
 def holding(machine, word):

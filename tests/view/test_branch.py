@@ -4,7 +4,7 @@ import re
 
 from fixtures.builder import Transcript
 from fixtures.rollouts import Rollout
-from projector.agents.injected import without_injected
+from projector.agents.own_output import without_our_output
 from projector.model.bundle import branches_of
 from tests.extract.test_merge import part, stored_after
 from tests.projecting import bundle
@@ -87,7 +87,7 @@ def test_a_standalone_view_has_no_pointers(machine):
 def test_a_pasted_view_is_not_taken_for_the_persons_words(machine):
     two_sessions(machine)
     view = machine.out("load", "--branch", "vouchers")
-    assert without_injected(f"{view}Go on").strip() == "Go on"
+    assert without_our_output(f"{view}Go on").strip() == "Go on"
 
 
 def test_an_edit_that_was_committed_on_the_next_branch_is_not_called_uncommitted(machine):

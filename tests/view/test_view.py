@@ -5,10 +5,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fixtures.sessions import calls, demo, rewinds
+from projector.base.budget import Budget
 from projector.base.text import utf16_length
 from projector.base.tokens import TokenCounter
+from projector.model.session import Session
 from projector.project.location import chosen_store
-from projector.project.reading import Reading
+from projector.project.project import Project
 from projector.view import gather
 from tests.machine import snapshot
 from tests.projecting import bundle
@@ -19,7 +21,7 @@ COUNTER = TokenCounter()
 
 def view_of(transcript, *limits):
     return gather.view_of(
-        Reading(bundle(transcript)), chosen_store(None), COUNTER, gather.Room(*limits)
+        Session(bundle(transcript)), Project(chosen_store(None), COUNTER), Budget(*limits)
     )
 
 

@@ -1,49 +1,110 @@
-"""Register the hook and the skills with Claude Code, and give it a view."""
+"""How we fit into Claude Code."""
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable
 from pathlib import Path
 
-from projector.agents.claude import checks, settings
-from projector.agents.claude.rules import PLUGIN_RULE, rules_for
-from projector.agents.claude.skill import skill_text
-from projector.agents.protocol import Lifetime, Remount
+from projector.agents.claude import skill
+from projector.agents.claude.places import claude_folder
+from projector.agents.claude.settings import SettingsFiles, has_a_bad_retention, plugin_in
+from projector.agents.client import (
+    Caller,
+    Client,
+    Fields,
+    Finding,
+    Lifetime,
+    OwnFile,
+    Remount,
+    Scope,
+)
+from projector.agents.skills import LOAD, RECALL, recall_text
 from projector.base import git
-from projector.base.files import shown
-from projector.install import entries, install
-from projector.install.changes import Change, Installation
-from projector.install.findings import Finding
-from projector.install.launcher import in_powershell, in_shell
-from projector.install.skill import LOAD, RECALL, recall_text
+from projector.base.checkouts import main_checkout
+from projector.base.launcher import in_powershell, in_shell
 
-REMOUNT = Remount(chars=10_000)  # past which it silently swaps the text for a preview
 _LIFETIME_DAYS = 30
 
-remounting = entries.remounting
 
+class ClaudeClient(Client):
+    title = "Claude Code"
+    resume = ("claude", "--resume")
+    variables = Caller("CLAUDE_CODE_SESSION_ID", "CLAUDE_PROJECT_DIR", "CLAUDE_PID")
+    remount = Remount(chars=10_000)  # past which it silently swaps the text for a preview
+    after_install = "Start Claude Code again, and each session leaves a bundle."
 
-def installing(user: bool, program: str, remount: bool | None, allow: bool) -> Installation:
-    plugin = settings.plugin_in(settings.read_settings()[0])
-    before: list[str] = []
-    if plugin:
-        before.append(f"The plugin is on in {shown(plugin)}, and has the hook and the skills.")
-    if plugin and user and plugin != settings.user_scope().settings:
-        before.append(
-            "That is this project only. For the others, install the plugin in the user scope."
-        )
-    scope = settings.user_scope() if user else settings.project_scope()
-    if plugin:
-        skills, rules = {}, [PLUGIN_RULE]
-    else:
+    def scope(self, folder: Path | None) -> Scope:
+        """It reads local settings at the repository's root, if it trusts that root."""
+        if folder is None:
+            own = claude_folder()
+            return Scope(own / "settings.json", own / "skills", own)
+        start = _starting_folder(folder)
+        root = git.root_of(start)
+        top = root if root and _is_trusted(root) else start
+        return Scope(top / ".claude" / "settings.local.json", top / ".claude" / "skills", top, root)
+
+    def files(self, scope: Scope, program: str, allow: bool) -> list[OwnFile]:
         command, powershell = _command(program)
-        skills = {LOAD: skill_text(command, powershell), RECALL: recall_text(command)}
-        rules = rules_for(command, powershell)
-    changes = install.installing(
-        scope, lambda _: hook_entry(program), skills, remount, rules if allow else ()
-    )
-    after = "Start Claude Code again, and each session leaves a bundle."
-    return Installation(list(changes), tuple(before), after)
+        return [
+            self.skill(scope, LOAD, skill.skill_text(command, powershell)),
+            self.skill(scope, RECALL, recall_text(command)),
+        ]
+
+    def hook_entry(self, program: str, event: str) -> dict[str, object]:
+        return hook_entry(program)
+
+    def rules(self, program: str) -> list[str]:
+        """With no `program`, the plugin has it."""
+        return skill.rules_for(*_command(program)) if program else [skill.PLUGIN_RULE]
+
+    def is_our_rule(self, rule: str) -> bool:
+        return skill.is_our_rule(rule)
+
+    def plugin(self, folder: Path) -> Path | None:
+        return plugin_in(self._settings(folder).accepted)
+
+    def findings(self, folder: Path) -> Iterable[Finding]:
+        return self._settings(folder).findings()
+
+    def hook_files(self, folder: Path) -> list[Scope]:
+        settings, user, local = self._settings(folder), self.scope(None), self.scope(folder)
+        paths = [*settings.accepted, *settings.broken]
+        return [user if path == user.hooks else local._replace(hooks=path) for path in paths]
+
+    def lifetime(self, folder: Path) -> Lifetime | None:
+        settings = self._settings(folder)
+        if any(map(has_a_bad_retention, settings.parsed.values())):
+            return None  # it then deletes nothing
+        days = _LIFETIME_DAYS
+        for each in settings.accepted.values():
+            days = int(each.get("cleanupPeriodDays", days))
+        cure = (
+            f'set "cleanupPeriodDays": 3650 in {self.scope(None).hooks} (never 0, which turns that '
+            "file off; a lower number in any project deletes those of all)"
+        )
+        return Lifetime(days, cure)
+
+    def has_sent(self, fields: Fields) -> bool:
+        return True
+
+    def _settings(self, folder: Path) -> SettingsFiles:
+        local = self.scope(folder).hooks
+        shared = [
+            each / "settings.json" for each in (local.parent, _starting_folder(folder) / ".claude")
+        ]
+        return SettingsFiles([self.scope(None).hooks, *shared, local])
+
+
+def _starting_folder(folder: Path) -> Path:
+    root = git.root_of(folder)
+    shared = git.shared_folder(root) if root else None
+    return folder if shared and git.is_bare(shared) else main_checkout(folder)
+
+
+def _is_trusted(root: Path) -> bool:
+    if sys.platform == "win32":
+        return False
+    return root.resolve() != Path.home().resolve() and root.stat().st_uid == os.getuid()
 
 
 def _command(program: str) -> tuple[str, bool]:
@@ -61,49 +122,3 @@ def hook_entry(program: str, windows: bool = sys.platform == "win32") -> dict[st
         return {"type": "command", "command": program, "args": arguments, "timeout": 30}
     command = " ".join([in_shell(program, windows), *arguments])
     return {"type": "command", "command": command, "timeout": 30}
-
-
-def uninstalling(user: bool) -> list[Change]:
-    if user:
-        return list(install.uninstalling(settings.user_scope(), folders=()))
-    changes: list[Change] = []
-    for scope in settings.project_scopes():
-        changes += install.uninstalling(scope, (scope.skills.parent,))
-    return list(dict.fromkeys(changes))
-
-
-def obstacles(remount: bool | None) -> list[str]:
-    scopes, _ = settings.read_settings()
-    causes = [*checks.check_rejections(scopes), *checks.check_switches(settings.accepted(scopes))]
-    found = [f"the hook is {each.detail}; {each.fix}" for each in causes if each.check == "hook"]
-    for path, each in scopes.items():
-        if remount is False and entries.REMOUNT_EVENT in dict(entries.registered(each)):
-            found.append(f"{shown(path)} still remounts; use --no-remount in that scope too")
-    return found
-
-
-def is_installed(project: Path | None = None) -> bool:
-    scopes = settings.accepted(settings.read_settings(project)[0])
-    return settings.has_our_hook(scopes) and not any(checks.check_switches(scopes))
-
-
-def findings(is_needed: bool) -> Iterator[Finding]:
-    scopes, problems = settings.read_settings()
-    for problem in problems:
-        yield Finding("settings", "problem", problem, "mend the file")
-    yield from checks.check_hook(scopes, is_needed)
-    yield from checks.check_skill(scopes)
-
-
-def lifetime() -> Lifetime | None:
-    scopes, _ = settings.read_settings()
-    if any(map(settings.has_a_bad_retention, scopes.values())):
-        return None  # it then deletes nothing
-    days = _LIFETIME_DAYS
-    for scope in settings.accepted(scopes).values():
-        days = int(scope.get("cleanupPeriodDays", days))
-    cure = (
-        f'set "cleanupPeriodDays": 3650 in {settings.user_scope().settings} '
-        "(never 0, which turns that file off; a lower number in any project deletes those of all)"
-    )
-    return Lifetime(days, cure)

@@ -3,7 +3,12 @@
 from typing import Any
 
 from projector.agents.jsonl.fields import mapping, string
-from projector.agents.jsonl.parse import Record
+from projector.agents.jsonl.parse import Envelope, Record
+
+ENVELOPE = Envelope(
+    keys=("type", "sessionId"),
+    embedding=("progress", "data", "toolUseResult", "attachment", "input", "snapshot"),
+)
 
 
 def blocks_of(record: Record) -> list[Record] | None:

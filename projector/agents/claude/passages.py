@@ -6,10 +6,11 @@ from collections.abc import Iterator
 
 from projector.agents.claude import results
 from projector.agents.claude.messages import blocks_of, texts
-from projector.agents.claude.prompts import INTERRUPTION, Words
+from projector.agents.claude.prompts import INTERRUPTION
 from projector.agents.events import Call, Passage, Role, TaskCall
 from projector.agents.jsonl.fields import mapping, string
 from projector.agents.jsonl.parse import Record
+from projector.agents.reader import Words
 from projector.model.tools import Kind
 
 _AFTER_SUMMARY = r"\n(?:If you need specific details|(?:Please c|C)ontinue the conversation from)"

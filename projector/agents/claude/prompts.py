@@ -1,11 +1,11 @@
 """Tell what the person typed from the machine text that Claude Code files under their name."""
 
 import re
-from typing import NamedTuple
 
-from projector.agents.injected import without_injected
 from projector.agents.jsonl.fields import flag, mapping, unpacked
 from projector.agents.jsonl.parse import Record
+from projector.agents.own_output import without_our_output
+from projector.agents.reader import Words
 from projector.agents.wrappers import CONTEXT_TAGS, without_wrappers
 from projector.base.text import joined
 from projector.model.tools import Kind
@@ -61,12 +61,6 @@ _PLAN_OPENING = "Implement the following plan:"
 _PLAN_TRAILER = "If you need specific details from before exiting plan mode"
 
 
-class Words(NamedTuple):
-    text: str
-    via: str = ""
-    kind: Kind = Kind.PROMPT  # or housekeeping
-
-
 def typed_in(record: Record, written: list[str]) -> Words | None:
     """What the person typed in a record's texts, if anything. Its marks come before its text."""
     origin = mapping(record.get("origin")).get("kind", "human")
@@ -115,7 +109,7 @@ def _typed_part(text: str) -> str:
         return ""
     if "pasted_content" in text:
         text = re.sub(r'</?pasted_content(?: id="[^"]{0,64}")?>', "", text)
-    return without_injected(text).strip()
+    return without_our_output(text).strip()
 
 
 def _unwrapped(text: str) -> str:
@@ -170,5 +164,5 @@ def _bare_command(text: str) -> Words:
 def _command(name: str, arguments: str) -> Words:
     text = f"/{name} {arguments}".strip()
     if name in _HOUSEKEEPING or (name in _HOUSEKEEPING_WHEN_BARE and not arguments):
-        return Words(text, "command", Kind.HOUSEKEEPING)
+        return Words(text, "command", kind=Kind.HOUSEKEEPING)
     return Words(text, "command")

@@ -11,6 +11,7 @@ from projector.agents.claude.prompts import INTERRUPTION
 from projector.agents.events import SHELL_INPUT, Outcome
 from projector.agents.jsonl.fields import first_string, flag, mapping, string, whole
 from projector.agents.jsonl.parse import Record
+from projector.shell.verdicts import Status
 
 _REJECTED = ("The user doesn't want to", "User rejected", "User denied")
 _FEEDBACK = r"""(?sx)
@@ -25,10 +26,10 @@ _NOT_RUN = r"<tool_use_error>|Permission (?:to|for) |PreToolUse:|Hook PreToolUse
 _TRAILER = r"(?s)\nagentId: \w+ \(.*"  # after a subagent's report
 _JOB_TAGS = r"<(\w+)>[\w-]*</\1>|</?output>"  # as in: <status>completed</status>
 _JOB_STATUSES = {
-    "completed": "",
-    "failed": "failed",
-    "killed": "interrupted",
-    "stopped": "interrupted",
+    "completed": Status.OK,
+    "failed": Status.FAILED,
+    "killed": Status.INTERRUPTED,
+    "stopped": Status.INTERRUPTED,
 }
 
 
@@ -40,15 +41,15 @@ def read_outcome(block: Record, record: Record) -> Outcome:
     call_id, detail = string(block.get("tool_use_id")), mapping(record.get("toolUseResult"))
     text = result_text(block)
     if record.get("toolCallEnded") == "stopped_during_run" or flag(detail.get("interrupted")):
-        return Outcome(call_id, "interrupted", output=text)
+        return Outcome(call_id, Status.INTERRUPTED, output=text)
     if flag(block.get("is_error")):
         return Outcome(
             call_id, _error_status(text, record), output=text, has_run=not re.match(_NOT_RUN, text)
         )
     if detail.get("status") == "completed" and text.startswith("API Error"):  # of a subagent
-        return Outcome(call_id, "failed", output=text)
+        return Outcome(call_id, Status.FAILED, output=text)
     if job := _job_started(detail):
-        return Outcome(call_id, "unfinished", job=job, output=text)
+        return Outcome(call_id, Status.UNFINISHED, job=job, output=text)
     output = re.sub(_TRAILER, "", text) if "\nagentId: " in text else text
     if detail.get("type") == "update":  # a Write, over a file that was there
         after = string(detail.get("content"))
@@ -58,12 +59,12 @@ def read_outcome(block: Record, record: Record) -> Outcome:
     return Outcome(call_id, task_key=_task_created(text, detail), output=output, plan=plan)
 
 
-def _error_status(text: str, record: Record) -> str:
+def _error_status(text: str, record: Record) -> Status:
     if text.startswith(INTERRUPTION):
-        return "interrupted"
+        return Status.INTERRUPTED
     if text.startswith(_REJECTED) or record.get("toolDenialKind") == "user-rejected":
-        return "rejected"
-    return "failed"
+        return Status.REJECTED
+    return Status.FAILED
 
 
 def _task_created(text: str, detail: Record) -> str:
@@ -92,7 +93,7 @@ def shell_output(written: list[str]) -> list[Outcome]:
     """Of the person's `!` input, which has no exit status on record."""
     printed = [text for text in written if text.startswith(("<bash-stdout>", "<bash-stderr>"))]
     outputs = [re.sub(r"</?bash-std\w+>", "\n", text).replace("&gt;", ">") for text in printed]
-    return [Outcome(SHELL_INPUT, "unknown", output=output) for output in outputs]
+    return [Outcome(SHELL_INPUT, Status.UNKNOWN, output=output) for output in outputs]
 
 
 def report_in(notice: str) -> str:
@@ -110,12 +111,12 @@ def jobs_reported(record: Record, block: Record) -> list[Outcome]:
     if not job:
         return []
     if string(about.get("message")).startswith(("Successfully killed", "Successfully stopped")):
-        return [Outcome(job, "interrupted")]
+        return [Outcome(job, Status.INTERRUPTED)]
     status = _JOB_STATUSES.get(string(about.get("status")))
     if status is None:
         return []
     if not status and whole(about.get("exitCode")):
-        status = "failed"
+        status = Status.FAILED
     return [Outcome(job, status, output=re.sub(_JOB_TAGS, "\n", result_text(block)))]
 
 

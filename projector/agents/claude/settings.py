@@ -1,111 +1,85 @@
-"""The files in which Claude Code looks for hooks and skills."""
+"""Claude Code's settings files, and what in them keeps our hook from running."""
 
-import os
 import sys
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from projector import agents
-from projector.agents.claude.folders import claude_folder
-from projector.agents.claude.rules import is_our_rule
-from projector.base import git
-from projector.base.checkouts import main_checkout
+from projector.agents import settings_file
+from projector.agents.client import INSTALL, Finding
+from projector.agents.settings_file import Parsed
 from projector.base.errors import ProjectorError
 from projector.base.files import NAME
-from projector.install import entries
-from projector.install.changes import content_of
-from projector.install.install import Scope
 
 _MANAGED = {
     "darwin": "/Library/Application Support/ClaudeCode",
     "win32": "C:/Program Files/ClaudeCode",
 }
+MANAGED = Path(_MANAGED.get(sys.platform, "/etc/claude-code"), "managed-settings.json")
 
 
-def user_scope() -> Scope:
-    own = claude_folder()
-    return Scope(own / "settings.json", own / "skills", is_our_rule=is_our_rule)
+class SettingsFiles:
+    def __init__(self, paths: Iterable[Path]) -> None:
+        """The weakest comes first. One that is no JSON is left to the caller."""
+        self.parsed: dict[Path, Parsed] = {}
+        self.broken: list[Path] = []
+        for path in dict.fromkeys((*paths, MANAGED)):
+            try:
+                self.parsed[path] = settings_file.read(path)
+            except (ProjectorError, OSError):
+                self.broken.append(path)
+        # For one invalid value, Claude Code skips a whole file.
+        self.accepted = {path: each for path, each in self.parsed.items() if not _faults(each)}
+
+    def findings(self) -> Iterator[Finding]:
+        for path, each in self.parsed.items():
+            for cause, fix in _faults(each).items():
+                detail = f"{cause} has {path} rejected"
+                if _has_our_hook({path: each}) and not _has_our_hook(self.accepted):
+                    yield Finding("hook", "problem", f"turned off, since {detail}", fix)
+                else:
+                    yield Finding("settings", "warning", detail, fix)
+        deciding = [path for path, each in self.accepted.items() if "disableAllHooks" in each]
+        if deciding and self.accepted[deciding[-1]]["disableAllHooks"]:
+            detail = f"turned off by disableAllHooks in {deciding[-1]}"
+            yield Finding("hook", "problem", detail, "remove that setting")
+        # This one counts only in managed settings, and spares what those register.
+        managed = self.accepted.get(MANAGED, {})
+        if managed.get("allowManagedHooksOnly") and not _has_our_hook({MANAGED: managed}):
+            detail = f"turned off by allowManagedHooksOnly in {MANAGED}"
+            yield Finding("hook", "problem", detail, "ask its owner to register the hook there")
+        for each in self.accepted.values():
+            ending = dict(settings_file.registered(each)).get("SessionEnd")
+            if ending and not ending.get("timeout"):
+                detail = "has no timeout, so it is killed after 1.5 s"
+                yield Finding("timeout", "problem", detail, INSTALL)
 
 
-def project_scope(project: Path | None = None) -> Scope:
-    """Claude Code reads local settings at the repository's root, if it trusts that root."""
-    start = _starting_folder(project)
-    root = git.root_of(start)
-    return _scope_in(root if root and _is_trusted(root) else start)
-
-
-def project_scopes() -> list[Scope]:
-    """That one, and those where an earlier release may have written."""
-    start = _starting_folder()
-    others = map(_scope_in, (start, git.root_of(start) or start))
-    return list(dict.fromkeys([project_scope(), *others]))
-
-
-def _scope_in(folder: Path) -> Scope:
-    own = folder / ".claude"
-    return Scope(
-        own / "settings.local.json", own / "skills", git.root_of(folder), is_our_rule=is_our_rule
-    )
-
-
-def _starting_folder(project: Path | None = None) -> Path:
-    here = Path(os.path.abspath(project or agents.caller().project))
-    root = git.root_of(here)
-    shared = git.shared_folder(root) if root else None
-    return here if shared and git.is_bare(shared) else main_checkout(here)
-
-
-def _is_trusted(root: Path) -> bool:
-    if sys.platform == "win32":
-        return False
-    return root.resolve() != Path.home().resolve() and root.stat().st_uid == os.getuid()
-
-
-def managed_settings() -> Path:
-    return Path(_MANAGED.get(sys.platform, "/etc/claude-code"), "managed-settings.json")
-
-
-def read_settings(project: Path | None = None) -> tuple[dict[Path, entries.Settings], list[str]]:
-    """Each scope's settings, the weakest first, and what is wrong with any that are broken."""
-    local = project_scope(project).settings
-    folders = (local.parent, _starting_folder(project) / ".claude")
-    shared = [folder / "settings.json" for folder in folders]
-    scopes, problems = {}, []
-    for path in dict.fromkeys((user_scope().settings, *shared, local, managed_settings())):
-        try:
-            scopes[path] = entries.parse(path, content_of(path))
-        except (ProjectorError, OSError) as error:
-            problems.append(str(error).partition(";")[0])
-    return scopes, problems
-
-
-def has_a_bad_retention(settings: entries.Settings) -> bool:
+def has_a_bad_retention(settings: Parsed) -> bool:
     days = settings.get("cleanupPeriodDays", 1)
     return type(days) not in (int, float) or days < 1 or days % 1 != 0
 
 
-def has_a_bad_matcher(settings: entries.Settings) -> bool:
+def _faults(settings: Parsed) -> dict[str, str]:
+    """Each with its fix."""
+    faults = {}
+    if has_a_bad_retention(settings):
+        fix = "set it to a whole number above 0, such as 3650 to keep transcripts"
+        faults["an invalid cleanupPeriodDays"] = fix
     lists = [groups for groups in settings.get("hooks", {}).values() if isinstance(groups, list)]
     groups = [group for each in lists for group in each if isinstance(group, dict)]
-    return any(isinstance(group.get("matcher"), list | dict) for group in groups)
+    if any(isinstance(group.get("matcher"), list | dict) for group in groups):
+        faults["a matcher that is no string"] = 'write that matcher as in "Edit|Write"'
+    return faults
 
 
-def accepted(scopes: dict[Path, entries.Settings]) -> dict[Path, entries.Settings]:
-    """For one invalid value, Claude Code skips a whole file."""
-    return {
-        path: each
-        for path, each in scopes.items()
-        if not has_a_bad_retention(each) and not has_a_bad_matcher(each)
-    }
+def _has_our_hook(files: dict[Path, Parsed]) -> bool:
+    return bool(plugin_in(files)) or any(any(settings_file.registered(f)) for f in files.values())
 
 
-def has_our_hook(scopes: dict[Path, entries.Settings]) -> bool:
-    return bool(plugin_in(scopes)) or any(any(entries.registered(s)) for s in scopes.values())
-
-
-def plugin_in(scopes: dict[Path, entries.Settings]) -> Path | None:
+def plugin_in(files: dict[Path, Parsed]) -> Path | None:
     """The settings that turn our plugin on, unless stronger ones turn it off."""
     deciding: dict[str, Path | None] = {}
-    for path, settings in scopes.items():
+    for path, settings in files.items():
         plugins = settings.get("enabledPlugins")
         for name, is_on in plugins.items() if isinstance(plugins, dict) else ():
             if name.partition("@")[0] == NAME:

@@ -1,9 +1,10 @@
-"""The text of the skills."""
+"""The text of the skills, and the permission rules that let our reading commands run unasked."""
 
 import json
 import re
 
-from projector.install.skill import CLOSING, READING_COMMANDS, SIGNATURE, recall_text
+from projector.agents.skills import CLOSING, READING_COMMANDS, RECALL, SIGNATURE, recall_text
+from projector.base.files import NAME
 
 # A line that the client runs by itself can't take $ARGUMENTS, which is pasted in unescaped, and so
 # would load the last session before the one that was asked for. The agent runs the command instead.
@@ -25,6 +26,18 @@ If it is not empty, run that command with `--find` and those words, quoted for t
 argument. If its last lines name close runners-up, offer them to the person. To open one, give its
 id in place of `--find`.
 
+"""
+# The plugin's command has another path after each update, and a wildcard there would let other
+# programs through. So its skill names the commands, and this rule allows the skill.
+PLUGIN_RULE = f"Skill({NAME}:{RECALL})"
+
+# Such as: Bash('/my tools/project-transcript' recall *)
+_COMMAND_RULE = rf"""(?x)
+    (?:Bash\(|PowerShell\(&[ ])
+    (?: (?:/|\w:/) (?:\S*/)? {NAME} (?i:\.exe)?         # an absolute path, bare
+      | ' (?:/|\w:|\\) (?:.*[/\\])? {NAME} (?i:\.exe)? '  # or quoted
+    )
+    [ ] (?:{"|".join(READING_COMMANDS)}) [ ] \* \)
 """
 
 
@@ -54,3 +67,15 @@ def _allowed_tools(command: str, powershell: bool) -> str:
     rules = [f"{tool}({pattern} {name} *)" for name in READING_COMMANDS]
     lines = [f"  - {json.dumps(rule, ensure_ascii=False)}\n" for rule in rules]
     return "allowed-tools:\n" + "".join(lines)
+
+
+def rules_for(command: str, powershell: bool = False) -> list[str]:
+    """`command` starts the program, in the shell that will run it."""
+    tool = "PowerShell" if powershell else "Bash"
+    escaped = re.sub(r"[\\()]", r"\\\g<0>", command)
+    return [f"{tool}({escaped} {name} *)" for name in READING_COMMANDS]
+
+
+def is_our_rule(rule: str) -> bool:
+    """Whether `install` writes such a rule, for this copy of the program or for another."""
+    return rule == PLUGIN_RULE or bool(re.fullmatch(_COMMAND_RULE, rule))

@@ -1,17 +1,7 @@
 """Codex."""
 
-import os
+from projector.agents.codex.client import CodexClient
+from projector.agents.codex.places import CodexPlaces
+from projector.agents.codex.reader import CodexReader
 
-from projector.agents.base import Agent, Caller, Fields
-
-
-class Codex(Agent):
-    name = "codex"
-    title = "Codex"
-    resume = "codex resume"
-
-    def caller(self) -> Caller:
-        return Caller(session=os.environ.get("CODEX_THREAD_ID", ""))
-
-    def has_sent(self, fields: Fields) -> bool:
-        return os.path.basename(fields.get("transcript_path", "")).startswith("rollout-")
+PARTS = CodexPlaces(), CodexReader, CodexClient()

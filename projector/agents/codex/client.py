@@ -1,120 +1,90 @@
-"""Register the hook and the skills with Codex, and give it a view."""
+"""How we fit into Codex."""
 
+import json
 import os
-from collections.abc import Iterator
-from contextlib import suppress
-from functools import partial
 from pathlib import Path
 
-from projector import agents
-from projector.agents.codex import rules
-from projector.agents.codex.folders import codex_folder, project_at
-from projector.agents.protocol import Remount
+from projector.agents.client import (
+    END,
+    PERMISSION,
+    Caller,
+    Client,
+    Fields,
+    OwnFile,
+    Remount,
+    Scope,
+    checkout_at,
+)
+from projector.agents.codex.places import codex_folder
+from projector.agents.skills import (
+    LOAD,
+    READING_COMMANDS,
+    RECALL,
+    SIGNATURE,
+    load_text,
+    recall_text,
+)
 from projector.base import git
-from projector.base.errors import ProjectorError
 from projector.base.files import NAME
-from projector.install import entries, install
-from projector.install.changes import Change, Installation, content_of
-from projector.install.findings import Finding, check_programs
-from projector.install.install import Scope
-from projector.install.launcher import in_own_shell
-from projector.install.skill import LOAD, RECALL, load_text, recall_text
+from projector.base.launcher import in_own_shell
 
-REMOUNT = Remount(utf8_bytes=10_000, names_its_terminal=False)  # past which it drops the middle
 # With this beside the skill, the model is not offered it, and the person can still type it.
-_HIDING = ((LOAD, "agents/openai.yaml", "policy:\n  allow_implicit_invocation: false\n"),)
-
-remounting = entries.remounting
+_HIDING = f"{SIGNATURE}\npolicy:\n  allow_implicit_invocation: false\n".encode()
 
 
-def _scope(user: bool, project: Path | None = None) -> Scope:
-    if user:
-        skills = Path.home() / ".agents" / "skills"
-        return Scope(codex_folder() / "hooks.json", skills, None, "$", _HIDING)
-    scope = _checkout_scope(project)
-    shared = git.shared_folder(scope.repository) if scope.repository else None
-    if shared and shared.name == ".git" and not git.is_bare(shared):
-        # Codex reads a linked worktree's hooks from the main checkout.
-        hooks = shared.parent / ".codex" / "hooks.json"
-        return scope._replace(settings=hooks, repository=shared.parent)
-    return scope
-
-
-def _checkout_scope(project: Path | None = None) -> Scope:
-    folder = project_at(Path(os.path.abspath(project or agents.caller().project)))
-    hooks, skills = folder / ".codex" / "hooks.json", folder / ".agents" / "skills"
-    return Scope(hooks, skills, git.root_of(folder), "$", _HIDING)
-
-
-def installing(user: bool, program: str, remount: bool | None, allow: bool) -> Installation:
-    command = in_own_shell(program)
-    skills = {LOAD: load_text(command), RECALL: recall_text(command)}
-    changes = list(install.installing(_scope(user), partial(_entry, command), skills, remount))
-    if allow:
-        scope = _scope(user) if user else _checkout_scope()
-        changes += rules.allowing(scope.settings.parent, program, bool(scope.repository))
-    after = "Start Codex again. It will ask you to trust the hook, which runs only once you do."
-    return Installation(changes, after=after)
-
-
-def _entry(command: str, event: str) -> dict[str, object]:
-    """Codex has no `args`, and warns of a SessionEnd over 3 s."""
-    timeout = 3 if event == "SessionEnd" else 30
-    return {
-        "type": "command",
-        "command": f"{command} hook --wait 1 --agent codex",
-        "timeout": timeout,
-    }
-
-
-def uninstalling(user: bool) -> list[Change]:
-    scope = _scope(user)
-    folders = (scope.skills.parent,) if user else (scope.skills.parent, scope.settings.parent)
-    changes = list(install.uninstalling(scope, folders))
-    if user:
-        changes += rules.removing(scope.settings.parent, ())
-    else:
-        checkout = _checkout_scope()
-        # An earlier release wrote a linked worktree's hook in that worktree.
-        changes += install.uninstalling(checkout, folders)
-        changes += rules.removing(checkout.settings.parent, (checkout.settings.parent,))
-    return list(dict.fromkeys(changes))
-
-
-def obstacles(remount: bool | None) -> list[str]:
-    return []
-
-
-def is_installed(project: Path | None = None) -> bool:
-    return any(
-        finding.level == "ok" for finding in _registrations(with_programs=False, project=project)
+class CodexClient(Client):
+    title = "Codex"
+    resume = ("codex", "resume")
+    variables = Caller(session="CODEX_THREAD_ID")
+    sign = "$"
+    remount = Remount(utf8_bytes=10_000, names_its_terminal=False)  # past that it drops the middle
+    after_install = (
+        "Start Codex again. It will ask you to trust the hook, which runs only once you do."
     )
 
+    def scope(self, folder: Path | None) -> Scope:
+        if folder is None:
+            own = codex_folder()
+            return Scope(own / "hooks.json", Path.home() / ".agents" / "skills", own)
+        top = checkout_at(folder)
+        # Codex reads a linked worktree's hooks from the main checkout.
+        shared = git.shared_folder(top)
+        is_linked = shared and shared.name == ".git" and not git.is_bare(shared)
+        main = shared.parent if shared and is_linked else top
+        return Scope(
+            main / ".codex" / "hooks.json", top / ".agents" / "skills", top, git.root_of(main)
+        )
 
-def findings(is_needed: bool) -> Iterator[Finding]:
-    """Nothing, unless the hook is registered. `load` finds its sessions without one."""
-    yield from _registrations(with_programs=True)
-    unread = _checkout_scope().settings
-    if unread != _scope(user=False).settings and not is_installed():
-        with suppress(ProjectorError, OSError):
-            if any(entries.registered(entries.parse(unread, content_of(unread)))):
-                detail = f"the hook in {unread} never runs: Codex reads the main checkout's"
-                yield Finding("codex", "problem", detail, f"run `{NAME} install --agent codex`")
+    def files(self, scope: Scope, program: str, allow: bool) -> list[OwnFile]:
+        command, settings = (
+            in_own_shell(program),
+            scope.skill(LOAD).parent / "agents" / "openai.yaml",
+        )
+        hiding = OwnFile(settings, _HIDING, f"the settings of ${LOAD}")
+        skills = [
+            self.skill(scope, LOAD, load_text(command), hiding),
+            self.skill(scope, RECALL, recall_text(command)),
+        ]
+        return [*skills, _rule(scope, program)] if allow else skills
+
+    def hook_entry(self, program: str, event: str) -> dict[str, object]:
+        """Codex has no `args`, and warns of a SessionEnd over 3 s."""
+        command = f"{in_own_shell(program)} hook --wait 1 --agent codex"
+        return {"type": "command", "command": command, "timeout": 3 if event == END else 30}
+
+    def has_sent(self, fields: Fields) -> bool:
+        return os.path.basename(fields.get("transcript_path", "")).startswith("rollout-")
 
 
-def _registrations(with_programs: bool, project: Path | None = None) -> Iterator[Finding]:
-    for path in dict.fromkeys(_scope(user, project).settings for user in (True, False)):
-        try:
-            found = dict(entries.registered(entries.parse(path, content_of(path))))
-        except (ProjectorError, OSError) as error:
-            yield Finding("codex", "warning", str(error).partition(";")[0], "mend the file")
-            continue
-        if found:
-            detail = f"registered on {', '.join(found)} in {path}; it runs once trusted in Codex"
-            yield Finding("codex", "ok", detail)
-        if with_programs:
-            yield from check_programs(list(found.values()))
-
-
-def lifetime() -> None:
-    return None
+def _rule(scope: Scope, program: str) -> OwnFile:
+    """With it, Codex runs our reading commands outside its sandbox."""
+    own = scope.top if scope.top == codex_folder() else scope.top / ".codex"
+    path = own / "rules" / f"{NAME}.rules"
+    pattern = json.dumps([program, READING_COMMANDS], ensure_ascii=False)
+    text = f'{SIGNATURE}\nprefix_rule(pattern={pattern}, decision="allow")\n'
+    ignore = OwnFile(
+        path.with_name(".gitignore"),
+        f"{SIGNATURE}\n/{path.name}\n/.gitignore\n".encode(),
+        "keeps the rule, which names a path of this machine, out of git",
+    )
+    return OwnFile(path, text.encode(), PERMISSION, (ignore,) if scope.repository else ())

@@ -4,9 +4,11 @@ import re
 from typing import Any
 
 from projector.agents.jsonl.fields import first_string, mapping, mappings, string, unpacked
-from projector.agents.jsonl.parse import Record
+from projector.agents.jsonl.parse import Envelope, Record
 
+_ANOTHER_AGENT = r"(?i)(?<![a-z])(?:claude|copilot|opencode)(?![a-z])"
 _CWD = r"(?:<cwd>|Current working directory: )([^<\n]+)"
+ENVELOPE = Envelope(keys=("type", "timestamp", "payload"), embedding=("input",))
 
 
 def payload_of(record: Record) -> Record:
@@ -36,6 +38,13 @@ def printed_in(output: str) -> str:
 
 def is_subagents(meta: Record) -> bool:
     return "subagent" in mapping(meta.get("source"))
+
+
+def is_started_by_a_program(meta: Record) -> bool:
+    """A script, an automation, or another agent, which gives its own name as the originator."""
+    if meta.get("source") in ("exec", "mcp") or meta.get("thread_source") == "automation":
+        return True
+    return re.search(_ANOTHER_AGENT, string(meta.get("originator"))) is not None
 
 
 def cwd_in(payload: Record) -> str:

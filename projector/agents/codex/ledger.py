@@ -13,6 +13,7 @@ from projector.agents.jsonl.fields import first_string, flag, mapping, string, u
 from projector.agents.jsonl.parse import Record
 from projector.base.paths import relative
 from projector.model.tools import Kind
+from projector.shell.verdicts import Status
 
 _EXIT = r"(?m)^(?:Process exited with code|Exit code:) (-?\d+)"
 _EXIT_IN_SCRIPT = r'"exit_code":\s*(-?\d+)'
@@ -25,7 +26,7 @@ _REJECTED = r"(?s)(?:exec command|patch|exec_command failed.*) ?rejected by user
 _REFUSED = r"(?:failed|unable) to |unsupported call|err(?:or)?:|(?:\w+ ){1,2}failed:"
 _PATCHED = "Success. Updated the following files"
 _NAMES_A_COMMIT = r"(?m)^(?:\[[^\]\n]{1,300} )?[0-9a-f]{7,40}\b.*"
-_ENDED = {"completed": "", "failed": "failed", "declined": "rejected"}
+_ENDED = {"completed": Status.OK, "failed": Status.FAILED, "declined": Status.REJECTED}
 _MOST_WAITING = 2000
 
 
@@ -103,7 +104,7 @@ class Ledger:
         has_failed = "Err" in result or flag((mapping(result.get("Ok")) or result).get("isError"))
         if not has_failed and event.get("status") != "failed":
             return []
-        return [Outcome(call.id, "failed") for call in self.made_by(_id_of(event))]
+        return [Outcome(call.id, Status.FAILED) for call in self.made_by(_id_of(event))]
 
     def event(self, event: Record) -> list[Event]:
         """A command or a patch has ended. Inside a script, nothing links this to its call."""
@@ -157,20 +158,22 @@ def _id_of(item: Record) -> str:
     return first_string(item, "call_id", "id")
 
 
-def _outcomes(made: list[Call | TaskCall], status: str, printed: str) -> list[Event]:
+def _outcomes(made: list[Call | TaskCall], status: Status, printed: str) -> list[Event]:
     """Commands and a patch may be sent as one, whose failure is only the last one's for sure."""
     outcomes: list[Event] = []
     for call in made:
         own, kind = status, call.kind if isinstance(call, Call) else Kind.TASKS
-        if kind is Kind.COMMAND and status == "failed" and call is not made[-1]:
-            own = "unknown"
+        if kind is Kind.COMMAND and status is Status.FAILED and call is not made[-1]:
+            own = Status.UNKNOWN
         elif kind is Kind.CHANGE and _PATCHED in printed:
-            own = ""
+            own = Status.OK
         outcomes.append(_outcome(call, own, printed, made))
     return outcomes
 
 
-def _outcome(call: Call | TaskCall, status: str, text: str, made: list[Call | TaskCall]) -> Outcome:
+def _outcome(
+    call: Call | TaskCall, status: Status, text: str, made: list[Call | TaskCall]
+) -> Outcome:
     """Of what several calls printed together, only a commit's lines can be told apart."""
     committing = [each for each in made if isinstance(each, Call) and "commit" in each.intent]
     if len(made) > 1 and committing == [call]:
@@ -180,32 +183,32 @@ def _outcome(call: Call | TaskCall, status: str, text: str, made: list[Call | Ta
     return Outcome(call.id, status, output=text if is_its_own else "")
 
 
-def _status_of_event(event: Record) -> str:
+def _status_of_event(event: Record) -> Status:
     if string(event.get("status")) in _ENDED:
         return _ENDED[event["status"]]
     if event.get("exit_code") is not None:
-        return "" if event["exit_code"] in (0, "0") else "failed"
+        return Status.OK if event["exit_code"] in (0, "0") else Status.FAILED
     if "success" in event:
-        return "" if flag(event["success"]) else "failed"
-    return "unknown"
+        return Status.OK if flag(event["success"]) else Status.FAILED
+    return Status.UNKNOWN
 
 
-def _status(text: str, head: str, needs_proof: bool) -> str:
+def _status(text: str, head: str, needs_proof: bool) -> Status:
     """Of a direct call. A command or a patch that gives no sign of success did not run."""
     metadata = mapping(mapping(unpacked(text)).get("metadata"))
     exited = re.search(_EXIT, head)
     if "exit_code" in metadata or exited:
         code = exited[1] if exited else metadata["exit_code"]
-        return "" if str(code).removesuffix(".0") == "0" else "failed"
+        return Status.OK if str(code).removesuffix(".0") == "0" else Status.FAILED
     if re.search(_ABORTED, head):
-        return "interrupted"  # or refused with Esc, which reads the same
+        return Status.INTERRUPTED  # or refused with Esc, which reads the same
     if re.match(_REJECTED, head):
-        return "rejected"
+        return Status.REJECTED
     if needs_proof and not text.strip():
-        return "unknown"
+        return Status.UNKNOWN
     if needs_proof:
-        return "" if _PATCHED in text else "failed"
-    return "failed" if re.match(_REFUSED, text) else ""
+        return Status.OK if _PATCHED in text else Status.FAILED
+    return Status.FAILED if re.match(_REFUSED, text) else Status.OK
 
 
 def _script_outcomes(made: list[Call | TaskCall], text: str, printed: str) -> list[Event]:
@@ -216,15 +219,15 @@ def _script_outcomes(made: list[Call | TaskCall], text: str, printed: str) -> li
     for call in made:
         is_patch = isinstance(call, Call) and call.kind is Kind.CHANGE
         if text.startswith("aborted"):
-            status = "interrupted"
+            status = Status.INTERRUPTED
         elif text.startswith("Script failed"):
             is_to_blame = len(made) == 1 or (is_patch and "apply_patch" in text)
-            status = "failed" if is_to_blame else "unknown"
+            status = Status.FAILED if is_to_blame else Status.UNKNOWN
         elif isinstance(call, TaskCall):
-            status = ""
+            status = Status.OK
         elif [call] == commands and len(codes) == 1:
-            status = "" if codes[0] == "0" else "failed"
+            status = Status.OK if codes[0] == "0" else Status.FAILED
         else:
-            status = "unknown"
+            status = Status.UNKNOWN
         outcomes.append(_outcome(call, status, printed, made))
     return outcomes

@@ -8,10 +8,10 @@ import re
 from collections.abc import Iterator
 
 from projector.agents.codex.items import output_of, printed_in, text_of
-from projector.agents.codex.prompts import Words
 from projector.agents.events import Call, Event, Passage, Role, TaskCall
 from projector.agents.jsonl.fields import mapping, string, unpacked
 from projector.agents.jsonl.parse import Record
+from projector.agents.reader import Words
 from projector.model.tools import Kind
 
 _IMPORTED = ("<EXTERNAL SESSION IMPORTED>", "[external_agent_tool")  # notes and calls, as prose

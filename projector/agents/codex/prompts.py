@@ -2,14 +2,15 @@
 
 import html
 import re
-from typing import NamedTuple
 
 from projector.agents.events import SHELL_INPUT, Outcome
-from projector.agents.injected import without_injected
 from projector.agents.jsonl.fields import first_string, mapping, mappings, string, unpacked
+from projector.agents.own_output import without_our_output
+from projector.agents.reader import Words
 from projector.agents.wrappers import without_wrappers
 from projector.base.text import joined
 from projector.model.tools import Kind
+from projector.shell.verdicts import Status
 
 # The client's own messages in the person's role, and those that /import brings from Claude Code.
 CONTEXT = (
@@ -26,13 +27,6 @@ _PLAN = r"(?s)(?:PLEASE IMPLEMENT THIS PLAN:?|A previous agent produced the plan
 _SHELL_INPUT = r"(?s)<user_shell_command>\s*<command>(.*?)</command>"
 _REPLIES = "send_user_message_question_reply"
 _LOAD = r"\[?\$loadbundle(?:\]\([^)]*\))?"  # an editor makes a link of it
-
-
-class Words(NamedTuple):
-    text: str
-    via: str = ""
-    question: str = ""
-    kind: Kind = Kind.PROMPT  # or housekeeping
 
 
 def words_in(message: str) -> list[Words]:
@@ -58,7 +52,7 @@ def _request(text: str) -> list[Words]:
         return [Words(plan[1], "plan")]
     if re.fullmatch(_LOAD, text):
         return [Words(text, "command", kind=Kind.HOUSEKEEPING)]
-    text = without_injected(text).strip()
+    text = without_our_output(text).strip()
     return [Words(text)] if text else []
 
 
@@ -100,9 +94,9 @@ def shell_input(message: str) -> list[Words]:
 def shell_outcome(message: str) -> Outcome:
     head, _, output = message.partition("\nOutput:")
     exited = re.search(r"Exit code: (-?\d+)", head)
-    status = "unknown"
+    status = Status.UNKNOWN
     if exited:
-        status = "" if exited[1] == "0" else "failed"
+        status = Status.OK if exited[1] == "0" else Status.FAILED
     return Outcome(SHELL_INPUT, status, output=output.partition("</result>")[0])
 
 

@@ -4,49 +4,44 @@ import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from projector.agents.codex import calls, folders, passages, prompts
+from projector.agents.codex import calls, passages, places, prompts
 from projector.agents.codex.items import (
+    ENVELOPE,
     cwd_in,
     findings_in,
+    is_started_by_a_program,
     is_subagents,
     payload_of,
     text_of,
 )
 from projector.agents.codex.ledger import Ledger
-from projector.agents.codex.origins import is_started_by_a_program
-from projector.agents.codex.prompts import Words
 from projector.agents.codex.scripts import secrets_in_script
 from projector.agents.events import (
+    About,
     Call,
     Compacted,
     Event,
     Exposed,
+    Inherited,
     OnBranch,
     Opened,
     Outcome,
     Rewound,
-    Session,
-    Typed,
 )
-from projector.agents.files import stem
-from projector.agents.injected import injected_sessions, is_load
 from projector.agents.intents import secrets_typed
 from projector.agents.jsonl.fields import (
     first_string,
     mapping,
     mappings,
     string,
-    timestamp,
-    to_seconds,
     whole,
 )
+from projector.agents.jsonl.lines import opening_lines
 from projector.agents.jsonl.parse import Record
-from projector.agents.protocol import Tell, Transcript
-from projector.agents.stream import secrets_of
-from projector.base.errors import SUBAGENT, UNREAD, NotASession, ProjectorError
+from projector.agents.places import Transcript, stem
+from projector.agents.reader import Reader, Words, runs_load
+from projector.base.errors import SUBAGENT, UNREAD, NeedsConverting, NotASession, ProjectorError
 from projector.base.text import joined, title_of
-from projector.masking import exposed
-from projector.model.tools import Kind
 
 _ENVELOPES = ("response_item", "event_msg")
 _FIRST_PAGINATED = [0, 147]
@@ -56,13 +51,17 @@ _PASSED_OVER = frozenset({
     "inter_agent_communication", "reasoning", "realtime_item", "security_risk_score",
     "dynamic_tools_updated",
 })  # fmt: skip
+_SINGLE_JSON = rb'\s*\{\s*"session"\s*:\s*\{'
+_RECORD_TYPE = rb'"type": ?"(?:session_meta|response_item|event_msg|turn_context)"'
+_BARE = (b'"instructions"', b'"id"', b'"timestamp"')  # the first generation's first line
 
 
-class CodexReader:
-    def __init__(self, transcript: Transcript | None, tell: Tell) -> None:
-        self._transcript = transcript
-        self._tell = tell
-        self._session = Session()
+class CodexReader(Reader):
+    COMPACTION = b'"compacted"'
+    ENVELOPE = ENVELOPE
+
+    def __init__(self, transcript: Transcript | None, with_passages: bool) -> None:
+        super().__init__(transcript, with_passages)
         self._ledger = Ledger()
         self._is_bare = False
         self._is_paginated = False
@@ -75,10 +74,6 @@ class CodexReader:
         self._goal = ""
         self._review_title = ""
         self._review_id = ""
-        self._last_reply = ""  # which a lone value may answer
-        self._time = ""
-        self._line = 0
-        self._place = 0
         self._ordinal = 0
         self._handlers: dict[str, Callable[[Record], Iterable[Event]]] = {
             "message": self._message,
@@ -98,32 +93,45 @@ class CodexReader:
             **dict.fromkeys(("exited_review_mode", "ExitedReviewMode"), self._review),
         }
 
+    @staticmethod
+    def recognises(head: bytes) -> bool:
+        """Raises for the one form of its files that we don't read."""
+        if re.match(_SINGLE_JSON, head):
+            raise NeedsConverting(
+                "a Codex session in the single JSON file of early 2025; convert it with: "
+                "jq -c '.session, .items[]' FILE > session.jsonl"
+            )
+        lines = opening_lines(head)
+        if b'"parentUuid"' in lines[0]:
+            return False
+        if all(key in lines[0] for key in _BARE) and b'"type"' not in lines[0]:
+            return True
+        return any(b'"payload"' in line and re.search(_RECORD_TYPE, line) for line in lines)
+
     def earlier_files(self) -> list[Path]:
         """A rewind's file copies nothing, so the turns before it are read from where they are."""
-        return folders.earlier_files(self._transcript.place) if self._transcript else []
+        return places.earlier_files(self.transcript.place) if self.transcript else []
 
-    def finish(self, is_empty: bool) -> Session:
-        session = self._session
+    def finish(self, is_empty: bool) -> About:
+        about = self.about
         if self._is_subagent:
             raise NotASession(SUBAGENT)
-        if not self._turns:  # a review on the way is not what the session is about
-            session.title = session.title or self._review_title
-        session.has_only_first_branch = True
-        if is_empty and self._has_replies and not self._seen and not session.title:
+        if not self._turns:  # a review on the way is not what the session is session
+            about.title = about.title or self._review_title
+        about.has_only_first_branch = True
+        if is_empty and self._has_replies and not self._seen and not about.title:
             raise ProjectorError(UNREAD)
-        if self._transcript and not session.id:
-            session.id = self._transcript.session or stem(self._transcript.place)
-        session.title = folders.title_of(session.id) or session.title
-        session.is_scripted = session.is_scripted and len(self._turns) < 2
-        return session
+        if self.transcript and not about.id:
+            about.id = self.transcript.session or stem(self.transcript.place)
+        about.title = places.title_of(about.id) or about.title
+        about.is_scripted = about.is_scripted and len(self._turns) < 2
+        return about
 
-    def read(self, line: int, record: Record) -> Iterable[Event]:
-        self._line, self._ordinal = line, whole(record.get("ordinal"))
-        self._place += 1
-        session, payload = self._session, payload_of(record)
-        if time := timestamp(record.get("timestamp")):
-            self._time, self._ledger.ts = time, to_seconds(time)
-            session.start, session.end = session.start or time, max(session.end, time)
+    def read(self, record: Record) -> Iterable[Event]:
+        self._ordinal = whole(record.get("ordinal"))
+        about, payload = self.about, payload_of(record)
+        self.note_time(record.get("timestamp"))
+        self._ledger.ts = self.ts
         record_type = string(record.get("type"))
         if self._is_subagent:
             return ()
@@ -131,24 +139,24 @@ class CodexReader:
             self._is_bare = not record_type
             return self._meta(payload)
         if record_type == "turn_context":
-            session.permission_mode = string(payload.get("approval_policy"))
+            about.permission_mode = string(payload.get("approval_policy"))
             return self._moved(string(payload.get("cwd")))
         if record_type == "compacted":
-            self._tell(passages.summary(payload))
-            return [Compacted(self._line, to_seconds(self._time))]
+            self.note_passages(passages.summary(payload))
+            return [Compacted(self.line, self.ts)]
         handler = self._handlers.get(string(payload.get("type")))
         if handler and (self._is_bare or record_type in _ENVELOPES):
             return handler(payload)
         if record_type not in (*_ENVELOPES, *_PASSED_OVER) and "record_type" not in record:
-            session.unknown += 1
-        self._tell(passages.of_no_event(payload, is_an_item=record_type != "event_msg"))
+            about.unknown += 1
+        self.note_passages(passages.of_no_event(payload, is_an_item=record_type != "event_msg"))
         return ()
 
     def _meta(self, meta: Record) -> list[Event]:
-        session, base = self._session, mapping(meta.get("history_base"))
-        if session.id:
+        about, base = self.about, mapping(meta.get("history_base"))
+        if about.id:
             # A file that a rewind began says how much stands. Any other repeat means nothing.
-            is_rewind = meta.get("id") == session.id and self._line <= 1 and self._is_paginated
+            is_rewind = meta.get("id") == about.id and self.line <= 1 and self._is_paginated
             kept = whole(base.get("end_ordinal_exclusive"))
             undone = sum(ordinal >= kept for _, ordinal in self._turns) if is_rewind else 0
             return self._rewind(undone)
@@ -157,24 +165,26 @@ class CodexReader:
         # Migrating an older file makes it paginated, and gives it no events.
         version = [int(each) for each in re.findall(r"\d{1,9}", string(meta.get("cli_version")))]
         self._ledger.has_events = self._is_paginated and not [0] < version < _FIRST_PAGINATED
-        session.id = string(meta.get("id"))
-        session.branch = string(mapping(meta.get("git")).get("branch"))
-        session.is_scripted = is_started_by_a_program(meta)
+        about.id = string(meta.get("id"))
+        about.branch = string(mapping(meta.get("git")).get("branch"))
+        about.is_scripted = is_started_by_a_program(meta)
         events = self._moved(string(meta.get("cwd")))
-        if session.branch:
-            events.append(OnBranch(session.branch, is_only_first=True))
+        if about.branch:
+            events.append(OnBranch(about.branch, is_only_first=True))
         if parent := string(meta.get("forked_from_id")):
-            session.source = "fork"
+            about.source = "fork"
             if base:  # it copies nothing, so its history is its parent's bundle
-                session.note_loaded(parent)
-            if base and parent < session.id:  # ids start with a time, so this can't go in a circle
-                events += [Exposed(secrets_of(each)) for each in folders.transcripts(None, parent)]
+                about.note_loaded(parent)
+            if base and parent < about.id:  # ids start with a time, so this can't go in a circle
+                events += [
+                    Inherited(each) for each in places.CodexPlaces().transcripts(None, parent)
+                ]
         return events
 
     def _moved(self, cwd: str) -> list[Event]:
         if not cwd:
             return []
-        self._session.cwd = self._ledger.cwd = cwd
+        self.about.cwd = self._ledger.cwd = cwd
         if self._ledger.home:
             return []
         self._ledger.home = cwd
@@ -183,28 +193,22 @@ class CodexReader:
     def _typed(self, found: list[Words]) -> list[Event]:
         events: list[Event] = []
         for words in found:
-            key = (self._time, hash(words))
+            key = (self.time, hash(words))
             if key in self._seen and not self._is_bare:
                 continue  # an old record, appended again
             self._seen.add(key)
-            secrets = exposed.given_in_answer(words.question or self._last_reply, words.text)
-            time = to_seconds(self._time)
-            events.append(Typed(self._place, self._line, time, *words, secrets))
+            events.append(self.typed(words))
         return events
-
-    def _note_loaded(self, text: str, by_hook: bool = False) -> None:
-        for earlier in injected_sessions(text):
-            self._session.note_loaded(earlier, by_hook)
 
     def _user_message(self, event: Record) -> list[Event]:
         text = text_of(event.get("message") or event.get("content"))
         found = self._words(text) if event.get("kind", "plain") == "plain" else []
         if not self._is_bare:
-            self._tell(passages.echo(found, text))
+            self.note_passages(passages.echo(found, text))
         if self._is_reviewing or event.get("kind", "plain") != "plain":
             return []
-        self._note_loaded(text)
-        self._turns.append((self._place, self._ordinal))
+        self.note_loaded(text)
+        self._turns.append((self.place, self._ordinal))
         return self._typed(found)
 
     def _words(self, message: str) -> list[Words]:
@@ -215,15 +219,15 @@ class CodexReader:
         """Prompts are taken from their events, since the client also writes as the user."""
         text, role = text_of(item.get("content")), item.get("role")
         if role == "assistant":
-            self._last_reply, self._has_replies = text, True
-            self._tell(passages.reply(text))
-            return [Exposed(exposed.in_reply(text))]
+            self._has_replies = True
+            self.note_passages(passages.reply(text))
+            return [self.secrets_in_reply(text)]
         if role == "developer":
-            self._note_loaded(text, by_hook=True)
-            self._tell(passages.written([], text))
+            self.note_loaded(text, by_hook=True)
+            self.note_passages(passages.written([], text))
             return []
         shell_input = prompts.shell_input(text)
-        self._tell(passages.written(shell_input or self._words(text), text))
+        self.note_passages(passages.written(shell_input or self._words(text), text))
         events = self._typed(shell_input)
         if events:
             events.append(prompts.shell_outcome(text))
@@ -241,16 +245,15 @@ class CodexReader:
             self._goal = string(given.get("objective"))
         secrets = secrets_typed(given) + secrets_in_script(string(item.get("input")))
         made = self._ledger.call(item)
-        self._tell(passages.call(item, made))
+        self.note_passages(passages.call(item, made))
         return [Exposed(secrets), *made]
 
     def _output(self, item: Record) -> list[Event]:
         call_id, text = string(item.get("call_id")), text_of(item.get("output"))
-        made = [call for call in self._ledger.made_by(call_id) if isinstance(call, Call)]
-        if any(call.kind is Kind.COMMAND and is_load(call.intent) for call in made):
-            self._note_loaded(text.replace("\\n", "\n").replace('"output":"', "\n"))
+        if runs_load(self._ledger.made_by(call_id)):
+            self.note_loaded(text.replace("\\n", "\n").replace('"output":"', "\n"))
         events = self._ledger.output(call_id, text)
-        self._tell(passages.result(text))
+        self.note_passages(passages.result(text))
         if call_id in self._questions:
             events += self._typed(prompts.answers_in(text, self._questions.pop(call_id)))
         return events
@@ -258,8 +261,8 @@ class CodexReader:
     def _ended(self, event: Record) -> list[Event]:
         self._ledger.has_events |= event.get("type") == "CommandExecution"
         events = [] if event.get("source") == "user_shell" else self._ledger.event(event)
-        self._tell(passages.intents(events))
-        self._tell(passages.ended(event))
+        self.note_passages(passages.intents(events))
+        self.note_passages(passages.ended(event))
         return events
 
     def _web_search(self, item: Record) -> list[Event]:
@@ -272,13 +275,13 @@ class CodexReader:
         return self._done("ExitPlanMode", title_of(text), text)
 
     def _done(self, tool: str, intent: str, plan: str = "") -> list[Event]:
-        call = Call(f"at {self._place}", tool, intent, ts=to_seconds(self._time), text=plan)
-        self._tell(passages.intents([call]))
+        call = Call(f"at {self.place}", tool, intent, ts=self.ts, text=plan)
+        self.note_passages(passages.intents([call]))
         return [call, Outcome(call.id)]
 
     def _token_count(self, event: Record) -> list[Event]:
         usage = mapping(mapping(event.get("info")).get("last_token_usage"))
-        self._session.window = max(self._session.window, whole(usage.get("input_tokens")))
+        self.note_window(usage.get("input_tokens"))
         return []
 
     def _rolled_back(self, event: Record) -> list[Event]:
@@ -295,7 +298,7 @@ class CodexReader:
         return self._typed([Words(goal, "command")]) if goal not in ("", before) else []
 
     def _named(self, event: Record) -> list[Event]:
-        self._session.title = string(event.get("thread_name"))
+        self.about.title = string(event.get("thread_name"))
         return []
 
     def _review(self, event: Record) -> list[Event]:
@@ -307,7 +310,7 @@ class CodexReader:
         if was_reviewing or not self._is_reviewing:
             return []
         title = joined(": ", "Review", string(event.get("user_facing_hint")))
-        self._review_title, self._review_id = self._review_title or title, f"at {self._place}"
+        self._review_title, self._review_id = self._review_title or title, f"at {self.place}"
         instructions = string(mapping(event.get("target")).get("instructions"))
         typed = self._typed([Words(instructions, "command")]) if instructions else []
-        return [*typed, Call(self._review_id, "Agent", title, ts=to_seconds(self._time))]
+        return [*typed, Call(self._review_id, "Agent", title, ts=self.ts)]

@@ -8,8 +8,9 @@ from projector.agents.intents import intent_of
 from projector.agents.jsonl.fields import first_string, flag, mapping, string, unpacked
 from projector.agents.jsonl.parse import Record
 from projector.agents.patches import located, patch_calls
-from projector.agents.plain import status_of_exit
+from projector.agents.reader import status_of_exit
 from projector.base.text import joined, title_of
+from projector.shell.verdicts import Status
 
 # Each tool's name in a bundle, and the fields that may state its intent.
 _INTENTS = {
@@ -68,12 +69,16 @@ def shell_that_runs_on(text: str) -> str:
     return running[1] if running else ""
 
 
-def status_of(result: Record, is_a_command: bool) -> str:
+def status_of(result: Record, is_a_command: bool) -> Status:
     """A command that failed is a success too."""
     if not flag(result.get("success")):
-        return "rejected" if mapping(result.get("error")).get("code") == "denied" else "failed"
+        return (
+            Status.REJECTED
+            if mapping(result.get("error")).get("code") == "denied"
+            else Status.FAILED
+        )
     if not is_a_command:
-        return ""
+        return Status.OK
     exited = re.search(_EXIT, text_of(result)[-2000:])
     code = mapping(result.get("shellExecution")).get("exitCode")
     return status_of_exit(exited[1] if code is None and exited else code)

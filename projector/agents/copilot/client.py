@@ -1,88 +1,89 @@
-"""Register the hook and the skills with Copilot CLI."""
+"""How we fit into Copilot CLI."""
 
 import json
 import os
-from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
-from projector import agents
-from projector.agents.copilot import HOOK_FILE, home
-from projector.agents.copilot.folders import project_at
-from projector.agents.jsonl.fields import mapping, mappings, unpacked
-from projector.agents.protocol import Remount
+from projector.agents import settings_file
+from projector.agents.client import (
+    COMPACTION,
+    END,
+    START,
+    Caller,
+    Client,
+    Fields,
+    HookEvent,
+    OwnFile,
+    Scope,
+    checkout_at,
+)
+from projector.agents.copilot.places import home
+from projector.agents.jsonl.fields import mappings
+from projector.agents.skills import LOAD, RECALL, load_text, recall_text
 from projector.base import git
-from projector.base.errors import ProjectorError
-from projector.install import install
-from projector.install.changes import Change, Installation, content_of
-from projector.install.findings import Finding, check_programs
-from projector.install.install import Scope
-from projector.install.launcher import in_own_shell, in_powershell, in_shell
-from projector.install.skill import LOAD, RECALL, load_text, recall_text
+from projector.base.launcher import in_own_shell, in_powershell, in_shell
 
-REMOUNT = Remount()
-_EVENTS = ("sessionEnd", "preCompact")
+_HOOK_FILE = os.path.join("hooks", "project-transcript.json")
+_EVENTS = {"sessionEnd": END, "preCompact": COMPACTION}
+_LAG_SECONDS = "0.5"  # five times what was seen
 # The client kills a hook 1.5 s after it exits, so it does not wait for the child at all.
 _ARGUMENTS = "hook --wait 0 --agent copilot"
 
 
-def remounting(view: str, message: str) -> bytes:
-    return json.dumps({"additionalContext": view}).encode()
+class CopilotClient(Client):
+    title = "Copilot CLI"
+    resume = ("copilot", "--resume")
+    variables = Caller(session="COPILOT_AGENT_SESSION_ID")
+    shares_its_hook_file = False
+    without_remount = "Copilot CLI does not tell a /clear from a new start; use /loadbundle"
+    without_allow = "`--allow` writes nothing for Copilot CLI, which asks as usual."
+    after_install = (
+        "Start Copilot CLI again. It runs a project's hooks only in a folder that you trust."
+    )
 
+    def scope(self, folder: Path | None) -> Scope:
+        if folder is None:
+            return Scope(Path(home(), _HOOK_FILE), Path(home(), "skills"), Path(home()))
+        top = checkout_at(folder)
+        return Scope(
+            top / ".github" / _HOOK_FILE, top / ".github" / "skills", top, git.root_of(top)
+        )
 
-def _scope(user: bool, project: Path | None = None) -> Scope:
-    if user:
-        return Scope(Path(home(), HOOK_FILE), Path(home(), "skills"))
-    folder = project_at(Path(os.path.abspath(project or agents.caller().project)))
-    return Scope(folder / ".github" / HOOK_FILE, folder / ".github" / "skills", git.root_of(folder))
+    def files(self, scope: Scope, program: str, allow: bool) -> list[OwnFile]:
+        entry = {
+            "type": "command",
+            "bash": f"{in_shell(program)} {_ARGUMENTS}",
+            "powershell": f"{in_powershell(program)} {_ARGUMENTS}",
+        }
+        hooks = json.dumps({"version": 1, "hooks": {event: [entry] for event in _EVENTS}}, indent=2)
+        summary, command = f"the hook on {', '.join(_EVENTS)}", in_own_shell(program)
+        return [
+            OwnFile(scope.hooks, f"{hooks}\n".encode(), summary, mark=""),  # its name is ours
+            self.skill(scope, LOAD, load_text(command)),
+            self.skill(scope, RECALL, recall_text(command)),
+        ]
 
+    def hooks_in(self, scope: Scope) -> dict[str, dict[str, Any]]:
+        hooks = settings_file.read(scope.hooks).get("hooks", {})
+        entries = [
+            (ours, each) for own, ours in _EVENTS.items() for each in mappings(hooks.get(own))
+        ]
+        return {event: {"command": entry.get("bash")} for event, entry in entries}
 
-def installing(user: bool, program: str, remount: bool | None, allow: bool) -> Installation:
-    if remount:
-        raise ProjectorError("Copilot CLI does not tell a /clear from a new start; use /loadbundle")
-    scope, command = _scope(user), in_own_shell(program)
-    shells = {"bash": in_shell(program), "powershell": in_powershell(program)}
-    entry = {"type": "command", **{shell: f"{each} {_ARGUMENTS}" for shell, each in shells.items()}}
-    hooks = {"version": 1, "hooks": {event: [entry] for event in _EVENTS}}
-    content, changes = f"{json.dumps(hooks, indent=2)}\n".encode(), []
-    if content_of(scope.settings) != content:
-        changes.append(Change(scope.settings, content, f"the hook on {', '.join(_EVENTS)}"))
-    changes += install.adding_skill(scope, LOAD, load_text(command))
-    changes += install.adding_skill(scope, RECALL, recall_text(command))
-    changes += install.excluding(scope)
-    before = ("`--allow` writes nothing for Copilot CLI, which asks as usual.",) if allow else ()
-    after = "Start Copilot CLI again. It runs a project's hooks only in a folder that you trust."
-    return Installation(changes, before, after)
+    def has_sent(self, fields: Fields) -> bool:
+        """It also runs the hooks that a project has for Claude Code. Only a hook has this."""
+        return "COPILOT_PROJECT_DIR" in os.environ
 
-
-def uninstalling(user: bool) -> list[Change]:
-    scope, changes = _scope(user), []
-    above = () if user else (scope.skills.parent,)
-    if scope.settings.exists():
-        changes.append(Change(scope.settings, None, "the hook", (scope.settings.parent, *above)))
-    for name in (LOAD, RECALL):
-        changes += install.removing_skill(scope, name, above)
-    return [*changes, *install.including_again(scope)]
-
-
-def obstacles(remount: bool | None) -> list[str]:
-    return []
-
-
-def is_installed(project: Path | None = None) -> bool:
-    return any(_scope(user, project).settings.exists() for user in (True, False))
-
-
-def findings(is_needed: bool) -> Iterator[Finding]:
-    """Nothing, unless the hook is registered. `load` finds its sessions without one."""
-    for path in filter(Path.exists, (_scope(user).settings for user in (True, False))):
-        hooks = mapping(mapping(unpacked(path.read_text("utf-8", "replace"))).get("hooks"))
-        if entries := mappings(hooks.get(_EVENTS[0])):
-            yield Finding("copilot", "ok", f"registered on {', '.join(hooks)} in {path}")
-            yield from check_programs([{"command": each.get("bash")} for each in entries])
-        else:
-            fix = "run `project-transcript install --agent copilot`"
-            yield Finding("copilot", "problem", f"{path} is damaged", fix)
-
-
-def lifetime() -> None:
-    return None
+    def event(self, fields: Fields) -> HookEvent:
+        """Its own events have no name, and most name no transcript."""
+        folder = os.path.abspath(os.environ.get("COPILOT_PROJECT_DIR") or fields.get("cwd", ""))
+        event = super().event(fields) | {"cause": "", "transcript": "", "folder": folder}
+        event["lag"] = _LAG_SECONDS
+        if "hook_event_name" not in fields:
+            name = COMPACTION if "trigger" in fields else END
+            return event | {"name": name, "session": fields.get("sessionId", "")}
+        tops = (home(), os.path.join(folder, ".github"))
+        if any(os.path.exists(os.path.join(top, _HOOK_FILE)) for top in tops):
+            event["name"] = START  # with no cause it does nothing, and our own entry does the work
+        return event

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Callable, Iterable
 from functools import cached_property
-from pathlib import Path
 
-from projector.agents.copilot import beside, calls
+from projector.agents.copilot import calls, side_files
+from projector.agents.copilot.places import ENVELOPE
 from projector.agents.events import (
     SHELL_INPUT,
+    About,
     Call,
     Compacted,
     Event,
@@ -15,48 +16,50 @@ from projector.agents.events import (
     Opened,
     Outcome,
     Role,
-    Session,
     TaskCall,
 )
 from projector.agents.intents import secrets_typed
-from projector.agents.jsonl.fields import flag, mapping, string, whole
+from projector.agents.jsonl.fields import flag, mapping, string
+from projector.agents.jsonl.lines import opening_lines
 from projector.agents.jsonl.parse import Record
-from projector.agents.plain import Teller, status_of_exit
-from projector.agents.protocol import Tell, Transcript
+from projector.agents.places import Transcript
+from projector.agents.reader import Made, Reader, status_of_exit
 from projector.agents.wrappers import without_wrappers
 from projector.model.tools import Kind
+from projector.shell.verdicts import Status
 
 # Known to hold nothing that we keep. Hooks and the model's own events repeat what was said.
 _PASSED_OVER = (
-    "hook.", "model.", "system.", "assistant.", "session.", "subagent.", "permission.", "skill.",
+    "hook.", "model.", "system.", "assistant.", "about.", "subagent.", "permission.", "skill.",
     "human_response.", "tool.", "user_input.", "external_tool.",
 )  # fmt: skip
 _ANSWER = r"(?s)User (?:responded|selected): ?(?! ?The user is not available)(.+)"  # in autopilot
 _MOST_OPEN = 2000
 
-Made = list[Call | TaskCall]
+_RECORD = rb'\s*\{\s*"type": ?"(?:session\.start|user\.message|assistant\.\w+|tool\.execution_\w+)"'
 
 
-class CopilotReader:
-    def __init__(self, transcript: Transcript | None, tell: Tell) -> None:
-        self._transcript = transcript
-        self._teller = Teller(tell)
-        self._session = self._teller.session
+class CopilotReader(Reader):
+    COMPACTION = b'"session.compaction_complete"'
+    ENVELOPE = ENVELOPE
+
+    def __init__(self, transcript: Transcript | None, with_passages: bool) -> None:
+        super().__init__(transcript, with_passages)
         self._open: dict[str, Made] = {}  # the calls that have no result yet
         self._shells: dict[str, Made] = {}  # those that run on
         self._polls: dict[str, str] = {}  # the shell that a call looks at
         self._handlers: dict[str, Callable[[Record], Iterable[Event]]] = {
-            "session.start": self._start,
-            "session.resume": self._start,
-            "session.context_changed": lambda data: self._start({"context": data}),
-            "session.info": self._info,
-            "session.error": self._error,
-            "session.usage_record": self._usage,
-            "session.shutdown": self._usage,
-            "session.compaction_complete": self._compacted,
-            "session.task_complete": lambda data: self._teller.reply(string(data.get("summary"))),
+            "about.start": self._start,
+            "about.resume": self._start,
+            "about.context_changed": lambda data: self._start({"context": data}),
+            "about.info": self._info,
+            "about.error": self._error,
+            "about.usage_record": self._usage,
+            "about.shutdown": self._usage,
+            "about.compaction_complete": self._compacted,
+            "about.task_complete": lambda data: self.reply(string(data.get("summary"))),
             "user.message": self._user_message,
-            "assistant.message": lambda data: self._teller.reply(string(data.get("content"))),
+            "assistant.message": lambda data: self.reply(string(data.get("content"))),
             "tool.user_requested": self._shell_input,
             "tool.execution_start": self._call,
             "tool.execution_complete": self._result,
@@ -65,78 +68,80 @@ class CopilotReader:
             "abort": self._abort,
         }
 
-    def earlier_files(self) -> list[Path]:
-        return []
+    @staticmethod
+    def recognises(head: bytes) -> bool:
+        lines = opening_lines(head)
+        return b'"copilotVersion"' in lines[0] or any(re.match(_RECORD, line) for line in lines)
 
-    def finish(self, is_empty: bool) -> Session:
-        if self._transcript:
-            self._session.id = self._transcript.session or self._session.id
-            self._session.title = beside.title_of(self._transcript.place)
-        self._session.has_only_first_branch = True
-        return self._session
+    def finish(self, is_empty: bool) -> About:
+        if self.transcript:
+            self.about.id = self.transcript.session or self.about.id
+            self.about.title = side_files.title_of(self.transcript.place)
+        self.about.has_only_first_branch = True
+        return self.about
 
-    def read(self, line: int, record: Record) -> Iterable[Event]:
+    def read(self, record: Record) -> Iterable[Event]:
         kind, data = string(record.get("type")), mapping(record.get("data"))
-        self._teller.begin(line, record.get("timestamp"))
+        self.note_time(record.get("timestamp"))
         if record.get("agentId") or data.get("parentToolCallId"):
-            return self._teller.passage(Role.SUBAGENT, string(data.get("content")))
+            return self.passage(Role.SUBAGENT, string(data.get("content")))
         if kind in self._handlers:
             return self._handlers[kind](data)
-        self._session.unknown += not kind.startswith(_PASSED_OVER)
+        self.about.unknown += not kind.startswith(_PASSED_OVER)
         return ()
 
     def _start(self, data: Record) -> list[Event]:
-        session, context = self._session, mapping(data.get("context"))
-        session.id = session.id or string(data.get("sessionId"))
-        session.branch = string(context.get("branch")) or session.branch
-        session.cwd = string(context.get("cwd")) or session.cwd
-        return [Opened(session.cwd)]
+        about, context = self.about, mapping(data.get("context"))
+        about.id = about.id or string(data.get("sessionId"))
+        about.branch = string(context.get("branch")) or about.branch
+        about.cwd = string(context.get("cwd")) or about.cwd
+        return [Opened(about.cwd)]
 
     def _info(self, data: Record) -> list[Event]:
         if data.get("infoType") == "fork" and string(data.get("message")).startswith("Forked from"):
-            self._session.source = "fork"
+            self.about.source = "fork"
         return []
 
     def _error(self, data: Record) -> list[Event]:
-        return self._teller.passage(Role.NOTICE, string(data.get("message")))
+        return self.passage(Role.NOTICE, string(data.get("message")))
 
     def _usage(self, data: Record) -> list[Event]:
         sizes = [data.get(name) for name in ("currentTokens", "preCompactionTokens")]
         sizes.append(mapping(data.get("usage")).get("inputTokens"))
-        self._session.window = max(self._session.window, *map(whole, sizes))
+        self.note_window(*sizes)
         return []
 
     def _compacted(self, data: Record) -> list[Event]:
         if data.get("success") is False:
             return []
         self._usage(data)
-        self._teller.passage(Role.SUMMARY, string(data.get("summaryContent")))
-        return [Compacted(self._teller.line, self._teller.ts)]
+        self.passage(Role.SUMMARY, string(data.get("summaryContent")))
+        return [Compacted(self.line, self.ts)]
 
     def _user_message(self, data: Record) -> list[Event]:
         text = without_wrappers(string(data.get("content")).strip())
         if data.get("source") or flag(data.get("isAutopilotContinuation")):
-            return self._teller.passage(Role.MACHINE, text)
+            return self.passage(Role.MACHINE, text)
         via = "command" if re.match(r"/[\w:-]+(?:\s|$)", text) else ""
-        return self._teller.typed(text, "queued" if data.get("delivery") == "steering" else via)
+        return self.prompt(text, "queued" if data.get("delivery") == "steering" else via)
 
     def _shell_input(self, data: Record) -> list[Event]:
         command = string(mapping(data.get("arguments")).get("command"))
-        return self._teller.typed(f"!{command}", "shell") if command else []
+        return self.prompt(f"!{command}", "shell") if command else []
 
     @cached_property
     def _todos(self) -> TaskCall | None:
-        return beside.todos_of(self._transcript.place) if self._transcript else None
+        return side_files.todos_of(self.transcript.place) if self.transcript else None
 
     def _call(self, data: Record) -> list[Event]:
         call_id, name = string(data.get("toolCallId")), string(data.get("toolName"))
         given = mapping(data.get("arguments"))
-        made = calls.calls_of(name, data.get("arguments"), self._session.cwd)
+        made = calls.calls_of(name, data.get("arguments"), self.about.cwd)
         if name == "sql" and "todos" in string(given.get("query")) and self._todos:
             made = [self._todos]
         elif name.startswith(("read_", "stop_")) and given.get("shellId"):
             self._polls[call_id] = string(given["shellId"])
-        self._open[call_id] = self._teller.calls(call_id, made)
+        self._open[call_id] = self.calls(call_id, made)
         if len(self._open) > _MOST_OPEN:
             del self._open[next(iter(self._open))]
         return [Exposed(secrets_typed(given)), *self._open[call_id]]
@@ -144,7 +149,7 @@ class CopilotReader:
     def _result(self, data: Record) -> list[Event]:
         call_id, text = string(data.get("toolCallId")), calls.text_of(data)
         made = self._open.pop(call_id, [])
-        self._teller.result(made, text)
+        self.result(made, text)
         if flag(data.get("isUserRequested")):
             return [
                 Outcome(SHELL_INPUT, calls.status_of(data, True), output=calls.printed_in(text))
@@ -152,7 +157,7 @@ class CopilotReader:
         events: list[Event] = []
         if (shell := self._polls.pop(call_id, "")) and flag(data.get("success")):
             status = calls.status_of(data, is_a_command=True)
-            if status != "unknown":
+            if status is not Status.UNKNOWN:
                 events += _ended(self._shells.pop(shell, []), status, calls.printed_in(text))
         first = made[0] if made and isinstance(made[0], Call) else None
         is_a_command = first is not None and first.kind is Kind.COMMAND
@@ -164,15 +169,15 @@ class CopilotReader:
         has_run = flag(data.get("success"))
         events += _ended(made, calls.status_of(data, is_a_command), calls.printed_in(text), has_run)
         if first and first.tool == "AskUserQuestion" and (answer := re.match(_ANSWER, text)):
-            events += self._teller.typed(answer[1], "answer", first.intent)
+            events += self.prompt(answer[1], "answer", first.intent)
         return events
 
     def _permission(self, data: Record) -> list[Event]:
         """A call that is refused with Esc has no result."""
         result = mapping(data.get("result"))
         if result.get("kind") == "cancelled":
-            return _ended(self._open.pop(string(data.get("toolCallId")), []), "rejected")
-        return self._teller.typed(string(result.get("feedback")), "rejection")
+            return _ended(self._open.pop(string(data.get("toolCallId")), []), Status.REJECTED)
+        return self.prompt(string(result.get("feedback")), "rejection")
 
     def _notification(self, data: Record) -> list[Event]:
         """Its output may still be read, so the shell is not forgotten."""
@@ -183,9 +188,9 @@ class CopilotReader:
     def _abort(self, data: Record) -> list[Event]:
         cut_short = [call for made in self._open.values() for call in made]
         self._open.clear()
-        self._teller.passage(Role.INTERRUPTION, "The turn was interrupted.")
-        return _ended(cut_short, "interrupted")
+        self.passage(Role.INTERRUPTION, "The turn was interrupted.")
+        return _ended(cut_short, Status.INTERRUPTED)
 
 
-def _ended(made: Made, status: str, output: str = "", has_run: bool = True) -> list[Event]:
+def _ended(made: Made, status: Status, output: str = "", has_run: bool = True) -> list[Event]:
     return [Outcome(call.id, status, output=output, has_run=has_run) for call in made]

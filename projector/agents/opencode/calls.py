@@ -7,9 +7,10 @@ from projector.agents.intents import intent_of
 from projector.agents.jsonl.fields import first_string, mapping, mappings, string
 from projector.agents.jsonl.parse import Record
 from projector.agents.patches import located, patch_calls
-from projector.agents.plain import status_of_exit
+from projector.agents.reader import status_of_exit
 from projector.base.paths import relative
 from projector.base.text import joined
+from projector.shell.verdicts import Status
 
 SHELLS = ("bash", "shell")
 _FILES = {"read": "Read", "edit": "Edit", "multiedit": "Edit", "write": "Write"}
@@ -70,22 +71,22 @@ def questions_in(given: Record) -> list[str]:
     return [string(each.get("question")) for each in mappings(given.get("questions"))]
 
 
-def status_of(call: Record) -> str:
+def status_of(call: Record) -> Status:
     """A command that failed or was interrupted has completed too."""
     error, about = string(call.get("error")), mapping(call.get("about"))
     if call.get("status") == "error":
         if error.startswith(_REFUSED):
-            return "rejected"
-        return "interrupted" if error.startswith(_INTERRUPTED) else "failed"
+            return Status.REJECTED
+        return Status.INTERRUPTED if error.startswith(_INTERRUPTED) else Status.FAILED
     if call.get("status") != "completed":
-        return "unfinished"
+        return Status.UNFINISHED
     if call.get("name") not in SHELLS:
-        return "failed" if call.get("name") == "invalid" else ""
+        return Status.FAILED if call.get("name") == "invalid" else Status.OK
     ending = string(call.get("output"))[-500:]
     if about.get("exit") is not None:
         return status_of_exit(about["exit"])
     if "User aborted the command" in ending:
-        return "interrupted"
+        return Status.INTERRUPTED
     if about.get("timeout") or "after exceeding timeout" in ending:
-        return "failed"
-    return "unfinished" if about.get("shellID") else "unknown"
+        return Status.FAILED
+    return Status.UNFINISHED if about.get("shellID") else Status.UNKNOWN

@@ -1,22 +1,14 @@
-"""Give OpenCode the /loadbundle command and the skill. Nothing expires there, so it has no hook."""
+"""How we fit into OpenCode. Nothing expires there, so it has no hook."""
 
 import os
-from collections.abc import Iterator
 from pathlib import Path
 
-from projector import agents
-from projector.agents.opencode.folders import problems, project_at
-from projector.agents.protocol import Remount
+from projector.agents.client import Caller, Client, OwnFile, Scope, checkout_at
+from projector.agents.opencode.places import session_at_work
+from projector.agents.skills import CLOSING, LOAD, RECALL, SIGNATURE, recall_text
 from projector.base import git
-from projector.base.errors import ProjectorError
-from projector.install import install
-from projector.install.changes import Change, Installation, content_of
-from projector.install.findings import Finding
-from projector.install.install import Scope
-from projector.install.launcher import in_own_shell
-from projector.install.skill import CLOSING, LOAD, RECALL, SIGNATURE, recall_text
+from projector.base.launcher import in_own_shell
 
-REMOUNT = Remount()
 # The agent runs `load`. A view that the command inlined would attach each @name in it as a file.
 _COMMAND = """\
 ---
@@ -33,69 +25,35 @@ argument. If its last lines name close runners-up, offer them to the person. To 
 id in place of `--find`.
 
 """
-_NO_REMOUNT = "OpenCode has no hook that could remount; use /loadbundle"
 
 
-def remounting(view: str, message: str) -> bytes:
-    raise ProjectorError(_NO_REMOUNT)
+class OpenCodeClient(Client):
+    title = "OpenCode"
+    resume = ("opencode", "--session")
+    has_hooks = shares_its_hook_file = False
+    without_remount = "OpenCode has no hook that could remount; use /loadbundle"
+    without_allow = "`--allow` writes nothing for OpenCode, whose own rules decide."
+    after_install = "Start OpenCode again."
 
+    def scope(self, folder: Path | None) -> Scope:
+        """The command's file stands in place of the hooks."""
+        if folder is None:
+            own = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "opencode")
+            return Scope(own / "commands" / f"{LOAD}.md", own / "skills", own)
+        top = checkout_at(folder)
+        own = top / ".opencode"
+        return Scope(own / "commands" / f"{LOAD}.md", own / "skills", top, git.root_of(top))
 
-def _scope(user: bool, project: Path | None = None) -> Scope:
-    """Its `settings` are the command's file."""
-    folder = project_at(Path(os.path.abspath(project or agents.caller().project)))
-    top, repository = folder / ".opencode", git.root_of(folder)
-    if user:
-        configuration = os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config"
-        top, repository = Path(configuration, "opencode"), None
-    return Scope(top / "commands" / f"{LOAD}.md", top / "skills", repository)
+    def files(self, scope: Scope, program: str, allow: bool) -> list[OwnFile]:
+        command = in_own_shell(program)
+        text = (_COMMAND + CLOSING).format(signature=SIGNATURE, command=command)
+        return [
+            OwnFile(scope.hooks, text.encode(), f"the /{LOAD} command"),
+            self.skill(scope, RECALL, recall_text(command)),
+        ]
 
-
-def installing(user: bool, program: str, remount: bool | None, allow: bool) -> Installation:
-    if remount:
-        raise ProjectorError(_NO_REMOUNT)
-    scope, command, changes = _scope(user), in_own_shell(program), []
-    if scope.settings.exists() and not install.is_signed(scope.settings):
-        problem = f"{scope.settings} is someone else's /{LOAD}"
-        raise ProjectorError(f"{problem}; move it away, and run `install` again")
-    text = (_COMMAND + CLOSING).format(signature=SIGNATURE, command=command).encode()
-    if content_of(scope.settings) != text:
-        changes.append(Change(scope.settings, text, f"the /{LOAD} command"))
-    changes += install.adding_skill(scope, RECALL, recall_text(command))
-    changes += install.excluding(scope)
-    before = ("`--allow` writes nothing for OpenCode, whose own rules decide.",) if allow else ()
-    return Installation(changes, before, "Start OpenCode again.")
-
-
-def uninstalling(user: bool) -> list[Change]:
-    scope, changes = _scope(user), []
-    above = () if user else (scope.skills.parent,)
-    if install.is_signed(scope.settings):
-        emptied = (scope.settings.parent, *above)
-        changes.append(Change(scope.settings, None, f"the /{LOAD} command", emptied))
-    return [
-        *changes,
-        *install.removing_skill(scope, RECALL, above),
-        *install.including_again(scope),
-    ]
-
-
-def obstacles(remount: bool | None) -> list[str]:
-    return []
-
-
-def is_installed(project: Path | None = None) -> bool:
-    return any(install.is_signed(_scope(user, project).settings) for user in (True, False))
-
-
-def findings(is_needed: bool) -> Iterator[Finding]:
-    for problem in problems():
-        fix = (
-            "if OpenCode itself still opens it, its format has moved on: upgrade project-transcript"
-        )
-        yield Finding("opencode", "warning", problem, fix)
-    if is_installed():
-        yield Finding("opencode", "ok", f"it has /{LOAD}, and needs no hook")
-
-
-def lifetime() -> None:
-    return None
+    def caller(self) -> Caller:
+        session = os.environ.get("OPENCODE_SESSION_ID", "")
+        if not session and os.environ.get("OPENCODE"):  # version 1 does not say which
+            session = session_at_work()
+        return Caller(session)

@@ -24,7 +24,7 @@ _LAST_MESSAGE = {
 _PATIENCE_SECONDS = 1
 
 
-class Row(NamedTuple):
+class SessionRow(NamedTuple):
     id: str
     directory: str
     updated: int  # milliseconds
@@ -39,36 +39,36 @@ class Database:
         if not self._versions:
             raise sqlite3.DatabaseError("it has no table of sessions that we know")
 
-    def sessions(self, only: str = "") -> list[Row]:
+    def sessions(self, only: str = "") -> list[SessionRow]:
         """Not subagents'. Of one that is in both versions' tables, the copy that went on."""
-        found: dict[str, Row] = {}
+        found: dict[str, SessionRow] = {}
         for version in self._versions:
             query = f"SELECT id, directory, time_updated FROM {_TABLES[version]}"
             query += " WHERE parent_id IS NULL" + (" AND id = ?" if only else "")
             for session, directory, updated in self._ask(query, [only] if only else []):
-                row = Row(string(session), string(directory), whole(updated), version)
+                row = SessionRow(string(session), string(directory), whole(updated), version)
                 if row.id not in found or row.updated >= found[row.id].updated:
                     found[row.id] = row
         return list(found.values())
 
-    def info(self, row: Row) -> Record:
+    def info(self, row: SessionRow) -> Record:
         """As an export has it."""
         query = f"SELECT title, revert FROM {_TABLES[row.version]} WHERE id = ?"
         title, revert = self._ask(query, [row.id]).fetchone() or ("", "")
         undone = {"messageID": mapping(unpacked(revert)).get("messageID")}
         return {"id": row.id, "directory": row.directory, "title": title, "revert": undone}
 
-    def last_change(self, row: Row) -> tuple[int, str]:
+    def last_change(self, row: SessionRow) -> tuple[int, str]:
         """Its time, and a mark of it. Rows change in place, but only while they are the last."""
         last = self._ask(_LAST_MESSAGE[row.version], [row.id]).fetchone() or ("", 0)
         return max(row.updated, whole(last[1])), ascii((row, last, self.info(row)))
 
-    def is_mid_turn(self, row: Row) -> bool:
+    def is_mid_turn(self, row: SessionRow) -> bool:
         query = "SELECT data FROM message WHERE session_id = ? ORDER BY time_created DESC, id DESC"
         last = self._ask(f"{query} LIMIT 1", [row.id]).fetchone() if row.version == 1 else None
         return last is not None and "completed" not in mapping(_data(last).get("time"))
 
-    def messages(self, row: Row) -> Iterator[Record]:
+    def messages(self, row: SessionRow) -> Iterator[Record]:
         """As an export has them."""
         if row.version == 2:
             query = "SELECT data, id, type FROM session_message WHERE session_id = ? ORDER BY seq"

@@ -4,18 +4,17 @@ The first line is the session, and then each text and call has one. A pointer is
 """
 
 from collections.abc import Generator, Iterable, Iterator
-from typing import BinaryIO
+from pathlib import Path
 
-from projector.agents.files import stem
-from projector.agents.jsonl.documents import stream_of, values_in
+from projector.agents.jsonl.documents import values_in
 from projector.agents.jsonl.fields import first_string, flag, mapping, mappings, string, whole
 from projector.agents.jsonl.parse import Record
-from projector.agents.opencode.folders import split
-from projector.agents.opencode.format import OPENING
-from projector.agents.protocol import Transcript
+from projector.agents.opencode.database import reading
+from projector.agents.places import stem
 from projector.base.errors import ProjectorError
 from projector.model.bundle_codec import to_json
 
+OPENING = "opencode.session"
 _SHELL_INPUT = "The following tool was executed by the user"
 _OF_A_RESULT = ("exit", "timeout", "answers", "shellID", "exists")
 _SILENT = frozenset({
@@ -24,20 +23,14 @@ _SILENT = frozenset({
 })  # fmt: skip
 
 
-def opened(transcript: Transcript) -> BinaryIO:
-    return stream_of(_lines(transcript))
-
-
-def _lines(transcript: Transcript) -> Generator[bytes, None, None]:
-    file, session = split(transcript.place)
+def lines_of(file: Path, session: str) -> Generator[bytes, None, None]:
+    """Of that session in a database or, with no `session`, of an export."""
     if not session:
         info = mapping(next(values_in(file, "info"), None))
         if not string(info.get("id")).startswith("ses_"):  # as in a redacted export
             info["id"] = stem(file).removesuffix(".json").replace(".", "-")
         yield from _encoded(info, map(mapping, values_in(file, "messages.item")))
         return
-    from projector.agents.opencode.database import reading
-
     with reading(file) as database:
         rows = database.sessions(session)
         if not rows:

@@ -3,7 +3,7 @@
 import pytest
 
 from fixtures.builder import Transcript, session_id
-from projector.agents.injected import view_opening
+from projector.agents.own_output import view_opening
 from tests.projecting import bundle, did, said
 
 

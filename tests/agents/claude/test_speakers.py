@@ -5,7 +5,7 @@ import json
 import pytest
 
 from fixtures.builder import Transcript, session_id
-from projector.agents.injected import view_opening
+from projector.agents.own_output import view_opening
 from tests.projecting import bundle, said
 
 RULES = "Stay inside the workspace that was made for you. " * 20

@@ -6,24 +6,79 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from projector.agents.claude import ClaudeCode
-from projector.agents.claude.format import ENVELOPE
-from projector.agents.files import in_file, is_session_name, is_uuid, stem, still_there
+from projector.agents.claude.messages import ENVELOPE
 from projector.agents.jsonl.fields import first_string
 from projector.agents.jsonl.lines import Lines
 from projector.agents.jsonl.records import records_on
-from projector.agents.protocol import Transcript
+from projector.agents.places import (
+    Places,
+    Transcript,
+    in_file,
+    is_session_name,
+    is_uuid,
+    stem,
+    still_there,
+)
 from projector.base.errors import ProjectorError
 
 _LONGEST_NAME = 200
 
 
+class ClaudePlaces(Places):
+    agent = "claude"
+    worktree = r"[/\\]\.claude[/\\]worktrees[/\\][^/\\]+"
+
+    def folder(self) -> Path:
+        return claude_folder() / "projects"
+
+    def transcripts(self, project: Path | None = None, session: str = "") -> list[Transcript]:
+        files = f"{session}.jsonl" if session else "*.jsonl*"
+        folders = sorted(self.folder().glob("*/"))
+        if project:
+            named = [each for each in folders if _may_be_of(each.name, project)]
+            folders = named or [each for each in folders if _is_of_a_link_to(each, project)]
+        paths = [path for each in folders for path in sorted(each.glob(files))]
+        sessions = [path for path in paths if is_session_name(path.name)]
+        return still_there(sessions, lambda path: in_file(self, stem(path), path))
+
+    def transcript_at(self, place: Path) -> Transcript:
+        """A copy may have any name."""
+        name = stem(place)
+        is_the_clients = is_uuid(name) or name.startswith("agent-")
+        return in_file(self, name if is_the_clients else "", place)
+
+    def project_of(self, transcript: Transcript) -> Path | None:
+        """A folder's name can't be decoded, and a transcript may have been moved there.
+
+        So this is a recorded folder, or a parent of one, with that name. Failing that, it is the
+        one folder on this machine that has it, or else the first recorded folder.
+        """
+        name = _name_of_its_folder(transcript.place)
+        if not name:
+            return None
+        first, gone = Path(), None
+        for cwd in _recorded_folders(transcript.place):
+            if _is_named_outright(name):
+                return cwd
+            for each in (cwd, *cwd.parents):
+                if _same_drive(folder_name(str(each))) == _same_drive(name):
+                    if os.path.isdir(each):
+                        return each
+                    gone = gone or each
+            if not first.is_absolute():
+                first = cwd
+        if gone:
+            return gone
+        top = Path(f"{name[0]}:/" if re.match("[A-Za-z]--", name) else "/")
+        found = list(_folders_called(name, top)) if top.is_absolute() else []
+        return found[0] if len(found) == 1 else first
+
+    def project_at(self, folder: Path) -> Path:
+        return folder
+
+
 def claude_folder() -> Path:
     return Path(os.path.expanduser(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude"))
-
-
-def folder() -> Path:
-    return claude_folder() / "projects"
 
 
 def folder_name(project: str) -> str:
@@ -31,32 +86,6 @@ def folder_name(project: str) -> str:
     # Claude Code replaces UTF-16 units, of which an emoji has two.
     name = re.sub("[^\0-\uffff]", "--", project)
     return re.sub("[^A-Za-z0-9]", "-", name)[:_LONGEST_NAME]
-
-
-def transcripts(project: Path | None = None, session: str = "") -> list[Transcript]:
-    files = f"{session}.jsonl" if session else "*.jsonl*"
-    folders = sorted(folder().glob("*/"))
-    if project:
-        named = [each for each in folders if _may_be_of(each.name, project)]
-        folders = named or [each for each in folders if _is_of_a_link_to(each, project)]
-    paths = [path for each in folders for path in sorted(each.glob(files))]
-    sessions = [path for path in paths if is_session_name(path.name)]
-    return still_there(sessions, lambda path: in_file(ClaudeCode(), stem(path), path))
-
-
-def transcript_at(place: Path) -> Transcript:
-    """A copy may have any name."""
-    name = stem(place)
-    is_the_clients = is_uuid(name) or name.startswith("agent-")
-    return in_file(ClaudeCode(), name if is_the_clients else "", place)
-
-
-def continued(transcript: Transcript) -> Transcript:
-    return transcript
-
-
-def project_at(folder: Path) -> Path:
-    return folder
 
 
 def _may_be_of(name: str, project: Path) -> bool:
@@ -86,37 +115,10 @@ def _same_drive(name: str) -> str:
     return name[:1].upper() + name[1:]
 
 
-def project_of(transcript: Transcript) -> Path | None:
-    """A folder's name can't be decoded, and a transcript may have been moved there from another.
-
-    So this is a recorded folder, or a parent of one, that has that name. Failing that, it is the
-    one folder on this machine that has it, or else the first recorded folder.
-    """
-    name = _name_of_its_folder(transcript.place)
-    if not name:
-        return None
-    first, gone = Path(), None
-    for cwd in _recorded_folders(transcript.place):
-        if _is_named_outright(name):
-            return cwd
-        for each in (cwd, *cwd.parents):
-            if _same_drive(folder_name(str(each))) == _same_drive(name):
-                if os.path.isdir(each):
-                    return each
-                gone = gone or each
-        if not first.is_absolute():
-            first = cwd
-    if gone:
-        return gone
-    top = Path(f"{name[0]}:/" if re.match("[A-Za-z]--", name) else "/")
-    found = list(_folders_called(name, top)) if top.is_absolute() else []
-    return found[0] if len(found) == 1 else first
-
-
 def _name_of_its_folder(transcript: Path) -> str:
     """Empty unless that is one of Claude Code's. The file or its folder may be a link."""
     for path in (Path(os.path.abspath(transcript)), transcript.resolve()):
-        if path.parent.parent.resolve() == folder().resolve():
+        if path.parent.parent.resolve() == (claude_folder() / "projects").resolve():
             return path.parent.name[:_LONGEST_NAME]
     return ""
 

@@ -4,7 +4,7 @@ import re
 from contextlib import closing, suppress
 from pathlib import Path
 
-from projector.agents.copilot.folders import EVENTS, TODOS, WORKSPACE
+from projector.agents.copilot.places import EVENTS, TODOS, WORKSPACE
 from projector.agents.events import TaskCall, TaskChange
 from projector.agents.jsonl.fields import string
 from projector.base.files import read_if_plain

@@ -1,0 +1,73 @@
+"""Where Copilot CLI keeps its sessions, and which project each belongs to."""
+
+import os
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+
+from projector.agents.jsonl.fields import mapping, string
+from projector.agents.jsonl.lines import Lines
+from projector.agents.jsonl.parse import Envelope
+from projector.agents.jsonl.records import Records
+from projector.agents.places import (
+    Places,
+    Transcript,
+    in_file,
+    is_uuid,
+    lies_in,
+    remembered_folders,
+    still_there,
+)
+
+EVENTS, WORKSPACE, TODOS = "events.jsonl", "workspace.yaml", "session.db"
+
+ENVELOPE = Envelope(keys=("type", "data", "timestamp"), embedding=("arguments",))
+
+
+class CopilotPlaces(Places):
+    agent = "copilot"
+
+    def folder(self) -> Path:
+        return Path(home(), "session-state")
+
+    def transcripts(self, project: Path | None = None, session: str = "") -> list[Transcript]:
+        try:
+            names = [session] if session else sorted(os.listdir(self.folder()))
+        except OSError:
+            return []
+        if project:
+            folders = remembered_folders(
+                "copilot-folders", names, lambda name: _folder_of(self.folder() / name / EVENTS)
+            )
+            near = {cwd for cwd in set(folders.values()) if lies_in(cwd, project)}
+            names = [name for name in names if folders[name] in near]
+        return still_there((self.folder() / name / EVENTS for name in names), self.transcript_at)
+
+    def transcript_at(self, place: Path) -> Transcript:
+        """The title and the todos lie beside it, and change with no event."""
+        is_the_clients = place.name == EVENTS and is_uuid(place.parent.name)
+        found = in_file(self, place.parent.name if is_the_clients else "", place)
+        side_files = [place.with_name(name) for name in (WORKSPACE, TODOS) if is_the_clients]
+        changes = [str(path.stat().st_mtime_ns) for path in side_files if path.exists()]
+        return replace(found, revision=found.revision and " ".join([found.revision, *changes]))
+
+    def project_of(self, transcript: Transcript) -> Path | None:
+        if (
+            Path(os.path.abspath(transcript.place)).parent.parent.resolve()
+            != self.folder().resolve()
+        ):
+            return None
+        return self.project_at(Path(_folder_of(transcript.place)))
+
+
+def _folder_of(events: Path) -> str:
+    with suppress(OSError), open(events, "rb", buffering=0) as source:
+        for _, record in Records(islice(Lines(source), 1), ENVELOPE):
+            context = mapping(mapping(record.get("data")).get("context"))
+            return string(context.get("cwd")).replace("\0", "")
+    return ""
+
+
+def home() -> str:
+    return os.path.expanduser(os.environ.get("COPILOT_HOME") or "~/.copilot")
