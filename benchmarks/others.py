@@ -9,7 +9,7 @@ from statistics import median
 from benchmarks.scratch import PROGRAM, run
 from fixtures.others import CopilotSession, OpenCodeSession
 from projector.agents.opencode.places import database
-from projector.project.location import terminal_project
+from projector.projects.location import terminal_project
 
 _ROW_BYTES = 1_000_000
 

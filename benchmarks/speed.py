@@ -14,7 +14,7 @@ from benchmarks import generate
 from benchmarks.scratch import PROGRAM, Run, run, run_peer
 from projector.agents.claude.places import claude_folder, folder_name
 from projector.hook.detach import LIMIT_SECONDS
-from projector.project.location import terminal_project
+from projector.projects.location import terminal_project
 
 _LARGE_BYTES = 200e6
 

@@ -6,9 +6,9 @@ This runs in the plugin's environment, after its first build. What it prints goe
 import sys
 from pathlib import Path
 
-from projector.project.batch import Batch, Input
-from projector.project.discover import belongs, own_transcripts
-from projector.project.location import hook_project, project_store
+from projector.projects.batch import Batch, Input
+from projector.projects.discover import belongs, own_transcripts
+from projector.projects.location import hook_project, project_store
 
 
 def store_earlier_sessions(folder: Path) -> None:

@@ -12,14 +12,14 @@ from projector.extract.projection import project_file
 from projector.masking.gate import Gate
 from projector.model.bundle import Bundle
 from projector.model.session import masked_session
-from projector.project.discover import synced
-from projector.project.location import all_stores, chosen_store, terminal_project
-from projector.project.project import Project
-from projector.project.selection import selected
-from projector.search import recalling
-from projector.search.finder import Search, find
-from projector.search.hits import fields_of
-from projector.search.recall import Question
+from projector.projects.discover import synced
+from projector.projects.location import all_stores, chosen_store, terminal_project
+from projector.projects.project import Project
+from projector.projects.selection import selected
+from projector.searching import recalling
+from projector.searching.finder import Search, find
+from projector.searching.hits import fields_of
+from projector.searching.recall import Question
 from projector.store import store
 from projector.view.gather import BUDGET, view_of
 

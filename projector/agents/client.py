@@ -80,6 +80,7 @@ class Client:
     without_remount = ""  # why there is none
     without_allow = ""  # why `--allow` writes nothing
     after_install = ""
+    runs_it = ""  # when it runs a registered hook, if not always
 
     def scope(self, folder: Path | None) -> Scope:
         """For sessions that start in this folder or, with none, for all."""

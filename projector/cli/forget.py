@@ -6,10 +6,10 @@ import typer
 
 from projector.cli.options import SESSION_HELP, JsonOption, StoreOption
 from projector.cli.output import say, say_json
-from projector.project.choose import named
-from projector.project.location import chosen_store
-from projector.project.project import Project
-from projector.search.cachefile import discard
+from projector.projects.choose import named
+from projector.projects.location import chosen_store
+from projector.projects.project import Project
+from projector.searching.cachefile import discard
 from projector.store.removal import forget
 
 

@@ -24,8 +24,8 @@ from projector.cli.options import (
 from projector.cli.output import complain, say, say_json
 from projector.install.install import Change, apply, installing
 from projector.install.registration import obstacles
-from projector.project.keeping import Reach
-from projector.project.location import chosen_store
+from projector.projects.keeping import Reach
+from projector.projects.location import chosen_store
 from projector.store.choices import is_kept
 
 

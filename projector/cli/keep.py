@@ -8,11 +8,11 @@ from projector.base.text import plural
 from projector.cli.options import SESSION_HELP, JsonOption, StoreOption, chosen_stores
 from projector.cli.output import complain, say, say_json, with_progress
 from projector.model.bundle import short_id
-from projector.project import keeping
-from projector.project.choose import located
-from projector.project.keeping import Reach, Summary
-from projector.project.project import Project
-from projector.search.cachefile import discard
+from projector.projects import keeping
+from projector.projects.choose import located
+from projector.projects.keeping import Reach, Summary
+from projector.projects.project import Project
+from projector.searching.cachefile import discard
 
 _MOST_NAMED = 10
 

@@ -9,9 +9,9 @@ from projector.base.text import joined, keep_start
 from projector.cli import options
 from projector.cli.output import Styled, say, say_json, table, tokens
 from projector.model.bundle import Header
-from projector.project.listing import GONE, Listed, as_fields, findings_of, listed
-from projector.project.location import chosen_store
-from projector.project.names import day, line_for
+from projector.projects.listing import GONE, Listed, as_fields, findings_of, listed
+from projector.projects.location import chosen_store
+from projector.projects.names import day, line_for
 from projector.store.store import Store
 
 _WIDE = 110  # columns, from which there is room for the branch

@@ -8,7 +8,7 @@ import typer
 from projector.base.budget import Budget
 from projector.cli.options import SESSION_OR_FILE_HELP, JsonOption, StoreOption, count_option
 from projector.cli.output import complain_of_agents, say, say_json, with_progress
-from projector.project.project import Project
+from projector.projects.project import Project
 from projector.view.facts import Style
 from projector.view.gather import BUDGET
 from projector.view.loading import Request, View, load, load_stored, project_of
@@ -70,7 +70,7 @@ def command(
 
 
 def _best_for(words: str, here: Project, request: Request) -> View | None:
-    from projector.search.best import best_match  # SQLite and the ranking, which few loads need
+    from projector.searching.best import best_match  # SQLite and the ranking, which few loads need
 
     best = best_match(here, words, request.store is not None, with_progress("Indexing"))
     return load_stored(best.project, best.session, request, best.remarks) if best else None

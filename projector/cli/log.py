@@ -12,7 +12,7 @@ from projector.base.text import joined, keep_start, plural
 from projector.cli import options
 from projector.cli.output import Styled, say, say_json, with_progress
 from projector.history.log import Part, journal
-from projector.project.discover import synced
+from projector.projects.discover import synced
 from projector.view.fit import flat
 
 _DAYS = 7

@@ -9,8 +9,8 @@ import typer
 from projector import agents
 from projector.agents import Agent
 from projector.base.errors import ProjectorError
-from projector.project.location import all_stores, chosen_store
-from projector.project.selection import Selection, selected
+from projector.projects.location import all_stores, chosen_store
+from projector.projects.selection import Selection, selected
 from projector.store.register import remember
 from projector.store.store import Store
 

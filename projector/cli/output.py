@@ -11,7 +11,7 @@ from projector.base.settings import load_settings
 from projector.base.text import ELLIPSIS, inert, keep_start
 from projector.masking.gate import Gate
 from projector.model.bundle_codec import to_json
-from projector.project.location import terminal_project
+from projector.projects.location import terminal_project
 
 Styled = str | tuple[str, str]  # text, or text and a rich style
 

@@ -18,7 +18,7 @@ from projector.cli.options import JsonOption, StoreOption, count_option, paths_a
 from projector.cli.output import complain, complain_of_agents, progress_bar
 from projector.extract.projection import Projection, project_file, project_stream
 from projector.model.bundle_codec import encode
-from projector.project.batch import Batch, Input, every_input, failure, inputs
+from projector.projects.batch import Batch, Input, every_input, failure, inputs
 from projector.store.capture import Result, State, save
 
 STANDARD_INPUT = Path("-")

@@ -6,8 +6,8 @@ import typer
 
 from projector.cli import options
 from projector.cli.output import say_json, with_progress
-from projector.search.recall import Question
-from projector.search.recalling import BUDGET, recall
+from projector.searching.recall import Question
+from projector.searching.recalling import BUDGET, recall
 
 
 def command(

@@ -11,11 +11,11 @@ from projector.base.text import joined, keep_start
 from projector.cli import options
 from projector.cli.listing import details
 from projector.cli.output import Styled, fitted, say, say_json, with_progress
-from projector.project.discover import synced
-from projector.project.names import day, short_ids
-from projector.search.finder import Hit, Search, find
-from projector.search.hits import fields_of, resuming
-from projector.search.matches import LABELS, snippet
+from projector.projects.discover import synced
+from projector.projects.names import day, short_ids
+from projector.searching.finder import Hit, Search, find
+from projector.searching.hits import fields_of, resuming
+from projector.searching.matches import LABELS, snippet
 
 _BEST = 10
 _PIPED_COLUMNS = 130

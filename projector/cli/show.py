@@ -11,10 +11,10 @@ from projector.cli.options import SESSION_OR_FILE_HELP, JsonOption, StoreOption,
 from projector.cli.output import Styled, say, say_json
 from projector.model.bundle import Action, Bundle, Entry, Prompt
 from projector.model.bundle_codec import to_records
-from projector.project.choose import is_a_path, located, opened_file
-from projector.project.detail import detail_of
-from projector.project.location import chosen_store
-from projector.project.project import Project
+from projector.projects.choose import is_a_path, located, opened_file
+from projector.projects.detail import detail_of
+from projector.projects.location import chosen_store
+from projector.projects.project import Project
 
 
 def command(

@@ -16,10 +16,10 @@ from projector.cli.output import Styled, complain, ratio, say, say_json, table, 
 from projector.extract.grid import GRID
 from projector.extract.measure import Measure, measure
 from projector.model.tools import Kind
-from projector.project.batch import failure, inputs
-from projector.project.listing import listed
-from projector.project.location import chosen_store
-from projector.project.names import day
+from projector.projects.batch import failure, inputs
+from projector.projects.listing import listed
+from projector.projects.location import chosen_store
+from projector.projects.names import day
 from projector.store.index import LARGE_TOKENS
 
 _BAR = 24

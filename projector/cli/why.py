@@ -9,8 +9,8 @@ from projector.cli.options import JsonOption, StoreOption, chosen_stores
 from projector.cli.output import say, say_json, with_progress
 from projector.history.origins import BY_FILES, BY_ID, BY_SUBJECT, spelt
 from projector.history.why import Why, why
-from projector.project.discover import synced
-from projector.project.names import short_ids
+from projector.projects.discover import synced
+from projector.projects.names import short_ids
 from projector.view.fit import flat
 
 _EVIDENCE = {

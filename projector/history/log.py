@@ -7,9 +7,9 @@ from projector.base import git
 from projector.base.times import parse_time
 from projector.history.days import Day, days_of
 from projector.model.bundle import Header
-from projector.project.names import is_telling, short_ids
-from projector.project.project import Project
-from projector.project.selection import Selection
+from projector.projects.names import is_telling, short_ids
+from projector.projects.project import Project
+from projector.projects.selection import Selection
 from projector.store.store import Store
 
 

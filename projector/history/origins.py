@@ -15,10 +15,10 @@ from projector.base.errors import ProjectorError
 from projector.base.git import Commit
 from projector.base.paths import absolute, is_inside
 from projector.base.text import ELLIPSIS, one_line
-from projector.history.stories import prompt_behind
 from projector.model.bundle import Action, Bundle, Prompt, commits_of
 from projector.model.tools import Kind, kind_of
-from projector.project.project import Project
+from projector.projects.names import is_telling
+from projector.projects.project import Project
 from projector.shell.effects import Effect
 from projector.shell.parts import parts_of
 from projector.shell.verdicts import Status
@@ -29,6 +29,7 @@ _DAY_SECONDS = 24 * 3600
 _OLDEST_SECONDS = 30 * _DAY_SECONDS  # of an edit that a commit may still take
 _MOST_SESSIONS = 12  # that are read for one commit, of each kind of evidence
 _MOST_FILES = 100
+_MOST_LOOKED_BACK = 6  # prompts
 _SUBJECT_CHARS = 50
 _SHORTEST_SUBJECT = 12  # of one that was cut, or that a squash lists
 
@@ -243,3 +244,17 @@ def _origin(bundle: Bundle, edits: list[_Call], otherwise: _Call, how: str) -> O
     chosen = max(edits, key=lambda edit: weights[edit.start], default=otherwise)
     before = [each for each in bundle.entries[: chosen.position + 1] if isinstance(each, Prompt)]
     return Origin(bundle, prompt_behind(before), before[-1] if before else None, how)
+
+
+def prompt_behind(prompts: list[Prompt]) -> Prompt | None:
+    """Of those up to a change, the request for it."""
+    requests = [
+        each for each in prompts if each.via not in ("rejection", "comment", "answer", "shell")
+    ] or prompts
+    return requests[_telling([each.prompt for each in requests])] if requests else None
+
+
+def _telling(texts: list[str]) -> int:
+    """The last one's place. A bare yes tells nothing, so this looks a little further back."""
+    places = range(len(texts))[-_MOST_LOOKED_BACK:]
+    return max((place for place in places if is_telling(texts[place], least=2)), default=-1)

@@ -15,7 +15,7 @@ from projector.base.text import plural
 from projector.history.origins import Origin, Record, spelt
 from projector.history.reasons import reason_for
 from projector.model.session import Session
-from projector.project.project import Project
+from projector.projects.project import Project
 
 _LINES = r"(?s)(.+):L?(\d{1,9})(?:(?:[-,:]|\.\.)L?(\d{1,9}))?"
 _MOST_COMMITS = 5

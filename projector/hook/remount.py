@@ -8,10 +8,10 @@ from projector.agents.lookup import find_transcript
 from projector.base.budget import Budget
 from projector.base.text import keep_start
 from projector.base.tokens import TokenCounter
-from projector.project import terminals
-from projector.project.latest import last_of, was_cleared_here
-from projector.project.names import short_ids
-from projector.project.project import Project
+from projector.projects import terminals
+from projector.projects.latest import last_of, was_cleared_here
+from projector.projects.names import short_ids
+from projector.projects.project import Project
 from projector.store.store import Store
 from projector.view.loading import Request, load_stored
 

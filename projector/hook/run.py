@@ -12,7 +12,7 @@ from projector.agents.client import START, Fields, HookEvent
 from projector.base.errors import ProjectorError
 from projector.hook import detach, log
 from projector.hook.event import option, read_event
-from projector.project import terminals
+from projector.projects import terminals
 
 WAIT_SECONDS = 25.0
 REMOUNT_WAIT_SECONDS = 28.0  # it is installed with a timeout of 30

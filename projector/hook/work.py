@@ -16,7 +16,7 @@ from projector.base.tokens import TokenCounter
 from projector.hook import log
 from projector.hook.detach import LIMIT_SECONDS
 from projector.masking.gate import Gate
-from projector.project.location import chosen_store, hook_project
+from projector.projects.location import chosen_store, hook_project
 from projector.store.capture import refresh
 from projector.store.stamps import stamp_of
 from projector.store.store import Store

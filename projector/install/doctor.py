@@ -23,9 +23,9 @@ from projector.install.registration import check_client, has_the_hook
 from projector.masking.gate import Gate
 from projector.model.bundle import short_id
 from projector.model.bundle_codec import NotABundle, decode
-from projector.project.discover import belongs, own_transcripts
-from projector.project.location import chosen_store
-from projector.project.project import Project
+from projector.projects.discover import belongs, own_transcripts
+from projector.projects.location import chosen_store
+from projector.projects.project import Project
 from projector.store.choices import choices
 from projector.store.store import Store
 

@@ -16,9 +16,12 @@ from projector.agents.skills import LOAD, RECALL
 from projector.base.errors import ProjectorError
 from projector.base.files import shown
 from projector.base.launcher import is_ephemeral, program_in
+from projector.base.text import joined
 
 
 def has_the_hook(agent: Agent, folder: Path) -> bool:
+    if not agent.client.has_hooks:
+        return any(scope.hooks.exists() for scope in agent.client.hook_files(folder))
     is_registered = agent.client.plugin(folder) or _registered(agent.client, folder)[0]
     return bool(is_registered) and not obstacles(agent.client, folder)
 
@@ -44,7 +47,7 @@ def check_client(agent: Agent, folder: Path, is_needed: bool) -> Iterator[Findin
         )
         yield Finding(check, "warning", problem, fix)
     if not client.has_hooks:
-        if any(scope.hooks.exists() for scope in client.hook_files(folder)):
+        if has_the_hook(agent, folder):
             yield Finding(check, "ok", f"it has {client.sign}{LOAD}, and needs no hook")
         return
     registered, damage = _registered(client, folder)
@@ -69,7 +72,8 @@ def check_client(agent: Agent, folder: Path, is_needed: bool) -> Iterator[Findin
         fix = "keep one: run `project-transcript uninstall`, with or without --user"
         yield Finding(check, "problem", f"registered more than once, in {where}", fix)
     else:
-        yield Finding(check, "ok", f"registered on {', '.join(events)} in {where}")
+        detail = f"registered on {', '.join(events)} in {where}"
+        yield Finding(check, "ok", joined("; ", detail, client.runs_it))
     yield from _check_programs([entry for _, entry in entries])
     for name in (LOAD, RECALL):
         skills = [client.scope(each).skill(name) for each in (folder, None)]

@@ -15,8 +15,8 @@ from projector.masking.gate import Gate
 from projector.model.bundle import Action, Bundle, Entry, Header, Prompt, branches_of
 from projector.model.notes import Notes
 from projector.model.session import Session
-from projector.project.names import short_ids
-from projector.project.project import Project
+from projector.projects.names import short_ids
+from projector.projects.project import Project
 from projector.view.facts import OnABranch
 
 _MOST_SESSIONS = 30

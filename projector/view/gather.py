@@ -11,7 +11,7 @@ from projector.base.errors import ProjectorError
 from projector.base.text import plural
 from projector.model.bundle import Bundle
 from projector.model.session import Session
-from projector.project.project import Project
+from projector.projects.project import Project
 from projector.store.store import Store
 from projector.view.branch import render_branch
 from projector.view.facts import Facts, OnABranch, Style

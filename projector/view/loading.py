@@ -10,12 +10,12 @@ from projector import agents
 from projector.base.budget import Budget
 from projector.base.text import Progress, plural
 from projector.model.bundle import Header
-from projector.project.choose import NoSessions, is_a_path, located, opened_file
-from projector.project.discover import sync_all, sync_with_earlier
-from projector.project.latest import latest
-from projector.project.location import chosen_store, hook_project
-from projector.project.names import short_ids
-from projector.project.project import Project
+from projector.projects.choose import NoSessions, is_a_path, located, opened_file
+from projector.projects.discover import sync_all, sync_with_earlier
+from projector.projects.latest import latest
+from projector.projects.location import chosen_store, hook_project
+from projector.projects.names import short_ids
+from projector.projects.project import Project
 from projector.store.register import remember
 from projector.view.branch_work import work_on
 from projector.view.facts import Style

@@ -11,7 +11,7 @@ from projector.base.times import LATEST, parse_time
 from projector.model.bundle import Bundle
 from projector.model.notes import Notes, Step
 from projector.model.session import Session
-from projector.project.location import BUNDLES, was_a_project
+from projector.projects.location import BUNDLES, was_a_project
 from projector.store.store import Store
 from projector.view.facts import Fate, Worktree
 from projector.view.fates import fates_on_record, is_edit, is_outside

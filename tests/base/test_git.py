@@ -1,5 +1,7 @@
 """Git's output is masked, and read the same whatever the person has set."""
 
+import re
+
 import pytest
 
 from projector.base.git import Repository
@@ -42,7 +44,7 @@ def test_all_that_git_prints_for_people_is_masked(machine):
     (machine.project / "a.py").write_text("total = 1\n")
     machine.git("add", ".")
     machine.git("commit", "--message", f"Use {SECRET}", "--message", f"It is {SECRET}")
-    git = Repository(machine.project, Gate().mask)
+    git = Repository(machine.project, Gate((re.compile(SECRET),)).mask)
     commit = git.commit_at("HEAD")
     assert commit.subject.startswith("Use ")
     assert SECRET not in commit.subject + commit.body

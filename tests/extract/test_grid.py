@@ -30,7 +30,7 @@ def changes_the_bundle(monkeypatch, kind, **cells):
 @pytest.mark.parametrize("kind", GOVERNED)
 def test_a_flipped_verdict(monkeypatch, kind):
     verdict = Treatment.KEEP if GRID[kind].treatment.drops else Treatment.DROP
-    assert changes_the_bundle(monkeypatch, kind, verdict=verdict)
+    assert changes_the_bundle(monkeypatch, kind, treatment=verdict)
 
 
 @pytest.mark.parametrize("kind", [kind for kind in GOVERNED if not GRID[kind].treatment.drops])
@@ -40,7 +40,7 @@ def test_a_lower_limit(monkeypatch, kind):
 
 @pytest.mark.parametrize("kind", CALLS)
 def test_keeping_repeats(monkeypatch, kind):
-    assert changes_the_bundle(monkeypatch, kind, verdict=Treatment.KEEP)
+    assert changes_the_bundle(monkeypatch, kind, treatment=Treatment.KEEP)
 
 
 @pytest.mark.parametrize("kind", CALLS)

@@ -1,7 +1,5 @@
 """The hook is put where its client reads it, and a project without one is named."""
 
-import shutil
-
 
 def test_codex_gets_a_worktrees_hook_in_the_main_checkout(machine):
     machine.repository()
@@ -11,9 +9,6 @@ def test_codex_gets_a_worktrees_hook_in_the_main_checkout(machine):
     machine.run("install", "--agent", "codex", **there)
     assert (machine.project / ".codex" / "hooks.json").exists()
     assert machine.git("status", "--porcelain") == ""
-    shutil.move(machine.project / ".codex", linked)
-    assert "never runs" in machine.out("doctor", code=1, **there)
-    machine.run("install", "--agent", "codex", **there)
     machine.run("uninstall", "--agent", "codex", **there)
     assert not list(machine.root.rglob("hooks.json"))
 

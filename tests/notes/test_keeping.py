@@ -10,8 +10,8 @@ import pytest
 
 from fixtures.builder import SESSION, session_id
 from projector.model.notes_codec import VERSION
-from projector.project.listing import findings_of, listed
-from projector.project.location import chosen_store
+from projector.projects.listing import findings_of, listed
+from projector.projects.location import chosen_store
 from tests.machine import json_lines, posix_only, snapshot
 from tests.projecting import FIXTURES, SECRET
 from tests.store.test_durability import KILLED_HOOK
@@ -302,3 +302,13 @@ def test_each_listed_session_says_where_its_findings_are(machine, t):
     machine.run("keep", SESSION)
     machine.file(gone).unlink()
     assert findings_of(listed([chosen_store(None)])) == ["not kept", "gone", "kept"]
+
+
+def test_a_turn_that_the_transcript_has_cut_short_loses_no_kept_note(machine):
+    t = machine.session().turn("Why is the export slow?", "I will look.").say(FINDING)
+    machine.keep(t)
+    machine.run("keep")
+    del t.records[-1]
+    machine.keep(t.turn("And the mails?", LATER))
+    assert FINDING in notes_file(machine).read_text()
+    assert LATER in notes_file(machine).read_text()

@@ -2,7 +2,7 @@
 
 import pytest
 
-from projector.shell.verdicts import verdict_of
+from projector.shell.verdicts import Status, verdict_of
 
 
 @pytest.mark.parametrize(
@@ -15,8 +15,8 @@ from projector.shell.verdicts import verdict_of
     ],
 )
 def test_an_exit_status_that_nothing_hid_decides(command):
-    assert verdict_of(command, "", "error: card declined") == "passed"
-    assert verdict_of(command, "failed", "") == "failed"
+    assert verdict_of(command, Status.OK, "error: card declined") == "passed"
+    assert verdict_of(command, Status.FAILED, "") == "failed"
 
 
 @pytest.mark.parametrize(
@@ -34,12 +34,12 @@ def test_an_exit_status_that_nothing_hid_decides(command):
     ],
 )
 def test_a_hidden_exit_status_tells_nothing(command):
-    assert verdict_of(command, "", "error: cannot say\ncc -c a.c") == "untold"
+    assert verdict_of(command, Status.OK, "error: cannot say\ncc -c a.c") == "untold"
 
 
 @pytest.mark.parametrize("command", ["pytest | grep FAIL", "pytest; ls a", "pytest && grep x a.py"])
 def test_a_failure_that_may_be_another_programs_is_not_the_checks(command):
-    assert verdict_of(command, "failed", "") == "untold"
+    assert verdict_of(command, Status.FAILED, "") == "untold"
 
 
 @pytest.mark.parametrize(
@@ -60,7 +60,7 @@ def test_a_failure_that_may_be_another_programs_is_not_the_checks(command):
     ],
 )
 def test_a_closing_total_tells_a_failure_behind_a_pipe(total):
-    assert verdict_of("make test 2>&1 | tail", "", f"starting\n{total}") == "failed"
+    assert verdict_of("make test 2>&1 | tail", Status.OK, f"starting\n{total}") == "failed"
 
 
 @pytest.mark.parametrize(
@@ -76,7 +76,7 @@ def test_a_closing_total_tells_a_failure_behind_a_pipe(total):
     ],
 )
 def test_a_closing_total_tells_a_pass_whatever_the_tests_log(output):
-    assert verdict_of("make test 2>&1 | tail", "", output) == "passed"
+    assert verdict_of("make test 2>&1 | tail", Status.OK, output) == "passed"
 
 
 @pytest.mark.parametrize(
@@ -92,7 +92,7 @@ def test_a_closing_total_tells_a_pass_whatever_the_tests_log(output):
     ],
 )
 def test_a_total_that_is_not_of_the_whole_run_is_no_pass(command, output):
-    assert verdict_of(command, "", output) == "untold"
+    assert verdict_of(command, Status.OK, output) == "untold"
 
 
 @pytest.mark.parametrize(
@@ -109,4 +109,4 @@ def test_a_total_that_is_not_of_the_whole_run_is_no_pass(command, output):
     ],
 )
 def test_git_speaks_for_itself(command, output, verdict):
-    assert verdict_of(command, "", output) == verdict
+    assert verdict_of(command, Status.OK, output) == verdict

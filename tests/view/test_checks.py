@@ -105,6 +105,11 @@ def test_lint_after_an_edit_does_not_pass_for_tests(view_of, t):
     [
         lambda t: t.edit("a.py"),
         lambda t: t.bash("sed -i s/1/2/ a.py"),
+        lambda t: (
+            t.edit("a.py")
+            .start("Bash", command="pytest")
+            .result(toolCallEnded="stopped_during_run")
+        ),
         lambda t: t.edit("a.py").bash("git stash && pytest; git stash pop"),
         lambda t: t.edit("a.py").bash("scripts/check-setup.sh --print-paths"),
     ],

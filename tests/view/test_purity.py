@@ -3,6 +3,7 @@
 import sys
 
 from fixtures.sessions import demo
+from projector.model.session import Session
 from projector.view.facts import Facts, Style
 from projector.view.render import render
 from tests.projecting import bundle
@@ -11,7 +12,7 @@ OUTSIDE = ("open", "os.", "subprocess.", "socket.", "pathlib.", "glob.", "sqlite
 
 
 def test_rendering_touches_nothing_outside():
-    facts, events, is_watching = Facts(bundle(demo())), [], False
+    facts, events, is_watching = Facts(Session(bundle(demo()))), [], False
     sys.addaudithook(lambda event, _: events.append(event) if is_watching else None)
     render(facts, Style(), lambda text: True)  # so that nothing is left to import
     is_watching = True

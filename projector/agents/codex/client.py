@@ -37,6 +37,7 @@ class CodexClient(Client):
     resume = ("codex", "resume")
     variables = Caller(session="CODEX_THREAD_ID")
     sign = "$"
+    runs_it = "it runs once trusted in Codex"
     remount = Remount(utf8_bytes=10_000, names_its_terminal=False)  # past that it drops the middle
     after_install = (
         "Start Codex again. It will ask you to trust the hook, which runs only once you do."

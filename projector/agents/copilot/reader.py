@@ -30,7 +30,7 @@ from projector.shell.verdicts import Status
 
 # Known to hold nothing that we keep. Hooks and the model's own events repeat what was said.
 _PASSED_OVER = (
-    "hook.", "model.", "system.", "assistant.", "about.", "subagent.", "permission.", "skill.",
+    "hook.", "model.", "system.", "assistant.", "session.", "subagent.", "permission.", "skill.",
     "human_response.", "tool.", "user_input.", "external_tool.",
 )  # fmt: skip
 _ANSWER = r"(?s)User (?:responded|selected): ?(?! ?The user is not available)(.+)"  # in autopilot
@@ -49,15 +49,15 @@ class CopilotReader(Reader):
         self._shells: dict[str, Made] = {}  # those that run on
         self._polls: dict[str, str] = {}  # the shell that a call looks at
         self._handlers: dict[str, Callable[[Record], Iterable[Event]]] = {
-            "about.start": self._start,
-            "about.resume": self._start,
-            "about.context_changed": lambda data: self._start({"context": data}),
-            "about.info": self._info,
-            "about.error": self._error,
-            "about.usage_record": self._usage,
-            "about.shutdown": self._usage,
-            "about.compaction_complete": self._compacted,
-            "about.task_complete": lambda data: self.reply(string(data.get("summary"))),
+            "session.start": self._start,
+            "session.resume": self._start,
+            "session.context_changed": lambda data: self._start({"context": data}),
+            "session.info": self._info,
+            "session.error": self._error,
+            "session.usage_record": self._usage,
+            "session.shutdown": self._usage,
+            "session.compaction_complete": self._compacted,
+            "session.task_complete": lambda data: self.reply(string(data.get("summary"))),
             "user.message": self._user_message,
             "assistant.message": lambda data: self.reply(string(data.get("content"))),
             "tool.user_requested": self._shell_input,

@@ -3,7 +3,6 @@
 import pytest
 
 from fixtures.builder import Transcript, session_id
-from projector.agents.own_output import view_opening
 from tests.projecting import bundle, did, said
 
 
@@ -53,12 +52,6 @@ def test_a_projects_own_command_may_have_the_name_of_a_built_in_one():
     own = "<command-message>export</command-message>\n<command-name>/export</command-name>\n"
     own += "<command-args>users</command-args>"
     assert said(opened().slash("export", "chat.txt").user(own)) == ["Start", "/export users"]
-
-
-@pytest.mark.parametrize(("words", "loaded"), [("", ("abc",)), ("billing", ())])
-def test_a_view_that_an_earlier_skill_sets_aside_is_not_carried_on_from(words, loaded):
-    body = f'{view_opening("Claude Code")}abc\n\nThe person asked for: "{words}"\n'
-    assert bundle(opened().user(body, isMeta=True)).header.loaded == loaded
 
 
 def test_context_around_the_words_is_taken_off():

@@ -1,0 +1,113 @@
+"""Which transcripts a command syncs: the project's own, or those that one session needs."""
+
+import os
+import time
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from projector import agents
+from projector.agents.lookup import compactions_in, find_transcript, transcript_of, transcripts
+from projector.agents.places import Transcript
+from projector.base import git
+from projector.base.checkouts import is_same_folder
+from projector.base.errors import ProjectorError
+from projector.base.text import Progress
+from projector.base.tokens import TokenCounter
+from projector.projects.location import checkout_of
+from projector.projects.project import Project
+from projector.store.store import Store
+
+MOST_TRANSCRIPTS_TRIED = 200
+_MOST_EARLIER = 10
+
+
+def synced(
+    stores: Iterable[Store],
+    only_stored: bool = False,
+    progress: Progress = iter,
+    with_asker: bool = False,
+) -> list[Project]:
+    """A project for each store, as `sync_all` leaves it."""
+    counter = TokenCounter()
+    projects = [Project(store, counter) for store in stores]
+    for project in projects:
+        sync_all(project, only_stored, progress, with_asker)
+    return projects
+
+
+def sync_all(
+    project: Project, only_stored: bool = False, progress: Progress = iter, with_asker: bool = False
+) -> None:
+    """Store what has been said since a hook ran and, unless `only_stored`, what no hook has.
+
+    The session that is asking has in its window all since its last compaction. So if it has had
+    none, it is left out, unless the command tells of its work too.
+    """
+    passed_over = project.store.forgotten()
+    if not with_asker:
+        asking = agents.asking() - {""}
+        passed_over |= {each for each in asking if not compactions_in(find_transcript(each))}
+    stored = project.transcripts
+    waiting = [each for session, each in stored.items() if session not in passed_over]
+    project.sync(_shown([*filter(project.is_behind, waiting)], progress), only=stored)
+    if only_stored:
+        return
+    waiting = []
+    for transcript in own_transcripts(project.store, in_every_worktree=True):
+        known = stored.get(transcript.session)
+        is_new = not known or transcript.changed_at > known.changed_at
+        if is_new and transcript.session not in passed_over and project.is_behind(transcript):
+            waiting.append(transcript)
+    shown = _shown(waiting[:MOST_TRANSCRIPTS_TRIED], progress)
+    project.sync(each for each in shown if belongs(each, project.store))
+
+
+def _shown(waiting: list[Transcript], progress: Progress) -> Iterator[Transcript]:
+    by_place = {str(each.place): each for each in waiting}
+    return (by_place[place] for place in progress(list(by_place)))
+
+
+def sync_with_earlier(project: Project, session: str) -> None:
+    """One session, and those that led to it, such as a fork's parent. Its view quotes them."""
+    seen: set[str] = set()
+    is_a_parent = False
+    while session and len(seen) <= _MOST_EARLIER:
+        if header := project.header(session):
+            project.sync([transcript_of(header)], only={session})
+        elif is_a_parent:
+            project.sync([find_transcript(session)], only={session})
+        header = project.header(session)
+        if header is None or time.monotonic() >= project.deadline:
+            return
+        seen.add(session)
+        session = next((each for each in reversed(header.loaded) if each not in seen), "")
+        is_a_parent = header.source == "fork"
+
+
+def own_transcripts(
+    store: Store, here: Path | None = None, in_every_worktree: bool = False
+) -> list[Transcript]:
+    """Those that may be this project's or its worktrees', the newest first. See `belongs`."""
+    if not store.project:
+        return []
+    root = git.root_of(here) if here else None
+    found = _transcripts_of({store.project, root or store.project})
+    if in_every_worktree or not found:
+        found |= _transcripts_of(git.linked_worktrees(store.project))
+    return sorted(found.values(), key=lambda each: (each.changed_at, each.place.name), reverse=True)
+
+
+def _transcripts_of(folders: Iterable[Path]) -> dict[Path, Transcript]:
+    """A folder may be named through a link, and git may name a worktree by a relative path."""
+    spellings = {each for folder in folders for each in (folder, Path(os.path.realpath(folder)))}
+    return {each.place: each for folder in spellings for each in transcripts(folder)}
+
+
+def belongs(transcript: Transcript, store: Store) -> bool:
+    try:
+        project = transcript.project
+    except (OSError, ProjectorError):
+        return False
+    if project is None or not project.is_absolute() or store.project is None:
+        return False
+    return is_same_folder(checkout_of(project), store.project)

@@ -1,0 +1,238 @@
+"""A project's sessions. Only this chooses between what is stored, what is kept and what is live."""
+
+from collections.abc import Container, Iterable, Iterator
+from contextlib import suppress
+from copy import deepcopy
+from dataclasses import replace
+from datetime import datetime
+from functools import cached_property
+from itertools import islice
+from typing import NamedTuple
+
+from projector.agents.jsonl.lines import NO_DEADLINE
+from projector.agents.lookup import transcript_of, transcripts_of
+from projector.agents.places import Transcript
+from projector.base.errors import ProjectorError, explain
+from projector.base.files import read_if_plain, state_of
+from projector.base.tokens import TokenCounter
+from projector.extract.projection import Options, Projection, project_file
+from projector.model.bundle import Bundle, Entry, Header, is_safe_id
+from projector.model.bundle_codec import encode, to_json
+from projector.model.notes_codec import Kept
+from projector.model.session import Session, masked_session
+from projector.projects.names import label_of
+from projector.projects.selection import Selection
+from projector.store import notes, stamps
+from projector.store.capture import Result, commit, merged_with, read_for, save
+from projector.store.store import Store
+
+_PATIENCE_SECONDS = 2.0  # for the store's lock
+_MOST_HELD = 6  # readings of a sync, any of which may turn out to be the one to open
+
+
+class Span(NamedTuple):
+    id: str
+    start: datetime
+    end: datetime
+
+
+class Project:
+    """Only `sync` writes. Where the store can't be written, what it read stays in memory.
+
+    After `deadline`, a transcript's middle is passed over, and that reading is not saved.
+    """
+
+    def __init__(
+        self, store: Store, counter: TokenCounter | None = None, deadline: float = NO_DEADLINE
+    ) -> None:
+        self.store = store._replace(patience=_PATIENCE_SECONDS)
+        self.counter = counter or TokenCounter()
+        self.deadline = deadline
+        self._options = Options(deadline, takes_notes=store.settings.replies)
+        self._headers: dict[str, Header] = {}  # not yet masked
+        self._held: dict[str, Projection] = {}
+        self._unsaved: dict[str, Bundle] = {}
+        self._why_unsaved = ""
+
+    def at(self, store: Store) -> "Project":
+        return Project(store, self.counter, self.deadline)
+
+    # Listing
+
+    def ids(self) -> set[str]:
+        return {*self.store.files(), *self._unsaved}
+
+    def header(self, session: str) -> Header | None:
+        header = self._unmasked_header(session)
+        return self._masked(Bundle(header=replace(header))).header if header else None
+
+    def headers(self, selection: Selection = Selection()) -> Iterator[Header]:
+        """The newest first. An unreadable file is left to `doctor`."""
+        headers = (self.header(span.id) for span in self.spans())
+        admitted = (each for each in headers if each and selection.admits_header(each))
+        return islice(admitted, selection.most)
+
+    def spans(self) -> list[Span]:
+        """When each session was at work, the newest first."""
+        spans = [Span(each.session, each.started, each.ended) for each in self._unmasked_headers()]
+        return sorted(spans, key=lambda span: (span.end, span.id), reverse=True)
+
+    def label(self, header: Header) -> str:
+        return self.store.gate.mask(label_of(header, self._unmasked_entries(header.session)))
+
+    def mentions(self, session: str, text: str) -> bool:
+        """Whether its bundle has this text, in any case. Nothing is parsed for it."""
+        if session in self._unsaved:
+            data = encode(self._unsaved[session])
+        else:
+            data = read_if_plain(self.store.path(session))
+        return to_json(text)[1:-1].lower() in data.decode("utf-8", "replace").lower()
+
+    @cached_property
+    def transcripts(self) -> dict[str, Transcript]:
+        """Those that the sessions still have."""
+        return transcripts_of(self._unmasked_headers())
+
+    def revision(self, session: str) -> str:
+        """It changes whenever `open` may give something else."""
+        states = [self.transcripts[session].revision] if session in self.transcripts else []
+        for path in (self.store.path(session), self.store.notes_path(session)):
+            with suppress(OSError):
+                states.append(state_of(path.lstat()))
+        return " ".join(states)
+
+    def remarks(self, session: str) -> list[str]:
+        if session not in self._unsaved:
+            return []
+        return [f"This is a fresh reading that was not saved: {self._why_unsaved}."]
+
+    # Opening
+
+    def bundle(self, session: str) -> Bundle:
+        """Without a look at its notes or its transcript."""
+        return self._masked(self._unmasked(session))
+
+    def open(self, session: str, reads_transcript: bool = True) -> Session:
+        return self.with_notes(self._unmasked(session), reads_transcript)
+
+    def with_notes(self, bundle: Bundle, reads_transcript: bool = True) -> Session:
+        """The kept notes if they are current, else the transcript's, else whatever is kept."""
+        kept = self.kept(bundle)
+        if reads_transcript and not self._is_current(kept, bundle.header):
+            projection = self._held.get(bundle.header.session) or self.read_again(bundle)
+            is_behind = kept and projection and projection.bundle.header.end < kept.notes.end
+            if projection and not is_behind and (live := projection.session(bundle, kept)):
+                return live
+        if kept and "" < kept.notes.end < bundle.header.end:  # it went on after keeping stopped
+            kept.notes.lacks_steps = kept.notes.lacks_end = True
+        return masked_session(bundle, kept.notes if kept else None, self.store.gate.for_session())
+
+    def kept(self, bundle: Bundle) -> Kept | None:
+        """Not yet masked."""
+        session = bundle.header.session
+        if self.store.settings.replies and is_safe_id(session):
+            return notes.read(self.store, session)
+        return None
+
+    def read_again(self, bundle: Bundle, options: Options | None = None) -> Projection | None:
+        """The transcript of a bundle that is already made, noted up to that bundle's end."""
+        header, settings = bundle.header, self.store.settings
+        transcript = transcript_of(header) if settings.replies else None
+        options = options or self._options
+        options = options._replace(cwd=header.cwd, takes_notes=True, until=header.end)
+        with suppress(ProjectorError):
+            return project_file(transcript, settings, options) if transcript else None
+        return None
+
+    def _is_current(self, kept: Kept | None, header: Header) -> bool:
+        transcript = transcript_of(header) if kept else None
+        if kept is None or transcript is None:
+            return False
+        return kept.stamp == stamps.stamp_of(transcript, self.store.settings)
+
+    def _masked(self, bundle: Bundle) -> Bundle:
+        return masked_session(bundle, None, self.store.gate.for_session()).bundle
+
+    def _unmasked(self, session: str) -> Bundle:
+        if session in self._unsaved:
+            return deepcopy(self._unsaved[session])
+        return self.store.unmasked(session)
+
+    def _unmasked_entries(self, session: str) -> Iterator[Entry]:
+        with suppress(ProjectorError):
+            yield from self._unmasked(session).entries
+
+    def _unmasked_header(self, session: str) -> Header | None:
+        if session in self._unsaved:
+            return self._unsaved[session].header
+        if session not in self._headers:
+            with suppress(ProjectorError):
+                self._headers[session] = self.store.unmasked(session, header_only=True).header
+        return self._headers.get(session)
+
+    def _unmasked_headers(self) -> list[Header]:
+        return [header for header in map(self._unmasked_header, self.ids()) if header]
+
+    # Syncing
+
+    def is_behind(self, transcript: Transcript) -> bool:
+        """Whether the store lacks this state of the transcript."""
+        return stamps.stamp_of(transcript, self.store.settings) not in self._stamps
+
+    def sync(
+        self, transcripts: Iterable[Transcript | None], only: Container[str] | None = None
+    ) -> None:
+        """Store what these transcripts have gained, and bring the index up to date.
+
+        A file may have become another session's. Give `only` to pass over such a one.
+        """
+        results = []
+        try:
+            for transcript in transcripts:
+                if transcript and self.is_behind(transcript):
+                    with suppress(ProjectorError, OSError):  # what is stored can still be opened
+                        results.append(self._take_in(transcript, only))
+        finally:
+            if results:
+                self.__dict__.pop("transcripts", None)
+                with suppress(ProjectorError, OSError):  # whoever next reads the index mends it
+                    commit(self.store, self.counter, results)
+
+    @cached_property
+    def _stamps(self) -> set[str]:
+        return set(stamps.current(self.store))
+
+    def _take_in(self, transcript: Transcript, only: Container[str] | None) -> Result:
+        stamp = stamps.stamp_of(transcript, self.store.settings)
+        self._stamps.add(stamp)
+        projection = read_for(self.store, transcript, self._options)
+        header = projection.bundle.header
+        self._headers.pop(header.session, None)
+        if only is not None and header.session not in only:
+            return Result("skipped")
+        if projection.is_empty:
+            return save(projection, self.store, self.counter)  # which may correct an old bundle
+        if len(self._held) < _MOST_HELD or header.session in self._held:
+            # Without its entries, which the store gives again.
+            self._held[header.session] = projection._replace(bundle=Bundle(header=replace(header)))
+        if projection.is_hurried:
+            self._why_unsaved = "there was no time to read all of the transcript"
+        if not self._why_unsaved:
+            try:
+                result = save(projection, self.store, self.counter)
+                result.stamp = "" if result.problem else stamp
+                return result
+            except ProjectorError as error:
+                self._why_unsaved = self.store.gate.mask(explain(error).partition("; ")[0])
+                projection = read_for(self.store, transcript)  # a merge may have used it up
+        self._hold_unsaved(projection)
+        return Result("failed")
+
+    def _hold_unsaved(self, projection: Projection) -> None:
+        bundle = projection.bundle
+        session = bundle.header.session
+        if session in self.store.forgotten():
+            return
+        if stored := read_if_plain(self.store.path(session)):
+            bundle, _ = merged_with(stored, projection, self.store)
+        self._unsaved[session] = bundle
