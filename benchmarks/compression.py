@@ -12,8 +12,8 @@ from projector.base.errors import NotASession
 from projector.base.tokens import TokenCounter
 from projector.extract.grid import GRID
 from projector.extract.measure import measure
-from projector.projects.location import chosen_store
 from projector.projects.project import Project
+from projector.projects.stores import chosen_store
 from projector.view.gather import view_of
 
 

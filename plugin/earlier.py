@@ -6,20 +6,26 @@ This runs in the plugin's environment, after its first build. What it prints goe
 import sys
 from pathlib import Path
 
-from projector.projects.batch import Batch, Input
-from projector.projects.discover import belongs, own_transcripts
-from projector.projects.location import hook_project, project_store
+from projector.base import news
+from projector.projects.batch import Batch, every_input
+from projector.projects.location import project_at
+from projector.store.choices import is_kept
+
+_HOW_TO_KEEP = (
+    "the agent's findings go when Claude Code deletes a transcript, usually after 30 days. "
+    "To keep them, type: /project-transcript:run keep"
+)
 
 
 def store_earlier_sessions(folder: Path) -> None:
-    store = project_store(hook_project(folder))
-    transcripts = own_transcripts(store, folder, in_every_worktree=True)
-    found = [Input(each.place, False, each) for each in transcripts if belongs(each, store)]
-    batch = Batch(named_store=None)
-    batch.run(found, jobs=1, on_result=lambda: None)
+    batch, project = Batch(None), project_at(folder)
+    store = batch.homes.of_project(project)
+    batch.run(every_input(), jobs=1, only=project)
     for result in batch.results:
         if result.problem:
             print(store.gate.line(result.problem, 1000))
+    if not is_kept(store, ""):
+        news.post(_HOW_TO_KEEP)
 
 
 if __name__ == "__main__":

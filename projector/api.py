@@ -13,9 +13,10 @@ from projector.masking.gate import Gate
 from projector.model.bundle import Bundle
 from projector.model.session import masked_session
 from projector.projects.discover import synced
-from projector.projects.location import all_stores, chosen_store, terminal_project
+from projector.projects.location import terminal_project
 from projector.projects.project import Project
 from projector.projects.selection import selected
+from projector.projects.stores import all_stores, chosen_store
 from projector.searching import recalling
 from projector.searching.finder import Search, find
 from projector.searching.hits import fields_of

@@ -50,7 +50,7 @@ def bound_by_permissions():
 class Machine:
     def __init__(self, root):
         self.root, self.home, self.project = root, root / "home", root / "shop"
-        self.claude, self.store = self.home / ".claude", self.project / ".claude" / "bundles"
+        self.claude = self.home / ".claude"
         self.codex = self.home / ".codex"
         self.data = self.home / "data" / "project-transcript"
         for folder in (self.claude, self.project, root / "tmp"):
@@ -68,6 +68,11 @@ class Machine:
             # No test can reach the vocabulary's publisher.
             "PROJECT_TRANSCRIPT_VOCABULARY_URL": (root / "nowhere").as_uri(),
         }
+
+    @property
+    def store(self):
+        git = self.project / ".git"
+        return git / "project-transcript" if git.is_dir() else self.project / ".claude" / "bundles"
 
     def start(self, *arguments, program=PROGRAM, before=(), env=None, **options):
         """In `env`, None unsets a variable."""
@@ -152,8 +157,8 @@ class Machine:
         return [pid for pid in found if pid != os.getpid()]
 
     def configure(self, text):
-        self.store.parent.mkdir(exist_ok=True)
-        (self.store.parent / "project-transcript.toml").write_text(text, "utf-8")
+        (self.project / ".claude").mkdir(exist_ok=True)
+        (self.project / ".claude" / "project-transcript.toml").write_text(text, "utf-8")
 
     def git(self, *arguments):
         if not shutil.which("git"):

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from projector.agents import settings_file
 from projector.agents.skills import SIGNATURE
-from projector.base import git
+from projector.base.checkouts import root_of
 
 START, COMPACTION, END = "SessionStart", "PreCompact", "SessionEnd"
 INSTALL = "run `project-transcript install`"
@@ -154,5 +154,5 @@ class Client:
 
 def checkout_at(folder: Path) -> Path:
     """The top of the checkout that holds this folder, unless that is the home folder."""
-    root = git.root_of(folder)
+    root = root_of(folder)
     return root if root and root != Path.home() else folder

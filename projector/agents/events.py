@@ -183,6 +183,7 @@ class About:
         self.has_only_first_branch = False  # so git's own words know better
         self.permission_mode = ""
         self.title = ""
+        self.remote = ""  # the address of its repository
         self.pull_request = ""
         self.pull_request_branch = ""
         self.window = 0

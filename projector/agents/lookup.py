@@ -1,7 +1,7 @@
 """Find transcripts, whichever agent they are of."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -30,9 +30,9 @@ def transcript_at(place: Path) -> Transcript:
         return agent.places.transcript_at(place)
 
 
-def transcripts(project: Path | None = None, session: str = "") -> list[Transcript]:
+def transcripts(within: Sequence[Path] = (), session: str = "") -> list[Transcript]:
     places = [agent.places for agent in agents.AGENTS]
-    return [found for each in places for found in each.transcripts(project, session)]
+    return [found for each in places for found in each.transcripts(within, session)]
 
 
 def find_transcript(session: str, hint: str = "") -> Transcript | None:

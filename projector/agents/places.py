@@ -4,7 +4,7 @@ import json
 import os
 import re
 import stat
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import BinaryIO
 
 from projector.agents.jsonl.fields import string
-from projector.base import git
 from projector.base.errors import ProjectorError
 from projector.base.files import cache_folder, make_private_folder, read_if_plain, write_atomically
 
@@ -37,9 +36,9 @@ class Transcript:
         return self.places.open(self)
 
     @cached_property
-    def project(self) -> Path | None:
+    def folder(self) -> Path | None:
         """Where it started. None outside its agent's folder, and relative if it doesn't tell."""
-        return self.places.project_of(self)
+        return self.places.started_in(self)
 
 
 class Places:
@@ -51,22 +50,17 @@ class Places:
     def folder(self) -> Path:
         raise NotImplementedError
 
-    def transcripts(self, project: Path | None = None, session: str = "") -> list[Transcript]:
-        """All in that folder, or those that may be this project's or this session's."""
+    def transcripts(self, within: Sequence[Path] = (), session: str = "") -> list[Transcript]:
+        """All in that folder, or those of this session, or that may have started `within` these."""
         raise NotImplementedError
 
     def transcript_at(self, place: Path) -> Transcript:
         """Raises OSError if nothing is there."""
         raise NotImplementedError
 
-    def project_of(self, transcript: Transcript) -> Path | None:
-        """See `Transcript.project`."""
+    def started_in(self, transcript: Transcript) -> Path | None:
+        """See `Transcript.folder`."""
         raise NotImplementedError
-
-    def project_at(self, folder: Path) -> Path:
-        """The project of a session that starts in this folder."""
-        root = git.root_of(folder) if folder.is_absolute() and folder.exists() else None
-        return root if root and root != Path.home() else folder
 
     def open(self, transcript: Transcript) -> BinaryIO:
         """Its records, one to a line. They need not be stored that way."""
@@ -134,8 +128,8 @@ def _outlived_its_transcript(folder: Path) -> bool:
     return is_uuid(folder.name) and (folder / "subagents").is_dir()
 
 
-def lies_in(folder: str, project: Path) -> bool:
-    return os.path.isabs(folder) and Path(os.path.realpath(folder)).is_relative_to(project)
+def lies_in(folder: str, within: Sequence[Path]) -> bool:
+    return os.path.isabs(folder) and any(map(Path(os.path.realpath(folder)).is_relative_to, within))
 
 
 def remembered_folders(

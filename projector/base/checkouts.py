@@ -1,23 +1,99 @@
-"""The main checkout behind a linked worktree."""
+"""How git lays out checkouts and their folders. All of it is read without starting git."""
 
 import os
+import re
+import sys
+from contextlib import suppress
 from pathlib import Path
 
-from projector.base import git
+from projector.base.files import read_if_plain
+
+_REMOTE = r"""(?x)
+    (?: [a-z+]+:// )? (?: [^/@]+@ )?             # a scheme, and a user or a token
+    (?P<host> [\w.-]+\.[a-z]+ ) (?: :\d+/ | [:/] )
+    (?P<path> [\w.~-]+ (?: /[\w.~-]+ )*? ) (?: \.git )?
+    (?: (?:/-)? /(?:pull|merge_requests)/\d+ )? /?
+"""
 
 
-def main_checkout(folder: Path) -> Path:
-    """A linked worktree counts as its main checkout."""
-    folder = Path(os.path.abspath(folder))
-    root = git.root_of(folder) if folder.exists() else None
-    shared = git.shared_folder(root.resolve()) if root else None
-    if shared and git.is_bare(shared):
-        # There is no main checkout, so it is the folder that holds the repository, or that itself.
-        return shared.parent if shared.name.startswith(".") else shared
-    if root and shared and shared.name == ".git":
-        inside = shared.parent / folder.relative_to(root)
-        return inside if inside.is_dir() else shared.parent
-    return folder
+def root_of(folder: Path) -> Path | None:
+    """The top of the checkout that holds `folder`."""
+    return next((each for each in (folder, *folder.parents) if os.path.exists(each / ".git")), None)
+
+
+def git_folder(root: Path) -> Path | None:
+    """The one that all of a repository's checkouts share. `root` is one of them, or is bare."""
+    own = root / ".git"
+    with suppress(OSError, ValueError):
+        if own.is_file():
+            own = root / own.read_text("utf-8").removeprefix("gitdir:").strip()
+        if (own / "commondir").is_file():
+            own = own / (own / "commondir").read_text("utf-8").strip()
+        if (own / "HEAD").is_file():
+            return Path(os.path.realpath(own))
+    return root if is_bare(root) else None
+
+
+def linked_worktrees(root: Path) -> list[Path]:
+    """Also those that were deleted without telling git."""
+    found, shared = [], git_folder(root)
+    for link in sorted(shared.glob("worktrees/*/gitdir")) if shared else ():
+        with suppress(OSError, ValueError):
+            found.append(
+                Path(os.path.normpath(link.parent / link.read_text("utf-8").strip())).parent
+            )
+    return found
+
+
+def is_bare(folder: Path) -> bool:
+    """Whether this git folder has no checkout of its own."""
+    try:
+        return "bare=true" in (folder / "config").read_text("utf-8").replace(" ", "").split()
+    except (OSError, ValueError):
+        return False
+
+
+def main_checkout(root: Path) -> Path:
+    """Of a linked worktree. A bare repository has none, so the folder that holds it stands in."""
+    shared = git_folder(root)
+    if shared and (shared.name == ".git" or (shared.name.startswith(".") and is_bare(shared))):
+        return shared.parent
+    return shared if shared and is_bare(shared) else root
+
+
+def repository_at(folder: Path) -> Path | None:
+    """The main checkout of the repository that holds this folder, or that held it.
+
+    One in the home folder does not claim all below it, and nor does another user's.
+    """
+    folder = Path(os.path.realpath(folder))
+    root = root_of(folder)
+    if root is None:
+        return folder if is_bare(folder) else None
+    if root != folder and (is_same_folder(root, Path.home()) or _is_a_strangers(root, folder)):
+        return None
+    return main_checkout(root) if git_folder(root) else None
+
+
+def _is_a_strangers(root: Path, folder: Path) -> bool:
+    if sys.platform == "win32":
+        return False
+    owners = {os.geteuid(), *([folder.stat().st_uid] if folder.exists() else [])}
+    return (root / ".git").stat().st_uid not in owners
+
+
+def remotes_of(root: Path) -> set[str]:
+    shared = git_folder(root)
+    config = read_if_plain(shared / "config").decode("utf-8", "replace") if shared else ""
+    remotes = re.findall(r"(?m)^\[remote [^\[]*", config)
+    urls = re.findall(r"(?mi)^\s*(?:push)?url\s*=\s*\"?([^\"\s]+)", "".join(remotes))
+    return set(map(remote_name, urls)) - {""}
+
+
+def remote_name(url: str) -> str:
+    """As in "github.com/acme/shop", from any address of a repository or of its pull request."""
+    found = re.fullmatch(_REMOTE, url.strip())
+    return f"{found['host']}/{found['path']}".lower() if found else ""
 
 
 def is_same_folder(one: Path, other: Path) -> bool:

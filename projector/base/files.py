@@ -3,11 +3,12 @@
 The lock is the kernel's, as in filelock, whose import alone takes 30 to 40 ms.
 """
 
+import json
 import os
 import stat
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Container, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -138,3 +139,21 @@ def content_of(path: Path) -> bytes | None:
         return path.read_bytes()
     except FileNotFoundError:
         return None
+
+
+def as_utf8(data: bytes) -> bytes:
+    """An editor may have saved one of our files in another encoding."""
+    return data.decode(json.detect_encoding(data), "replace").encode()
+
+
+def listed_in(path: Path) -> list[str]:
+    return [os.fsdecode(line) for line in read_if_plain(path).splitlines() if line]
+
+
+def change_lines(name: str, add: Iterable[str] = (), remove: Container[str] = ()) -> None:
+    """Of a list in the per-user data folder, which any process may be changing."""
+    make_private_folder(data_folder())
+    with locked(data_folder() / ".lock"):
+        lines = dict.fromkeys([*listed_in(data_folder() / name), *add])
+        kept = [os.fsencode(line) + b"\n" for line in lines if line not in remove]
+        write_atomically(data_folder() / name, b"".join(kept))

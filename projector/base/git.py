@@ -1,7 +1,8 @@
-"""What git knows about a folder. The hook needs only what can be read without starting git."""
+"""What git prints. It takes no lock, runs none of the repository's programs, and never fetches."""
 
 import os
 import re
+import subprocess
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -18,7 +19,7 @@ _MOST_PATHS = 100  # on a command line
 # No lock that could get in the way of the person's own git, and no program named by the repository.
 _SAFELY = (
     "--no-optional-locks",
-    "-c", "core.fsmonitor=false", "-c", "log.showSignature=false", "-c", "protocol.allow=never",
+    "-c", "core.fsmonitor=false", "-c", "log.showSignature=false",
 )  # fmt: skip
 # What would change the output of `git log`, whatever the person has set.
 _PLAINLY = (
@@ -45,39 +46,6 @@ class Commit(NamedTuple):
     files: list[str]  # from the top of the checkout
 
 
-def root_of(folder: Path) -> Path | None:
-    """The top of the checkout that holds `folder`."""
-    return next((each for each in (folder, *folder.parents) if os.path.exists(each / ".git")), None)
-
-
-def shared_folder(root: Path) -> Path | None:
-    """The git folder that a linked worktree shares with its main checkout.
-
-    None for any other checkout.
-    """
-    try:
-        own = root / (root / ".git").read_text("utf-8").removeprefix("gitdir:").strip()
-        return Path(os.path.normpath(own / (own / "commondir").read_text("utf-8").strip()))
-    except (OSError, ValueError):
-        return None
-
-
-def linked_worktrees(root: Path) -> list[Path]:
-    found = []
-    for link in sorted(root.glob(".git/worktrees/*/gitdir")):
-        with suppress(OSError, ValueError):
-            found.append((link.parent / link.read_text("utf-8").strip()).parent)
-    return found
-
-
-def is_bare(folder: Path) -> bool:
-    """Whether this git folder has no checkout of its own."""
-    try:
-        return "bare=true" in (folder / "config").read_text("utf-8").replace(" ", "").split()
-    except (OSError, ValueError):
-        return False
-
-
 def program() -> str | None:
     """Never one in the current folder, where Windows and a relative PATH would look."""
     name = "git.exe" if sys.platform == "win32" else "git"
@@ -90,13 +58,12 @@ def program() -> str | None:
 
 def ask(folder: Path, *arguments: str, seconds: float = _SECONDS) -> str | None:
     """Git's output, not masked, or None if git is missing, slow or refuses."""
-    import subprocess
-
     git = program()
     if git is None:
         return None
     elsewhere = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
     environment = {name: value for name, value in os.environ.items() if name not in elsewhere}
+    environment |= {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
     try:
         done = subprocess.run(
             [git, *_SAFELY, *_PLAINLY, "-C", str(folder), *arguments],
@@ -190,17 +157,24 @@ class Repository(NamedTuple):
             return None
         return next(iter(self._log("-1", "--no-renames", found.strip(), "--")), None)
 
+    def times_of(self, ids: Sequence[str]) -> dict[str, int]:
+        """When each was committed, of those that this repository has."""
+        return {commit: int(time) for commit, time in self._fields_of(ids, "%ct").items()}
+
     def subjects_of(self, ids: Sequence[str]) -> dict[str, str]:
         """Of those that this repository has."""
-        known = [each for each in ids if re.fullmatch("[0-9a-f]{7,64}", each)]
-        log = ("log", "--no-walk", "--ignore-missing", "--format=%H %s")
-        subjects: dict[str, str] = {}
+        return {each: self.mask(subject) for each, subject in self._fields_of(ids, "%s").items()}
+
+    def _fields_of(self, ids: Sequence[str], field: str) -> dict[str, str]:
+        known = [each for each in dict.fromkeys(ids) if re.fullmatch("[0-9a-f]{7,64}", each)]
+        log = ("log", "--no-walk", "--ignore-missing", f"--format=%H {field}")
+        found: dict[str, str] = {}
         for start in range(0, len(known), _MOST_PATHS):
             some = known[start : start + _MOST_PATHS]
             for line in (ask(self.root, *log, *some, "--") or "").split("\n"):
-                commit, _, subject = line.partition(" ")
-                subjects |= {each: self.mask(subject) for each in some if commit.startswith(each)}
-        return subjects
+                commit, _, value = line.partition(" ")
+                found |= {each: value for each in some if commit.startswith(each)}
+        return found
 
     def commits_of_file(self, path: str, most: int) -> list[Commit]:
         """The latest first, each with only that file, under the name that it had."""

@@ -1,14 +1,18 @@
-"""The optional TOML files that add masking patterns and change the grid's length limits."""
+"""The optional TOML files that add masking patterns, keep things out, and change length limits."""
 
 import json
+import os
 import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from projector.base.checkouts import repository_at, root_of
 from projector.base.errors import ProjectorError
 from projector.base.files import config_folder
 
 _LIMITS = ("prompt_chars", "command_chars")
+_SWITCHES = ("replies", "record")
+_IN_A_PROJECT = Path(".claude", "project-transcript.toml")
 _SHORTEST_LIMIT = 20
 LONGEST_LIMIT = 4000
 
@@ -18,21 +22,39 @@ class Settings(NamedTuple):
     prompt_chars: int | None = None  # None leaves the limit as the grid has it
     command_chars: int | None = None
     replies: bool = True  # whether the transcript may be quoted
+    record: bool = True  # whether anything may be stored
+    exclude: tuple[Path, ...] = ()  # the folders of which nothing is
+
+    def at(self, cwd: str | Path | None) -> "Settings":
+        """With what a worktree or a subfolder adds. It can hide more, and never less."""
+        if not cwd or not os.path.isabs(cwd) or "\0" in str(cwd):
+            return self
+        settings, folder = self, Path(os.path.realpath(cwd))
+        top = (repository_at(folder) and root_of(folder)) or folder
+        for each in (folder, *folder.parents):
+            if each.is_relative_to(top):
+                settings = _with_file(settings, each / _IN_A_PROJECT)
+        return self._replace(
+            patterns=settings.patterns,
+            replies=settings.replies,
+            record=settings.record and not any(map(folder.is_relative_to, self.exclude)),
+        )
 
 
 def load_settings(project: Path) -> Settings:
     """Patterns add up, and a project's limits win over the user's."""
-    settings = Settings()
-    for file in (config_folder() / "config.toml", project / ".claude" / "project-transcript.toml"):
-        try:
-            settings = _extended(settings, _read(file))
-        except (FileNotFoundError, NotADirectoryError):
-            continue
-        except (OSError, ValueError) as error:
-            cause = error.strerror if isinstance(error, OSError) else error
-            problem = f"{file}: {cause}; nothing is written until it is mended"
-            raise ProjectorError(problem) from None
-    return settings
+    settings = _with_file(Settings(), config_folder() / "config.toml")
+    return _with_file(settings, project / _IN_A_PROJECT).at(project)
+
+
+def _with_file(settings: Settings, file: Path) -> Settings:
+    try:
+        return _extended(settings, _read(file))
+    except (FileNotFoundError, NotADirectoryError):
+        return settings
+    except (OSError, ValueError) as error:
+        cause = error.strerror if isinstance(error, OSError) else error
+        raise ProjectorError(f"{file}: {cause}; nothing is written until it is mended") from None
 
 
 def _read(file: Path) -> dict[str, Any]:
@@ -48,25 +70,38 @@ def _read(file: Path) -> dict[str, Any]:
 
 
 def _extended(settings: Settings, given: dict[str, Any]) -> Settings:
-    patterns = given.pop("patterns", [])
-    if not isinstance(patterns, list) or not all(isinstance(each, str) for each in patterns):
-        raise ValueError("`patterns` must be a list of strings")
+    patterns, folders = _strings(given, "patterns"), _strings(given, "exclude")
     for name, value in given.items():
         _check(name, value)
-    if not settings.replies:
-        given["replies"] = False  # a project can't turn on what the user turned off
+    for switch in _SWITCHES:
+        if not getattr(settings, switch):
+            given[switch] = False  # a project can't turn on what the user turned off
     compiled = [_compile(number, pattern) for number, pattern in enumerate(patterns, 1)]
-    return settings._replace(patterns=(*settings.patterns, *compiled), **given)
+    excluded = [Path(os.path.expanduser(folder)) for folder in folders]
+    if not all(folder.is_absolute() for folder in excluded):
+        raise ValueError("each folder in `exclude` must be a whole path, or start with ~")
+    return settings._replace(
+        patterns=tuple(dict.fromkeys((*settings.patterns, *compiled))),
+        exclude=(*settings.exclude, *(folder.resolve() for folder in excluded)),
+        **given,
+    )
+
+
+def _strings(given: dict[str, Any], name: str) -> list[str]:
+    values = given.pop(name, [])
+    if not isinstance(values, list) or not all(isinstance(each, str) for each in values):
+        raise ValueError(f"`{name}` must be a list of strings")
+    return values
 
 
 def _check(name: str, value: object) -> None:
-    if name == "replies":
+    if name in _SWITCHES:
         if not isinstance(value, bool):
-            raise ValueError("`replies` must be true or false")
+            raise ValueError(f"`{name}` must be true or false")
         return
     if name not in _LIMITS:
-        known = " and ".join(_LIMITS)
-        raise ValueError(f"unknown setting {name!r}; there are only patterns, replies, {known}")
+        known = ", ".join(Settings._fields)
+        raise ValueError(f"unknown setting {name!r}; there are only {known}")
     if type(value) is not int or not _SHORTEST_LIMIT <= value <= LONGEST_LIMIT:
         allowed = f"from {_SHORTEST_LIMIT} to {LONGEST_LIMIT}"
         raise ValueError(f"`{name}` must be a whole number {allowed}")

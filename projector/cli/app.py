@@ -6,11 +6,13 @@ import os
 import re
 import sys
 from importlib import import_module
+from itertools import pairwise
 from typing import Any
 
 import typer
 from typer.core import TyperCommand
 
+from projector.base import news
 from projector.base.errors import ProjectorError, explain
 from projector.cli.output import complain
 
@@ -33,7 +35,8 @@ COMMANDS = {
     "hook": "hook",
 }
 PROGRAM = "project-transcript"
-_TAKE_A_VALUE = ("--store", "--jobs", "--project", "--wait", "--agent")
+_TAKE_A_VALUE = ("--store", "--jobs", "--project", "--wait", "--agent", "--adopt")
+_MAY_BE_EMPTY = ("--project", "--find", "--focus", "--since", "--until")
 _COMPLETING = "_PROJECT_TRANSCRIPT_COMPLETE"
 _COMPLETION_OPTIONS = {"--install-completion", "--show-completion"}
 
@@ -56,6 +59,9 @@ def run_command(arguments: list[str]) -> None:
     if meant:
         complain(f"there is no command or file {arguments[0]!r}; did you mean `{PROGRAM} {meant}`?")
         sys.exit(2)
+    if name != "hook" and _has_an_empty_name(arguments):
+        complain("a name is empty; is a variable of your shell not set?")
+        sys.exit(2)
     app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
     wants_help = not arguments or "-h" in arguments or "--help" in arguments
     register = app.command(
@@ -70,11 +76,23 @@ def run_command(arguments: list[str]) -> None:
             app(arguments, prog_name=f"{PROGRAM} {name}".strip())
         finally:
             sys.stdout.flush()
+            for line in news.take():
+                complain(line)
     except (ProjectorError, OSError) as error:
         if not _is_closed_pipe(error):
             complain(explain(error))
             sys.exit(1)
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _has_an_empty_name(arguments: list[str]) -> bool:
+    """An empty name would otherwise stand for none, and so for the last session, or for all."""
+    for before, word in pairwise(["", *arguments]):
+        if not word.strip() and before not in _MAY_BE_EMPTY:
+            return True
+        if word.startswith("--") and word.endswith("=") and word[:-1] not in _MAY_BE_EMPTY:
+            return True
+    return False
 
 
 def _is_closed_pipe(error: Exception) -> bool:

@@ -6,28 +6,35 @@ import typer
 
 from projector.cli.options import SESSION_HELP, JsonOption, StoreOption
 from projector.cli.output import say, say_json
-from projector.projects.choose import named
-from projector.projects.location import chosen_store
+from projector.projects.choose import fitting, located
 from projector.projects.project import Project
-from projector.searching.cachefile import discard
-from projector.store.removal import forget
+from projector.projects.stores import chosen_store
+from projector.searching.cachefile import forget_everywhere
 
 
 def command(
-    session: Annotated[str, typer.Argument(help=SESSION_HELP)],
+    names: Annotated[list[str], typer.Argument(metavar="SESSION...", help=SESSION_HELP)],
     named_store: StoreOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Delete a bundle and its notes.
+    """Delete sessions: their bundles, their notes, and every copy of ours.
 
-    It stays deleted until its transcript is named with --force. The transcript itself is not
+    One stays deleted until its transcript is named with --force. The transcript itself is not
     touched.
     """
-    store = chosen_store(named_store)
-    chosen = named(Project(store), session)
-    forget(store, chosen)
-    discard(store, {chosen})
-    if as_json:
-        say_json({"forgotten": chosen})
-    else:
-        say(f"Forgot {chosen}.")
+    here = Project(chosen_store(named_store))
+    chosen = [_session_called(name, here, only_here=bool(named_store)) for name in names]
+    forget_everywhere(here.store, set(chosen))
+    for session in chosen:
+        if as_json:
+            say_json({"forgotten": session})
+        else:
+            say(f"Forgot {session}.")
+
+
+def _session_called(name: str, here: Project, only_here: bool) -> str:
+    """One that is forgotten already may still have copies, if that was cut short."""
+    forgotten = [each for each in here.store.forgotten() if each.startswith(name)]
+    if len(forgotten) == 1 and not fitting(here, name):
+        return forgotten[0]
+    return located(here, name, only_here)[1]

@@ -4,9 +4,11 @@ from typing import Annotated
 
 import typer
 
+from projector import agents
 from projector.base.text import plural
 from projector.cli.options import SESSION_HELP, JsonOption, StoreOption, chosen_stores
 from projector.cli.output import complain, say, say_json, with_progress
+from projector.install.registration import has_the_hook
 from projector.model.bundle import short_id
 from projector.projects import keeping
 from projector.projects.choose import located
@@ -63,7 +65,15 @@ def _report(summary: Summary, reach: Reach) -> None:
     if gone := summary.gone:
         names = ", ".join(map(short_id, gone[:_MOST_NAMED])) + (", …" if gone[_MOST_NAMED:] else "")
         say(f"Too late for {plural(len(gone), 'session')} whose transcript is gone: {names}")
-    say(f"From now on the hook keeps them {_where(reach)}. `keep --stop` ends that.")
+    which = "--all " if reach.everywhere else reach.session and f"{short_id(reach.session)} "
+    ending = f"`keep {which}--stop` ends that."
+    if any(
+        agent.client.has_hooks and has_the_hook(agent, agents.here()) for agent in agents.AGENTS
+    ):
+        say(f"From now on the hook keeps them {_where(reach)}. {ending}")
+    else:
+        say(f"From now on they are kept {_where(reach)} whenever a session is read. {ending}")
+        say("No hook is installed here to do that as each session ends; `install` adds it.")
 
 
 def _where(reach: Reach) -> str:
@@ -84,4 +94,4 @@ def _stop(reach: Reach, delete: bool, as_json: bool) -> None:
     elif delete:
         say(f"Deleted the notes of {plural(deleted, 'session')}. No more are kept {_where(reach)}.")
     else:
-        say(f"No more notes are kept {_where(reach)}. `keep --delete` deletes those there are.")
+        say(f"No more notes are kept {_where(reach)}. Add --delete to delete those there are.")

@@ -10,8 +10,8 @@ from projector.cli import options
 from projector.cli.output import Styled, say, say_json, table, tokens
 from projector.model.bundle import Header
 from projector.projects.listing import GONE, Listed, as_fields, findings_of, listed
-from projector.projects.location import chosen_store
 from projector.projects.names import day, line_for
+from projector.projects.stores import chosen_store
 from projector.store.store import Store
 
 _WIDE = 110  # columns, from which there is room for the branch
@@ -61,7 +61,7 @@ def command(
 
 def _as_json(each: Listed) -> dict[str, object]:
     size = {"tokens": each.row.tokens, "encoding": each.row.encoding}
-    return as_fields(each.header, each.project.store) | size
+    return as_fields(each.header, each.store) | size
 
 
 def _line(each: Listed, everywhere: bool) -> str:

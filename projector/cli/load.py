@@ -11,7 +11,7 @@ from projector.cli.output import complain_of_agents, say, say_json, with_progres
 from projector.projects.project import Project
 from projector.view.facts import Style
 from projector.view.gather import BUDGET
-from projector.view.loading import Request, View, load, load_stored, project_of
+from projector.view.loading import Request, View, load, load_stored, started_in
 
 
 def command(
@@ -55,7 +55,7 @@ def command(
     complain_of_agents()
     style = Style(focus, standalone)
     request = Request(session, project, named_store, Budget(budget, max_chars), style, branch)
-    here = project_of(request)
+    here = started_in(request)
     if find:
         view = _best_for(find, here, request)
     else:

@@ -9,9 +9,8 @@ import typer
 from projector import agents
 from projector.agents import Agent
 from projector.base.errors import ProjectorError
-from projector.projects.location import all_stores, chosen_store
 from projector.projects.selection import Selection, selected
-from projector.store.register import remember
+from projector.projects.stores import all_stores, chosen_store
 from projector.store.store import Store
 
 # `readable=False` leaves the check to us: typer would call an unreadable path wrong usage, and stop
@@ -91,6 +90,4 @@ def paths_argument(about: str) -> object:
 
 def chosen_stores(named: Path | None, everywhere: bool) -> list[Store]:
     here = chosen_store(named)
-    if not named:
-        remember(here)
-    return all_stores(here) if everywhere else [here]
+    return (all_stores(here) or [here]) if everywhere else [here]

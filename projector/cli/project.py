@@ -9,17 +9,24 @@ import typer
 
 from projector import agents
 from projector.base.errors import ProjectorError, naming
+from projector.base.files import shown
 from projector.base.settings import Settings
+from projector.base.text import plural
 from projector.base.tokens import TokenCounter
 from projector.base.version import __version__
 from projector.base.vocabulary import obtain
 from projector.cli import summary
 from projector.cli.options import JsonOption, StoreOption, count_option, paths_argument
-from projector.cli.output import complain, complain_of_agents, progress_bar
+from projector.cli.output import complain, complain_of_agents, progress_bar, say, say_json
 from projector.extract.projection import Projection, project_file, project_stream
 from projector.model.bundle_codec import encode
 from projector.projects.batch import Batch, Input, every_input, failure, inputs
+from projector.projects.moving import adopt
+from projector.projects.stores import chosen_store
 from projector.store.capture import Result, State, save
+from projector.store.intake import take_in
+from projector.store.register import remember
+from projector.store.store import Store
 
 STANDARD_INPUT = Path("-")
 
@@ -27,7 +34,7 @@ STANDARD_INPUT = Path("-")
 def command(
     paths: Annotated[
         list[Path] | None,
-        paths_argument("Transcripts (.jsonl, also .gz or .zst), folders, or - for standard input."),
+        paths_argument("Transcripts (also .gz or .zst), folders, a copied store, or - for stdin."),
     ] = None,
     everything: Annotated[
         bool, typer.Option("--all", help="Every session, each to its own project.")
@@ -38,6 +45,12 @@ def command(
     ] = False,
     force: Annotated[bool, typer.Option("--force", help="Project unchanged sessions too.")] = False,
     jobs: Annotated[int | None, count_option("--jobs", "Processes to use; all by default.")] = None,
+    adopted: Annotated[
+        str,
+        typer.Option(
+            "--adopt", metavar="FOLDER", help="Take in the sessions of a folder that is gone."
+        ),
+    ] = "",
     as_json: JsonOption = False,
     version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
 ) -> None:
@@ -45,8 +58,18 @@ def command(
     if version:
         print(f"project-transcript {__version__}")
         return
+    if adopted:
+        if not adopt(chosen_store(named_store), adopted):
+            raise ProjectorError(
+                f"no left-over session ran in {adopted}; `--all` lists the folders"
+            )
+        return
     if everything == bool(paths):
         raise typer.BadParameter("give either PATH... or --all")
+    if paths and not stdout:
+        paths = [path for path in paths if not _took_in_a_store(path, named_store, as_json)]
+        if not paths:
+            return
     found = inputs(paths) if paths else every_input()
     if everything:
         complain_of_agents()
@@ -67,9 +90,30 @@ def command(
     finally:
         summary.report(batch.results, as_json=as_json, only_problems=stdout, brief=everything)
     if everything:
+        summary.report_strays(batch.results, batch.homes.for_strays, as_json)
         summary.report_missing_hooks(batch.filled, as_json)
     if summary.has_failed(batch.results):
         raise typer.Exit(1)
+
+
+def _took_in_a_store(path: Path, named_store: Path | None, as_json: bool) -> bool:
+    """False if it is no store."""
+    source = Store(path.resolve())
+    if not source.is_a_store():
+        return False
+    store = chosen_store(named_store)
+    if not store.settings.record:
+        raise ProjectorError("this project's settings say that nothing of it is recorded")
+    sessions = source.files().keys() - store.forgotten()
+    taken = take_in(store, source, sessions)
+    remember(store.project)
+    if as_json:
+        say_json([{"state": "written", "session": s, "bundle": str(store.path(s))} for s in taken])
+    else:
+        say(f"Took {plural(len(taken), 'session')} from {path} into {shown(store.folder)}.")
+    if unread := sorted(sessions - taken.keys()):
+        raise ProjectorError(f"can't read {', '.join(unread)}: damaged, or of a later release")
+    return True
 
 
 def _read_input(settings: Settings) -> Projection:
@@ -83,10 +127,10 @@ def _print_bundles(batch: Batch, found: list[Input]) -> None:
     for given in found:
         try:
             if given.path == STANDARD_INPUT:
-                projection = _read_input(batch.store_for(None).settings)
+                projection = _read_input(batch.homes.chosen.settings)
             else:
                 transcript = given.transcript()
-                projection = project_file(transcript, batch.store_for(transcript).settings)
+                projection = project_file(transcript, batch.homes.of(transcript).settings)
         except (ProjectorError, OSError) as error:
             batch.results.append(failure(given, error))
             continue
@@ -104,7 +148,7 @@ def _store_bundles(batch: Batch, found: list[Input], jobs: int, force: bool) -> 
         obtain()
     for given in (each for each in found if each.path == STANDARD_INPUT):
         try:
-            store = batch.store_for(None)
+            store = batch.homes.chosen
             batch.add(store, save(_read_input(store.settings), store, TokenCounter(), revive=force))
         except ProjectorError as error:
             batch.results.append(failure(given, error))

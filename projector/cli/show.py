@@ -13,8 +13,8 @@ from projector.model.bundle import Action, Bundle, Entry, Prompt
 from projector.model.bundle_codec import to_records
 from projector.projects.choose import is_a_path, located, opened_file
 from projector.projects.detail import detail_of
-from projector.projects.location import chosen_store
 from projector.projects.project import Project
+from projector.projects.stores import chosen_store
 
 
 def command(

@@ -18,8 +18,8 @@ from projector.extract.measure import Measure, measure
 from projector.model.tools import Kind
 from projector.projects.batch import failure, inputs
 from projector.projects.listing import listed
-from projector.projects.location import chosen_store
 from projector.projects.names import day
+from projector.projects.stores import chosen_store
 from projector.store.index import LARGE_TOKENS
 
 _BAR = 24

@@ -12,12 +12,15 @@ from projector.cli.output import complain, ratio, say, say_json, tokens
 from projector.install.registration import has_the_hook
 from projector.store.capture import Result
 from projector.store.index import LARGE_TOKENS
+from projector.store.store import Store
 
+_MOST_FOLDERS = 10
 _NOTES = {
     "unchanged": "unchanged",
     "older": "kept as it was: this transcript is an older copy",
     "empty": "nothing to keep, so nothing was written",
     "forgotten": "forgotten, so nothing was written; name it with --force to bring it back",
+    "excluded": "kept out by the settings, so nothing was written",
 }
 _TOTALS = {"older": "older copies", "empty": "with nothing to keep", "skipped": "not sessions"}
 
@@ -44,6 +47,20 @@ def report(results: list[Result], as_json: bool, only_problems: bool, brief: boo
         complain(problem)
     if any(result.row and not result.row.is_exact for result in results):
         complain(ESTIMATE_NOTE)
+
+
+def report_strays(results: list[Result], strays: Store, as_json: bool) -> None:
+    tell = complain if as_json else say
+    left = [each for each in results if each.bundle and each.bundle.parent == strays.folder]
+    if not left:
+        return
+    tell(f"No repository was found for {plural(len(left), 'session')}, whose folders are gone:")
+    folders = Counter(each.header.cwd or "(unknown)" for each in left).most_common()
+    for folder, count in folders[:_MOST_FOLDERS]:
+        tell(f"  {count:>4}  {folder}")
+    if folders[_MOST_FOLDERS:]:
+        tell(f"  and {plural(len(folders) - _MOST_FOLDERS, 'more folder')}")
+    tell("To place them, run `project-transcript --adopt FOLDER` in their repository.")
 
 
 def report_missing_hooks(filled: set[tuple[str, Path]], as_json: bool) -> None:
@@ -80,7 +97,7 @@ def _problem(result: Result, unreported: bool) -> str:
 
 
 def _describe(result: Result, alone: bool) -> None:
-    if result.state in ("empty", "forgotten"):
+    if result.state in ("empty", "forgotten", "excluded"):
         say(("- ", "dim"), f"{result.transcript or 'standard input'}: {_NOTES[result.state]}")
     row = result.row
     if not result.bundle or not row:

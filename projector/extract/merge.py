@@ -6,15 +6,15 @@ the result is the new projection.
 
 import re
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from dataclasses import dataclass, field, replace
 from itertools import islice, pairwise
+from typing import NamedTuple
 
 from projector.agents.jsonl.fields import to_seconds
 from projector.base.paths import absolute, relative
 from projector.base.text import ELLIPSIS, one_line
 from projector.extract.folding import Identity, fold, identity
-from projector.extract.projection import Projection
 from projector.masking.values import MASK
 from projector.model.bundle import (
     Action,
@@ -35,6 +35,16 @@ _MOST_CANDIDATES = 200
 _HIDDEN = rf"{re.escape(MASK)}|{ELLIPSIS}|\.\.\.$|(?<=^.{{200}})"
 
 Body = list[Action | Compaction]
+
+
+class Hints(NamedTuple):
+    """What a reading knows that tells a changed transcript from a shortened one."""
+
+    dismissed: Set[tuple[int, str]] = (
+        frozenset()
+    )  # the line and time of each text that is no prompt
+    unanswered: Set[int] = frozenset()  # the lines of those that still might be
+    restates_tasks: bool = False  # a call replaced the whole task list
 
 
 @dataclass(slots=True, eq=False)
@@ -64,20 +74,20 @@ class _Turn:
 class _Pairing:
     """The stored turns beside the new ones. A `lead` holds whatever comes before any prompt."""
 
-    def __init__(self, stored: Bundle, projection: Projection) -> None:
+    def __init__(self, stored: Bundle, new: Bundle, hints: Hints) -> None:
         self.old_lead, *old = _turns(stored)
-        self.new_lead, *self.new = _turns(projection.bundle)
+        self.new_lead, *self.new = _turns(new)
         self.lead_is_short = self.old_lead.weight > self.new_lead.weight
         self._stored_end = to_seconds(stored.header.end)
         # A shell hook stamped prompts by its own clock, and counted calls in its own way.
         is_ours = stored.version > 0
         self.twins = _twins(old, self.new, by_time=is_ours)
-        self.old = self._without_false_prompts(old, projection.dismissed)
+        self.old = self._without_false_prompts(old, hints.dismissed)
         self.gone = set(self.old) - set(self.twins.values())
         self.cut_short = self._cut_short() if is_ours else []
 
     def _without_false_prompts(
-        self, old: list[_Turn], dismissed: set[tuple[int, str]]
+        self, old: list[_Turn], dismissed: Set[tuple[int, str]]
     ) -> list[_Turn]:
         """The new reading wins where it has the very record, and found no prompt in it."""
         paired = set(self.twins.values())
@@ -114,14 +124,14 @@ class _Pairing:
         return bool(self.old) and self.old[-1] in incomplete
 
 
-def merge(stored: Bundle, projection: Projection) -> Bundle:
+def merge(stored: Bundle, new: Bundle, hints: Hints = Hints()) -> Bundle:
     """Returns `stored` itself if the transcript is an older copy. Otherwise both are used up."""
-    new, turns = projection.bundle, _Pairing(stored, projection)
+    turns = _Pairing(stored, new, hints)
     if new.header.end == stored.header.end:
         is_later = not turns.lost_its_end
     else:
         is_later = new.header.end > stored.header.end
-    if not is_later and _is_older_copy(stored, projection, turns):
+    if not is_later and _is_older_copy(stored, new, hints, turns):
         return stored
 
     header = _header(stored.header, new.header, turns)
@@ -135,18 +145,18 @@ def merge(stored: Bundle, projection: Projection) -> Bundle:
     entries: list[Entry] = list(turns.new_lead.body)
     for turn in _in_order(turns):
         entries += [turn.prompt, *turn.body]
-    tasks = _tasks(stored, projection, turns, is_later)
+    tasks = _tasks(stored, new, hints, turns, is_later)
     merged = Bundle(header=header, entries=fold(entries), tasks=tasks)
     keep_only_changes(merged)
     return merged
 
 
-def _is_older_copy(stored: Bundle, projection: Projection, turns: _Pairing) -> bool:
+def _is_older_copy(stored: Bundle, new: Bundle, hints: Hints, turns: _Pairing) -> bool:
     """A prompt that is unanswered here may have been withdrawn since, so it is nothing new."""
     for turn in turns.new:
-        if turn not in turns.twins and turn.prompt.line not in projection.unanswered:
+        if turn not in turns.twins and turn.prompt.line not in hints.unanswered:
             return False
-    return bool(turns.twins) or projection.bundle.header.end < stored.header.end
+    return bool(turns.twins) or new.header.end < stored.header.end
 
 
 def _turns(bundle: Bundle) -> list[_Turn]:
@@ -324,11 +334,12 @@ def _in_order(turns: _Pairing) -> Iterator[_Turn]:
     yield from gone
 
 
-def _tasks(stored: Bundle, projection: Projection, turns: _Pairing, is_later: bool) -> list[Task]:
-    new = projection.bundle.tasks
-    if not turns.gone or (is_later and projection.restates_tasks):
-        return new
-    in_order = [*stored.tasks, *new] if is_later else [*new, *stored.tasks]
+def _tasks(
+    stored: Bundle, new: Bundle, hints: Hints, turns: _Pairing, is_later: bool
+) -> list[Task]:
+    if not turns.gone or (is_later and hints.restates_tasks):
+        return new.tasks
+    in_order = stored.tasks + new.tasks if is_later else new.tasks + stored.tasks
     return list({task.task: task for task in in_order}.values())
 
 
@@ -346,6 +357,7 @@ def _header(old: Header, new: Header, turns: _Pairing) -> Header:
         source=first.source or new.source,
         cwd=first.cwd or new.cwd,
         objective=first.objective or new.objective,
+        remote=new.remote or old.remote,
         branch=new.branch or old.branch,
         permission_mode=new.permission_mode or old.permission_mode,
         end=max(old.end, new.end),

@@ -10,10 +10,12 @@ from projector.agents.jsonl.fields import to_seconds
 from projector.agents.jsonl.lines import NO_DEADLINE
 from projector.agents.places import Transcript
 from projector.agents.stream import Stream
+from projector.base.checkouts import remote_name
 from projector.base.errors import NotASession, ProjectorError, naming
 from projector.base.settings import Settings
 from projector.extract.draft import Draft
 from projector.extract.grid import NAME_CHARS, PATH_CHARS, grid_for
+from projector.extract.merge import Hints
 from projector.extract.objective import objective_of
 from projector.extract.timeline import Timeline
 from projector.masking.gate import Gate
@@ -32,14 +34,14 @@ class Options(NamedTuple):
 
 
 class Projection(NamedTuple):
-    """A bundle, with what a merge needs to tell a changed transcript from a shortened one."""
+    """A fresh reading of a transcript."""
 
     bundle: Bundle
-    dismissed: set[tuple[int, str]]  # the line and time of each text that is no prompt
-    unanswered: set[int]  # the lines of those that still might be
-    restates_tasks: bool  # a call replaced the whole task list
+    hints: Hints
     stopped: str  # why reading ended before the transcript did
     is_hurried: bool  # the deadline passed, so the middle was passed over
+    may_be_stored: bool
+    cwd: str  # not masked
     lines: int  # the number of the last that has a record
     gate: Gate  # which knows the session's secrets
     draft: Draft | None  # none if hurried, since the middle may have labelled a secret
@@ -65,8 +67,13 @@ class Projection(NamedTuple):
 def project_file(
     transcript: Transcript, settings: Settings, options: Options = Options()
 ) -> Projection:
+    """Only the records tell the session's folder, whose own settings may need a second reading."""
     with naming(transcript.place), transcript.open() as source:
-        return project_stream(source, settings, transcript, options)
+        projection = project_stream(source, settings, transcript, options)
+    local = settings.at(projection.cwd)
+    if local == settings or not transcript.revision:
+        return projection
+    return project_file(transcript, local, options)
 
 
 def project_stream(
@@ -76,7 +83,7 @@ def project_stream(
     options: Options = Options(),
 ) -> Projection:
     gate, draft = Gate(settings.patterns).for_session(), None
-    if options.takes_notes:
+    if options.takes_notes and settings.replies:
         draft = Draft(gate, options.until)
     timeline = Timeline(gate, grid_for(settings), options.cwd, draft)
     stream = Stream(source, transcript, bool(draft or options.on_event), options.deadline)
@@ -93,28 +100,31 @@ def project_stream(
         raise ProjectorError(f"{stream.stopped}, before any prompt or action")
     if stream.damaged and not stream.records.count:
         raise NotASession("not a transcript: no line of it is a JSON record")
-    session = stream.reader.finish(is_empty)
-    bundle.header.session = session.id
+    about = stream.reader.finish(is_empty)
+    bundle.header.session = about.id
     if not is_empty:
-        bundle.header = _header(session, timeline, bundle, gate, transcript)
+        bundle.header = _header(about, timeline, bundle, gate, transcript)
         if stream.agent is not agents.usual():
             bundle.header.agent = stream.agent.name
-        bundle.header.damaged = stream.damaged + session.misshapen
+        bundle.header.damaged = stream.damaged + about.misshapen
         bundle.header.partial = bool(stream.stopped) or stream.is_hurried
     if gate.known:
         change_texts(Bundle(header=bundle.header, tasks=bundle.tasks), gate.hide_known)
     keep_only_changes(bundle)
     if draft:
-        draft.cwd = session.cwd
-    dismissed = session.dismissed | timeline.withdrawn
-    unanswered = timeline.lines_at(session.unanswered)
+        draft.cwd = about.cwd
+    hints = Hints(
+        about.dismissed | timeline.withdrawn,
+        timeline.lines_at(about.unanswered),
+        timeline.restates_tasks,
+    )
     return Projection(
         bundle,
-        dismissed,
-        unanswered,
-        timeline.restates_tasks,
+        hints,
         stream.stopped,
         stream.is_hurried,
+        settings.at(timeline.cwd).record,
+        timeline.cwd,
         stream.last_line,
         gate,
         None if stream.is_hurried else draft,
@@ -127,37 +137,38 @@ def _is_empty(bundle: Bundle) -> bool:
 
 
 def _header(
-    session: About, timeline: Timeline, bundle: Bundle, gate: Gate, transcript: Transcript | None
+    about: About, timeline: Timeline, bundle: Bundle, gate: Gate, transcript: Transcript | None
 ) -> Header:
-    if not is_safe_id(session.id):
+    if not is_safe_id(about.id):
         raise ProjectorError(
             "its session id is missing or unsafe as a file name; name the file <uuid>.jsonl"
         )
-    loaded = [each for each in session.loaded if each != session.id and is_safe_id(each)]
+    loaded = [each for each in about.loaded if each != about.id and is_safe_id(each)]
     plan, plan_file = timeline.plan()
-    branch = session.branch
-    if session.has_only_first_branch:
+    branch = about.branch
+    if about.has_only_first_branch:
         branch = timeline.results.branch or branch
-    linked_on = "" if session.pull_request_branch == branch else session.pull_request_branch
+    linked_on = "" if about.pull_request_branch == branch else about.pull_request_branch
     return Header(
-        ts=to_seconds(min(session.start or session.end, session.end)),
-        session=session.id,
-        source=session.source,
+        ts=to_seconds(min(about.start or about.end, about.end)),
+        session=about.id,
+        source=about.source,
         cwd=gate.text(timeline.cwd, PATH_CHARS),
         branch=gate.line(branch, NAME_CHARS),
-        permission_mode=gate.line(session.permission_mode, NAME_CHARS),
-        scripted=session.is_scripted,
+        permission_mode=gate.line(about.permission_mode, NAME_CHARS),
+        scripted=about.is_scripted,
         objective=objective_of(bundle.prompts, gate),
-        title=gate.line(session.title, NAME_CHARS),
-        end=session.end,
-        window=session.window,
+        title=gate.line(about.title, NAME_CHARS),
+        end=about.end,
+        window=about.window,
         plan=plan,
         plan_file=plan_file,
-        pr=gate.line(session.pull_request or timeline.results.pull_request, PATH_CHARS),
+        pr=gate.line(about.pull_request or timeline.results.pull_request, PATH_CHARS),
         pr_branch=gate.line(linked_on, NAME_CHARS),
+        remote=gate.line(remote_name(about.remote or timeline.results.remote), NAME_CHARS),
         tasks_ts=timeline.tasks_ts if bundle.tasks else "",
         loaded=tuple(loaded),
-        remounted=tuple(each for each in loaded if each in session.remounted),
+        remounted=tuple(each for each in loaded if each in about.remounted),
         transcript=gate.text(os.path.abspath(transcript.place), PATH_CHARS) if transcript else "",
-        unknown=session.unknown,
+        unknown=about.unknown,
     )

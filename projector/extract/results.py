@@ -59,6 +59,7 @@ class Results:
     def __init__(self, branches: Branches) -> None:
         self._branches = branches
         self.branch = ""  # the last that git named
+        self.remote = ""  # the first that it pushed to from its own folder
         self.pull_request = ""  # the last that a tool opened
 
     @staticmethod
@@ -79,6 +80,7 @@ class Results:
         if folders and not any(folders) and all(part.words[0] != "cat" for part in parts):
             named = git_output.branch_in(output, parts[-1].words)
             self.branch = named or self.branch
+            self.remote = self.remote or git_output.pushed_to(output)
         if commits := [part for part in parts if part.effect is Effect.COMMITS]:
             lines = git_output.commits_in(output, call.intent)
             ids = tuple(line["id"] for line in lines)

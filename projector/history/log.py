@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from projector.base import git
+from projector.base.checkouts import root_of
 from projector.base.times import parse_time
 from projector.history.days import Day, days_of
 from projector.model.bundle import Header
@@ -44,7 +45,7 @@ def journal(projects: Sequence[Project], selection: Selection) -> list[Part]:
 
 def _take_gits_subjects(parts: list[Part], store: Store) -> None:
     """A bundle may have cut a subject, or never had it."""
-    root = git.root_of(store.project) if store.project else None
+    root = root_of(store.project) if store.project else None
     commits = [commit for part in parts for commit in part.day.commits if commit.id]
     if root:
         subjects = git.Repository(root, store.gate.mask).subjects_of([each.id for each in commits])

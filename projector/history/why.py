@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from projector import agents
 from projector.base import git
+from projector.base.checkouts import root_of
 from projector.base.errors import ProjectorError
 from projector.base.git import Commit
 from projector.base.text import plural
@@ -44,7 +45,7 @@ class Why(NamedTuple):
 
 def why(project: Project, target: str) -> list[tuple[Commit | None, list[Why]]]:
     """Each change that is in question, with what is known of it."""
-    root = git.root_of(Path.cwd().resolve())
+    root = root_of(Path.cwd().resolve())
     if root is None or git.ask(root, "rev-parse", "--git-dir") is None:
         raise ProjectorError(
             "`why` needs git, and this folder is in no repository that it can read"

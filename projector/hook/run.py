@@ -1,19 +1,21 @@
-"""The hook as the client sees it: it notes the event, starts a child, and waits only a little.
+"""The hook as the client sees it: it starts a child, and waits only if the client is exiting.
 
-It exits 0 whatever happens, and prints only a remount. On PreCompact, any output would go into the
-compaction request, and exit 2 would block it. The client waits for every import here.
+It exits 0 whatever happens, and prints only when a session starts. On PreCompact, any output would
+go into the compaction request, and exit 2 would block it. The client waits for every import here,
+so only the child knows the agents.
 """
 
 import gc
+import json
 import os
 
-from projector import agents
-from projector.agents.client import START, Fields, HookEvent
+from projector.base import news
 from projector.base.errors import ProjectorError
 from projector.hook import detach, log
 from projector.hook.event import option, read_event
 from projector.projects import terminals
 
+_WORK = "projector.hook.work"
 WAIT_SECONDS = 25.0
 REMOUNT_WAIT_SECONDS = 28.0  # it is installed with a timeout of 30
 
@@ -35,27 +37,38 @@ def run(arguments: list[str]) -> None:
 
 def _start(arguments: list[str]) -> bytes:
     log.note_run()
-    event = _noted_event(read_event(), option(arguments, "--agent"))
-    store = option(arguments, "--store")
-    job = event | {"store": os.path.abspath(os.path.expanduser(store)) if store else ""}
-    if event["name"] != START:
-        detach.run("projector.hook.work", job, _seconds(option(arguments, "--wait")))
-        return b""
-    if "--no-remount" in arguments or event["cause"] not in ("clear", "compact"):
-        return b""
-    return detach.run("projector.hook.work", job, REMOUNT_WAIT_SECONDS, is_only_for_output=True)
+    fields, store = read_event(), option(arguments, "--store")
+    job = {
+        "event": json.dumps(fields),
+        "agent": option(arguments, "--agent"),
+        "store": os.path.abspath(os.path.expanduser(store)) if store else "",
+        "cwd": _current_folder(),
+    }
+    name = fields.get("hook_event_name")
+    if name == "SessionStart":
+        if "--no-remount" in arguments or fields.get("source") not in ("clear", "compact"):
+            return _news()
+        return detach.run(_WORK, job, REMOUNT_WAIT_SECONDS, is_only_for_output=True)
+    is_a_clear = fields.get("reason") == "clear"
+    if is_a_clear:
+        job["clearing"] = terminals.begin_clear()
+    wait = option(arguments, "--wait")
+    # A hook that was registered without `--wait` waits for its bundle, as a script may expect.
+    goes_on = wait and (is_a_clear or name == "PreCompact")
+    detach.run(_WORK, job, 0 if goes_on else _seconds(wait))
+    return b""
 
 
-def _noted_event(fields: Fields, name: str = "") -> HookEvent:
-    """A /clear is noted at once, since the next session may start before the child does."""
-    senders = (agent for agent in agents.AGENTS if agent.client.has_sent(fields))
-    agent = agents.called(name) if name else next(senders)
-    event = agent.client.event(fields) | {"agent": agent.name}
-    if event["name"] != START and event["cause"] == "clear":
-        terminals.note_clear(
-            event["terminal"], event["session"], event["transcript"], event["folder"]
-        )
-    return event
+def _current_folder() -> str:
+    try:
+        return os.getcwd()
+    except OSError:  # a worktree that was just removed
+        return os.sep
+
+
+def _news() -> bytes:
+    told = "\n".join(f"project-transcript: {line}" for line in news.take())
+    return json.dumps({"systemMessage": told}).encode() + b"\n" if told else b""
 
 
 def _seconds(given: str) -> float:

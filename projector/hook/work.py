@@ -1,6 +1,7 @@
 """What the hook's child does for each event."""
 
 import hashlib
+import json
 import os
 import time
 from collections.abc import Iterator
@@ -14,10 +15,15 @@ from projector.base.errors import ProjectorError, explain
 from projector.base.files import data_folder, locked, make_private_folder
 from projector.base.tokens import TokenCounter
 from projector.hook import log
-from projector.hook.detach import LIMIT_SECONDS
+from projector.hook.detach import LIMIT_SECONDS, Job
 from projector.masking.gate import Gate
-from projector.projects.location import chosen_store, hook_project
+from projector.projects import terminals
+from projector.projects.homes import Homes
+from projector.projects.location import project_at
+from projector.projects.stores import chosen_store
+from projector.projects.terminals import Cleared
 from projector.store.capture import refresh
+from projector.store.choices import choices
 from projector.store.stamps import stamp_of
 from projector.store.store import Store
 
@@ -27,14 +33,16 @@ SETTLE_SECONDS = 0.12
 _STALE_LOCK_SECONDS = 24 * 3600
 
 
-def main(event: HookEvent) -> bytes:
+def main(job: Job) -> bytes:
     """What to print, which is nothing except for a remount. Failures go to the log."""
-    started, gate = time.monotonic(), Gate()
-    name = event["name"]
+    started, gate, name = time.monotonic(), Gate(), "hook"
     try:
-        named = Path(event["store"]) if event["store"] else None
-        folder = agents.called(event["agent"]).places.project_at(Path(event["folder"]))
-        store = chosen_store(named, hook_project(folder))
+        event = _noted_event(job)
+        name = event["name"]
+        if name == START and event["cause"] not in ("clear", "compact"):
+            return b""
+        named = Path(job["store"]) if job["store"] else None
+        store = _store_for(event, named)
         gate = store.gate
         if name == START:
             from projector.hook.remount import remount
@@ -43,9 +51,35 @@ def main(event: HookEvent) -> bytes:
         with _turn(event, store) as is_needed:
             if is_needed:
                 _project(event, store._replace(patience=LIMIT_SECONDS / 2), started)
+        choices()  # which fails if keeping has stopped by damage
     except Exception as error:
         log.write(gate.line(f"{name}: {_described(error)}", 1000))
     return b""
+
+
+def _noted_event(job: Job) -> HookEvent:
+    fields = json.loads(job["event"])
+    for name in ("cwd", "transcript_path"):  # the child has left the hook's folder
+        if name == "cwd" or fields.get(name):
+            fields[name] = os.path.join(job["cwd"], fields.get(name, ""))
+    senders = (agent for agent in agents.AGENTS if agent.client.has_sent(fields))
+    agent = agents.called(job["agent"]) if job["agent"] else next(senders)
+    event = agent.client.event(fields) | {"agent": agent.name}
+    if "clearing" in job:
+        cleared = Cleared(event["session"], event["transcript"], event["folder"], time.time())
+        terminals.finish_clear(
+            job["clearing"], event["terminal"] if event["cause"] else "", cleared
+        )
+    return event
+
+
+def _store_for(event: HookEvent, named: Path | None) -> Store:
+    """A worktree may have been removed before its session ends."""
+    project = project_at(Path(event["folder"]))
+    is_gone = not named and not project.is_dir()
+    if is_gone and (transcript := find_transcript(event["session"], event["transcript"])):
+        return Homes(None).by_evidence(transcript)
+    return chosen_store(named, project)
 
 
 @contextmanager

@@ -24,8 +24,8 @@ from projector.masking.gate import Gate
 from projector.model.bundle import short_id
 from projector.model.bundle_codec import NotABundle, decode
 from projector.projects.discover import belongs, own_transcripts
-from projector.projects.location import chosen_store
 from projector.projects.project import Project
+from projector.projects.stores import chosen_store
 from projector.store.choices import choices
 from projector.store.store import Store
 
@@ -102,6 +102,10 @@ def check_runs() -> Iterator[Finding]:
 
 
 def check_sessions(store: Store) -> Iterator[Finding]:
+    where = f"{plural(len(store.files()), 'bundle')} in {store.folder}"
+    yield Finding(
+        "store", "ok", where if store.settings.record else f"{where}; nothing is recorded"
+    )
     handled = {*store.files(), *store.forgotten(), *agents.asking()}
     missing = [each for each in own_transcripts(store) if each.session not in handled]
     missing = [each for each in missing if belongs(each, store) and _has_content(each, store)]
@@ -117,7 +121,7 @@ def check_sessions(store: Store) -> Iterator[Finding]:
             "sessions", "warning", f"{plural(len(missing), 'session')} without a bundle", _RESCUE
         )
     else:
-        yield Finding("sessions", "ok", f"{plural(len(store.files()), 'bundle')} in {store.folder}")
+        yield Finding("sessions", "ok", "each has a bundle")
 
 
 def check_findings(store: Store) -> Iterator[Finding]:

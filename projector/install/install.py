@@ -13,6 +13,7 @@ from projector.agents import settings_file
 from projector.agents.client import COMPACTION, END, PERMISSION, START, Client, OwnFile, Scope
 from projector.agents.settings_file import Parsed
 from projector.base import git
+from projector.base.checkouts import git_folder
 from projector.base.errors import ProjectorError
 from projector.base.files import NAME, content_of, data_folder, write_atomically
 from projector.base.launcher import names_a_store, own_program
@@ -171,7 +172,6 @@ def _essence(parsed: Parsed) -> Parsed:
 
 
 def _exclude_file(scope: Scope) -> Path | None:
-    found = scope.repository and git.ask(
-        scope.repository, "rev-parse", "--git-path", "info/exclude"
-    )
-    return scope.repository / found.strip() if scope.repository and found else None
+    """Git is not asked for it, since it refuses in a repository that another user owns."""
+    shared = git_folder(scope.repository) if scope.repository else None
+    return shared / "info" / "exclude" if shared else None

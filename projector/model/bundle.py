@@ -39,6 +39,7 @@ class Header:
     plan_file: str = ""
     pr: str = ""
     pr_branch: str = ""  # where the session was when it was linked, if it has left that branch
+    remote: str = ""  # of its repository, as in "github.com/acme/shop"
     tasks_ts: str = ""  # of the prompt in whose turn the task list last changed
     loaded: tuple[str, ...] = ()
     remounted: tuple[str, ...] = ()

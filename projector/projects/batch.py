@@ -5,24 +5,19 @@ import os
 import signal
 import sys
 from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import closing, contextmanager
-from functools import cache, cached_property
+from contextlib import closing, contextmanager, suppress
+from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from projector import agents
 from projector.agents.lookup import transcript_at, transcripts
 from projector.agents.places import Transcript, sessions_under
 from projector.base.errors import NeedsConverting, NotASession, ProjectorError, explain, naming
 from projector.base.tokens import TokenCounter
-from projector.projects.location import (
-    all_stores,
-    checkout_of,
-    chosen_store,
-    project_store,
-    terminal_project,
-    user_store,
-)
+from projector.extract.projection import project_file
+from projector.projects.evidence import Clues, clues_in
+from projector.projects.homes import Homes
 from projector.store import stamps
 from projector.store.capture import Result, capture, commit
 from projector.store.store import Store
@@ -31,6 +26,9 @@ from projector.store.store import Store
 _BYTES_WORTH_WORKERS = 8 << 20
 _FILES_WORTH_WORKERS = 100
 _MOST_WORKERS = 61  # on Windows
+
+
+Done = TypeVar("Done")
 
 
 class Input(NamedTuple):
@@ -88,28 +86,32 @@ def failure(given: Input, error: ProjectorError | OSError) -> Result:
 class Batch:
     """`results` holds what is done, also after an interruption."""
 
-    def __init__(self, named_store: Path | None, force: bool = False, revive: bool = False) -> None:
+    def __init__(self, named: Path | None, force: bool = False, revive: bool = False) -> None:
         self.results: list[Result] = []
         self.filled: set[tuple[str, Path]] = set()  # the agents and projects of what was written
-        self._named_store = named_store
+        self.homes = Homes(named)
         self._force = force
         self._revive = revive
         self._uncommitted: dict[Store, list[Result]] = {}
-        self._by_project: dict[Path | None, Store] = {}
-        self._by_folder: dict[Path, Store] = {}
         self._stamps: dict[Store, dict[str, str]] = {}
 
-    def run(self, found: list[Input], jobs: int, on_result: Callable[[], None]) -> None:
+    def run(
+        self,
+        found: list[Input],
+        jobs: int,
+        on_result: Callable[[], None] = lambda: None,
+        only: Path | None = None,  # a project, if the sessions of all others are to be left alone
+    ) -> None:
         try:
             waiting = []
-            for given in found:
-                if job := self._plan(given):
+            for job in self._placed(found, jobs):
+                if job and only in (None, job.store.project) and not self._is_unchanged(job):
                     waiting.append(job)
                     # After Ctrl+C, a worker may have written what we never hear of.
                     self._uncommitted.setdefault(job.store, [])
                 else:
                     on_result()
-            with closing(_work(waiting, jobs)) as work:
+            with closing(_work(_capture, waiting, jobs)) as work:
                 for job, result in work:
                     self.add(job.store, result)
                     if result.state == "written" and job.store.project:
@@ -133,57 +135,39 @@ class Batch:
                 result.row = rows.get(result.header.session) if result.bundle else None
         self._uncommitted.clear()
 
-    def store_for(self, transcript: Transcript | None) -> Store:
-        """Only a transcript in an agent's own folder may choose where we write."""
-        project = transcript.project if transcript and not self._named_store else None
-        if transcript and project and not checkout_of(project).is_dir():
-            # A project that was renamed took its store along.
-            holding = [each for each in self._known_stores if _holds(each, transcript)]
-            if holding:
-                return holding[0]
-        if project not in self._by_project:
-            if project is None:
-                store = chosen_store(self._named_store)
-            elif project.is_absolute() and checkout_of(project).is_dir():
-                store = project_store(checkout_of(project))
+    def _placed(self, found: list[Input], jobs: int) -> Iterator[_Job | None]:
+        """A job for each, or None if it can't be read. Those whose folder is gone come last."""
+        strays = []
+        for given in found:
+            try:
+                transcript = given.transcript()
+                with naming(given.path):
+                    store = self.homes.by_folder(transcript)
+                job = _Job(given, transcript, store or self.homes.for_strays, self._revive)
+            except (ProjectorError, OSError) as error:
+                self.results.append(failure(given, error))
+                yield None
+                continue
+            if store:
+                yield job
             else:
-                store = user_store(terminal_project())
-            self._by_project[project] = store
-        return self._by_project[project]
+                strays.append(job)
+        unknown = [job for job in strays if not self.homes.holding(job.transcript.session)]
+        self.homes.weigh([clues for _, clues in _work(_clues, unknown, jobs) if clues])
+        for job in strays:
+            yield job._replace(store=self.homes.of_a_stray(job.transcript.session))
 
-    @cached_property
-    def _known_stores(self) -> list[Store]:
-        return all_stores(chosen_store(None))
-
-    def _plan(self, given: Input) -> _Job | None:
-        """The work that this given needs, if any."""
-        path = given.path
-        try:
-            transcript = given.transcript()
-            # A folder's transcripts mostly share a project, so an unchanged one is not read.
-            store = self._by_folder.get(path.parent)
-            session = self._unchanged(transcript, store) if store else None
-            if not store or not session:
-                with naming(path):
-                    store = self._by_folder[path.parent] = self.store_for(transcript)
-                session = self._unchanged(transcript, store)
-            if not session:
-                return _Job(given, transcript, store, self._revive)
-            header = store.read(session, header_only=True).header
-            self.add(store, Result("unchanged", path, header, store.path(session)))
-        except (ProjectorError, OSError) as error:
-            self.results.append(failure(given, error))
-        return None
-
-    def _unchanged(self, transcript: Transcript, store: Store) -> str | None:
-        """The session whose bundle was made from this very state of the transcript."""
+    def _is_unchanged(self, job: _Job) -> bool:
+        """Whether its bundle was made from this very state of the transcript. That is a result."""
+        store = job.store
         if store not in self._stamps:
             self._stamps[store] = {} if self._force else stamps.current(store)
-        return self._stamps[store].get(stamps.stamp_of(transcript, store.settings))
-
-
-def _holds(store: Store, transcript: Transcript) -> bool:
-    return (store.folder / f"{transcript.session}.jsonl").is_file()
+        if session := self._stamps[store].get(stamps.stamp_of(job.transcript, store.settings)):
+            with suppress(ProjectorError):
+                header = store.read(session, header_only=True).header
+                self.add(store, Result("unchanged", job.given.path, header, store.path(session)))
+                return True
+        return False
 
 
 @cache
@@ -199,12 +183,20 @@ def _capture(job: _Job) -> Result:
         return failure(job.given, error)
 
 
-def _work(waiting: list[_Job], jobs: int) -> Generator[tuple[_Job, Result], None, None]:
+def _clues(job: _Job) -> Clues | None:
+    with suppress(ProjectorError, OSError):  # which the capture reports
+        return clues_in(project_file(job.transcript, job.store.settings).bundle)
+    return None
+
+
+def _work(
+    do: Callable[[_Job], Done], waiting: list[_Job], jobs: int
+) -> Generator[tuple[_Job, Done], None, None]:
     paths = [job.given.path for job in waiting]
     size = sum(os.path.getsize(path) for path in paths if os.path.isfile(path))
     workers = min(jobs, len(waiting), _MOST_WORKERS)
     if workers < 2 or (size < _BYTES_WORTH_WORKERS and len(waiting) < _FILES_WORTH_WORKERS):
-        yield from ((job, _capture(job)) for job in waiting)
+        yield from ((job, do(job)) for job in waiting)
         return
     from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
     from multiprocessing import get_context
@@ -213,7 +205,7 @@ def _work(waiting: list[_Job], jobs: int) -> Generator[tuple[_Job, Result], None
     pool = ProcessPoolExecutor(workers, get_context("spawn"), _ignore_interrupts)
     try:
         with _interrupts_held():
-            results = pool.map(_capture, waiting)
+            results = pool.map(do, waiting)
         yield from zip(waiting, results, strict=True)
     except BrokenExecutor:
         problem = "a worker was killed; what is done is kept, so run this again"

@@ -10,9 +10,9 @@ from projector.model.bundle import is_safe_id
 from projector.model.bundle_codec import from_json, is_header
 from projector.model.session import Session, masked_session
 from projector.projects.discover import belongs, own_transcripts
-from projector.projects.location import all_stores
 from projector.projects.names import line_for, short_ids
 from projector.projects.project import Project
+from projector.projects.stores import all_stores
 from projector.store.store import Store, read_unmasked
 
 _MOST_CANDIDATES = 10
@@ -63,7 +63,7 @@ def located(here: Project, name: str, only_here: bool) -> tuple[Project, str]:
     if only_here:
         return here, named(here, name)
     if is_safe_id(name) and not any(session.startswith(name) for session in here.ids()):
-        own = own_transcripts(here.store, in_every_worktree=True)
+        own = own_transcripts(here.store)
         here.sync(t for t in own if t.session.startswith(name) and belongs(t, here.store))
     if fitting(here, name):
         return here, named(here, name)

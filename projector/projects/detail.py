@@ -79,7 +79,7 @@ def _read(bundle: Bundle, wanted: int, project: Project) -> list[Excerpt] | None
         return None
     if any(isinstance(event, Typed) and event.secrets for event in events):
         return [Excerpt(Role.PERSON.value, MASK)]  # which may be too short to be hidden elsewhere
-    is_withdrawn = any(line == wanted for line, _ in projection.dismissed)
+    is_withdrawn = any(line == wanted for line, _ in projection.hints.dismissed)
     return _excerpts(
         [each for each in events if isinstance(each, Passage)], is_withdrawn, projection
     )

@@ -1,19 +1,17 @@
 """Which transcripts a command syncs: the project's own, or those that one session needs."""
 
-import os
 import time
 from collections.abc import Iterable, Iterator
-from pathlib import Path
+from contextlib import suppress
 
 from projector import agents
 from projector.agents.lookup import compactions_in, find_transcript, transcript_of, transcripts
 from projector.agents.places import Transcript
-from projector.base import git
-from projector.base.checkouts import is_same_folder
+from projector.base.checkouts import is_same_folder, linked_worktrees
 from projector.base.errors import ProjectorError
 from projector.base.text import Progress
 from projector.base.tokens import TokenCounter
-from projector.projects.location import checkout_of
+from projector.projects.location import project_at
 from projector.projects.project import Project
 from projector.store.store import Store
 
@@ -53,7 +51,7 @@ def sync_all(
     if only_stored:
         return
     waiting = []
-    for transcript in own_transcripts(project.store, in_every_worktree=True):
+    for transcript in own_transcripts(project.store):
         known = stored.get(transcript.session)
         is_new = not known or transcript.changed_at > known.changed_at
         if is_new and transcript.session not in passed_over and project.is_behind(transcript):
@@ -84,30 +82,18 @@ def sync_with_earlier(project: Project, session: str) -> None:
         is_a_parent = header.source == "fork"
 
 
-def own_transcripts(
-    store: Store, here: Path | None = None, in_every_worktree: bool = False
-) -> list[Transcript]:
+def own_transcripts(store: Store) -> list[Transcript]:
     """Those that may be this project's or its worktrees', the newest first. See `belongs`."""
-    if not store.project:
+    if not store.project or not store.settings.record:
         return []
-    root = git.root_of(here) if here else None
-    found = _transcripts_of({store.project, root or store.project})
-    if in_every_worktree or not found:
-        found |= _transcripts_of(git.linked_worktrees(store.project))
-    return sorted(found.values(), key=lambda each: (each.changed_at, each.place.name), reverse=True)
-
-
-def _transcripts_of(folders: Iterable[Path]) -> dict[Path, Transcript]:
-    """A folder may be named through a link, and git may name a worktree by a relative path."""
-    spellings = {each for folder in folders for each in (folder, Path(os.path.realpath(folder)))}
-    return {each.place: each for folder in spellings for each in transcripts(folder)}
+    checkouts = [store.project, *linked_worktrees(store.project)]
+    found = transcripts(list({each for top in checkouts for each in (top, top.resolve())}))
+    return sorted(found, key=lambda each: (each.changed_at, each.place.name), reverse=True)
 
 
 def belongs(transcript: Transcript, store: Store) -> bool:
-    try:
-        project = transcript.project
-    except (OSError, ProjectorError):
-        return False
-    if project is None or not project.is_absolute() or store.project is None:
-        return False
-    return is_same_folder(checkout_of(project), store.project)
+    with suppress(OSError, ProjectorError):
+        folder = transcript.folder
+        if folder and folder.is_absolute() and store.project and store.settings.at(folder).record:
+            return is_same_folder(project_at(folder), store.project)
+    return False

@@ -11,12 +11,11 @@ from projector.base.text import Progress
 from projector.base.tokens import TokenCounter
 from projector.projects.batch import Batch, every_input
 from projector.projects.discover import belongs, own_transcripts
-from projector.projects.location import all_stores
 from projector.projects.project import Project
+from projector.projects.stores import all_stores
 from projector.store import notes, stamps
 from projector.store.capture import Result, capture, commit
 from projector.store.choices import choosing
-from projector.store.register import remember
 from projector.store.removal import delete_notes
 from projector.store.store import Store
 
@@ -37,7 +36,6 @@ def choose(reach: Reach, keeps: bool) -> None:
             choices.choose_everywhere(keeps)
         else:
             choices.choose(reach.stores[0], keeps)
-            remember(reach.stores[0])
 
 
 class Summary(NamedTuple):
@@ -49,8 +47,11 @@ class Summary(NamedTuple):
 
 def start(reach: Reach, progress: Progress = iter) -> Summary:
     """Keep notes from now on, and take those of the sessions so far."""
-    if not reach.everywhere and not reach.stores[0].settings.replies:
-        raise ProjectorError("no notes are kept while `replies` is false in the settings")
+    settings = reach.stores[0].settings
+    if not reach.everywhere and not (settings.replies and settings.record):
+        raise ProjectorError(
+            "no notes are kept while `replies` or `record` is false in the settings"
+        )
     choose(reach, keeps=True)
     if reach.everywhere:
         batch = Batch(None)
@@ -80,12 +81,14 @@ def _advance(ticks: Iterator[str]) -> None:
 def _transcripts(store: Store, reach: Reach) -> dict[str, Transcript]:
     """By session. They include those that no hook has stored."""
     stored = [
-        header for header in Project(store).headers() if reach.session in ("", header.session)
+        header
+        for header in Project(store._replace(guests=())).headers()
+        if reach.session in ("", header.session)
     ]
     found = transcripts_of(stored)
     if not reach.session and not reach.everywhere:
         handled = {*found, *store.forgotten()}
-        for transcript in own_transcripts(store, in_every_worktree=True):
+        for transcript in own_transcripts(store):
             if transcript.session not in handled and belongs(transcript, store):
                 found.setdefault(transcript.session, transcript)
     return found

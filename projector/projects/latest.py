@@ -11,17 +11,17 @@ from pathlib import Path
 
 from projector import agents
 from projector.agents import Agent
-from projector.agents.lookup import find_transcript, transcript_at
-from projector.agents.places import Transcript
-from projector.base import git
-from projector.base.checkouts import is_same_folder
+from projector.agents.lookup import find_transcript, transcript_at, transcripts
+from projector.agents.places import Transcript, lies_in
+from projector.base.checkouts import is_same_folder, root_of
 from projector.base.errors import ProjectorError
 from projector.base.times import from_epoch, whole_seconds
 from projector.model.bundle import Header, is_safe_id
 from projector.projects import terminals
 from projector.projects.discover import MOST_TRANSCRIPTS_TRIED, belongs, own_transcripts
-from projector.projects.location import checkout_of, project_store, was_a_project
+from projector.projects.location import project_at
 from projector.projects.project import Project
+from projector.store.register import remembered
 from projector.store.store import Store
 
 _LEAST_TRANSCRIPTS_TRIED = 5
@@ -29,19 +29,19 @@ _RECENT_SECONDS = 3600
 _SKEW = timedelta(hours=1)  # beyond which a session is dated in the future
 
 
-def latest(project: Project, here: Path, only_stored: bool) -> tuple[Project, str] | None:
+def latest(project: Project, here: Path, only_stored: bool) -> str:
     """The session that this terminal just cleared, else the person's last one `here`."""
     caller = agents.caller()
     clears = terminals.cleared(caller.terminal)
-    holder, preferred = _preferred(project, here, only_stored)
+    preferred = _preferred(project, here, only_stored)
     is_ours = clears and clears[0].successor in ("", caller.session or clears[0].successor)
     if is_ours and not (preferred and _went_on_in_another_agent(preferred, clears[0])):
         for clear in clears:
             if clear.session not in agents.asking() and was_cleared_here(clear, project.store):
                 project.sync([find_transcript(clear.session, clear.transcript)])
                 if clear.session in project.ids():
-                    return project, clear.session
-    return (holder, preferred.session) if preferred else None
+                    return clear.session
+    return preferred.session if preferred else ""
 
 
 def _went_on_in_another_agent(header: Header, clear: terminals.Cleared) -> bool:
@@ -49,63 +49,50 @@ def _went_on_in_another_agent(header: Header, clear: terminals.Cleared) -> bool:
     return agents.name_in(header) not in own and header.ended >= whole_seconds(from_epoch(clear.at))
 
 
-def _preferred(project: Project, here: Path, only_stored: bool) -> tuple[Project, Header | None]:
-    candidates = []
+def _preferred(project: Project, here: Path, only_stored: bool) -> Header | None:
     if not only_stored:
         project.sync(_likely_last(project, here))
-        candidates = _in_the_store_beside(project, here)
-    candidates += [(project, header) for header in project.headers()]
-    asking, preference = agents.asking(), _Preference(project.store, here)
-    others = [(holder, header) for holder, header in candidates if header.session not in asking]
-    others.sort(key=lambda each: (preference.of(each[1]), each[1].ended, each[1].session))
-    return others[-1] if others else (project, None)
-
-
-def _in_the_store_beside(project: Project, here: Path) -> list[tuple[Project, Header]]:
-    """Of sessions that start in a subfolder, one agent's are stored there and one's at the root."""
-    root = git.root_of(here)
-    if root is None or root in (here, Path.home()):
-        return []
-    found = []
-    for folder in {checkout_of(here), checkout_of(root)} - {project.store.project}:
-        with suppress(ProjectorError):  # which `doctor` reports there
-            other = project.at(project_store(folder))
-            other.sync(_likely_last(other, here))
-            found += [(other, header) for header in other.headers() if Path(header.cwd) == here]
-    return found
+    asking, preference = agents.asking(), _Preference(project, here)
+    others = [header for header in project.headers() if header.session not in asking]
+    return max(
+        others, key=lambda each: (preference.of(each), each.ended, each.session), default=None
+    )
 
 
 def was_cleared_here(clear: terminals.Cleared, store: Store) -> bool:
-    is_elsewhere = store.project and checkout_of(Path(clear.project)) != store.project
+    is_elsewhere = store.project and project_at(Path(clear.project)) != store.project
     return is_safe_id(clear.session) and (not is_elsewhere or clear.session in store.files())
 
 
 class _Preference:
     """What counts before recency, in order."""
 
-    def __init__(self, store: Store, here: Path) -> None:
-        self._root = git.root_of(here) if store.project else None
+    def __init__(self, project: Project, here: Path) -> None:
+        self._project, self._here = project, here.resolve()
+        self._root = root_of(self._here) if project.store.project else None
         self._soon = datetime.now(UTC) + _SKEW
         self._is_here = cache(self._is_in_this_worktree)
 
-    def of(self, header: Header) -> tuple[bool, bool, bool]:
+    def of(self, header: Header) -> tuple[bool, bool, bool, bool]:
         is_here = self._is_here(header.cwd) or self._has_moved_here(header)
-        return header.ended <= self._soon, not header.scripted, is_here
+        is_here = is_here or self._project.store_of(header.session) != self._project.store
+        is_in_this_subfolder = self._here != self._root and lies_in(header.cwd, [self._here])
+        return header.ended <= self._soon, not header.scripted, is_here, is_in_this_subfolder
 
     def _is_in_this_worktree(self, cwd: str) -> bool:
         """A folder that is gone was a worktree, unless it had a store: then it was renamed."""
         if not self._root:
             return True
         if not os.path.isdir(cwd):
-            return was_a_project(cwd)
-        root = git.root_of(Path(cwd).resolve())
+            return Path(cwd) in remembered()
+        root = root_of(Path(cwd).resolve())
         return root is not None and is_same_folder(root, self._root)
 
     def _has_moved_here(self, header: Header) -> bool:
         """It began elsewhere, but its transcript is now this folder's."""
         with suppress(ProjectorError, OSError):
             if os.path.isfile(header.transcript):
-                project = transcript_at(Path(header.transcript)).project
+                project = transcript_at(Path(header.transcript)).folder
                 if project and project.is_absolute() and project.is_dir():
                     return self._is_here(str(project))
         return False
@@ -117,14 +104,17 @@ def _likely_last(project: Project, here: Path) -> Iterator[Transcript]:
     The first is not enough. A file that was copied or only reopened is newer than its last record,
     and the newest may all be a script's.
     """
-    preference, asking = _Preference(project.store, here), agents.asking()
-    others = (each for each in own_transcripts(project.store, here) if each.session not in asking)
+    preference, asking = _Preference(project, here), agents.asking()
+    nearby = {each.place for each in transcripts([here])}
+    others = [each for each in own_transcripts(project.store) if each.session not in asking]
+    first = [each for each in others if each.place in nearby][:_LEAST_TRANSCRIPTS_TRIED]
+    others = first + [each for each in others if each not in first]
     own = (each for each in others if belongs(each, project.store))
     has_a_favourite = False
     for count, transcript in enumerate(islice(own, MOST_TRANSCRIPTS_TRIED), 1):
         yield transcript
         header = project.header(transcript.session)
-        has_a_favourite = has_a_favourite or bool(header and all(preference.of(header)))
+        has_a_favourite = has_a_favourite or bool(header and all(preference.of(header)[:3]))
         if has_a_favourite and count >= _LEAST_TRANSCRIPTS_TRIED:
             return
 
@@ -132,7 +122,7 @@ def _likely_last(project: Project, here: Path) -> Iterator[Transcript]:
 def last_of(agent: Agent, project: Project, current: str) -> str:
     """The person's last other session in this agent, if it was at work lately."""
     store = project.store
-    found = agent.places.transcripts(store.project) if store.project else []
+    found = agent.places.transcripts([store.project]) if store.project else []
     for transcript in sorted(found, key=lambda each: each.changed_at, reverse=True):
         is_recent = time.time() - transcript.changed_at < _RECENT_SECONDS
         if is_recent and transcript.session != current and belongs(transcript, store):

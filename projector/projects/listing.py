@@ -23,6 +23,10 @@ class Listed(NamedTuple):
     row: index.IndexRow
 
     @property
+    def store(self) -> Store:
+        return self.project.store_of(self.header.session)
+
+    @property
     def label(self) -> str:
         return self.project.label(self.header)
 
@@ -32,23 +36,24 @@ def listed(stores: Sequence[Store], selection: Selection = Selection()) -> list[
     counter = TokenCounter()
     projects = [Project(store, counter) for store in stores]
     ids = short_ids(session for project in projects for session in project.ids())
-    found = []
+    found: dict[str, Listed] = {}  # a session that two stores have is listed once
     for project in projects:
-        rows = {row.session: row for row in index.read(project.store, counter)}
+        holders = {project.store, *(holder for _, holder in project.store.guests)}
+        rows = {row.session: row for each in holders for row in index.read(each, counter)}
         for header in project.headers(selection):
             if header.session in rows and header.session in ids:
-                found.append(Listed(project, header, ids[header.session], rows[header.session]))
-    found.sort(key=lambda each: (each.header.ended, each.header.session), reverse=True)
-    return found[: selection.most]
+                row = rows[header.session]
+                found.setdefault(header.session, Listed(project, header, ids[header.session], row))
+    ordered = sorted(found.values(), key=lambda each: (each.header.ended, each.header.session))
+    return ordered[::-1][: selection.most]
 
 
 def findings_of(found: Sequence[Listed]) -> list[str]:
     """For each session, a word for where the agent's findings are."""
-    noted = {project: project.store.notes_files() for project in {each.project for each in found}}
     transcripts = transcripts_of(each.header for each in found)
     words = []
     for each in found:
-        if each.header.session in noted[each.project]:
+        if each.store.notes_path(each.header.session).exists():
             words.append("kept")
         elif each.header.session in transcripts:
             words.append("not kept")

@@ -7,15 +7,17 @@ from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
 from itertools import islice
+from pathlib import Path
 from typing import NamedTuple
 
 from projector.agents.jsonl.lines import NO_DEADLINE
 from projector.agents.lookup import transcript_of, transcripts_of
 from projector.agents.places import Transcript
 from projector.base.errors import ProjectorError, explain
-from projector.base.files import read_if_plain, state_of
+from projector.base.files import read_if_plain
 from projector.base.tokens import TokenCounter
 from projector.extract.projection import Options, Projection, project_file
+from projector.masking.gate import Gate
 from projector.model.bundle import Bundle, Entry, Header, is_safe_id
 from projector.model.bundle_codec import encode, to_json
 from projector.model.notes_codec import Kept
@@ -53,14 +55,25 @@ class Project:
         self._held: dict[str, Projection] = {}
         self._unsaved: dict[str, Bundle] = {}
         self._why_unsaved = ""
+        self._stamps: dict[Path, set[str]] = {}  # by the folder of their store
+        forgotten = store.forgotten() if store.guests else ()
+        self._guests = {
+            session: holder._replace(patience=_PATIENCE_SECONDS)
+            for session, holder in store.guests
+            if session not in forgotten
+        }
 
     def at(self, store: Store) -> "Project":
         return Project(store, self.counter, self.deadline)
 
+    def store_of(self, session: str) -> Store:
+        """Another holds a session that only visited, or that could not be moved."""
+        return self._guests.get(session, self.store)
+
     # Listing
 
     def ids(self) -> set[str]:
-        return {*self.store.files(), *self._unsaved}
+        return {*self.store.files(), *self._guests, *self._unsaved}
 
     def header(self, session: str) -> Header | None:
         header = self._unmasked_header(session)
@@ -85,7 +98,7 @@ class Project:
         if session in self._unsaved:
             data = encode(self._unsaved[session])
         else:
-            data = read_if_plain(self.store.path(session))
+            data = read_if_plain(self.store_of(session).path(session))
         return to_json(text)[1:-1].lower() in data.decode("utf-8", "replace").lower()
 
     @cached_property
@@ -95,11 +108,8 @@ class Project:
 
     def revision(self, session: str) -> str:
         """It changes whenever `open` may give something else."""
-        states = [self.transcripts[session].revision] if session in self.transcripts else []
-        for path in (self.store.path(session), self.store.notes_path(session)):
-            with suppress(OSError):
-                states.append(state_of(path.lstat()))
-        return " ".join(states)
+        transcript = self.transcripts.get(session)
+        return f"{self.store_of(session).state(session)} {transcript and transcript.revision}"
 
     def remarks(self, session: str) -> list[str]:
         if session not in self._unsaved:
@@ -125,18 +135,18 @@ class Project:
                 return live
         if kept and "" < kept.notes.end < bundle.header.end:  # it went on after keeping stopped
             kept.notes.lacks_steps = kept.notes.lacks_end = True
-        return masked_session(bundle, kept.notes if kept else None, self.store.gate.for_session())
+        return masked_session(bundle, kept.notes if kept else None, self._gate_for(bundle.header))
 
     def kept(self, bundle: Bundle) -> Kept | None:
         """Not yet masked."""
         session = bundle.header.session
         if self.store.settings.replies and is_safe_id(session):
-            return notes.read(self.store, session)
+            return notes.read(self.store_of(session), session)
         return None
 
     def read_again(self, bundle: Bundle, options: Options | None = None) -> Projection | None:
         """The transcript of a bundle that is already made, noted up to that bundle's end."""
-        header, settings = bundle.header, self.store.settings
+        header, settings = bundle.header, self.store_of(bundle.header.session).settings
         transcript = transcript_of(header) if settings.replies else None
         options = options or self._options
         options = options._replace(cwd=header.cwd, takes_notes=True, until=header.end)
@@ -150,13 +160,16 @@ class Project:
             return False
         return kept.stamp == stamps.stamp_of(transcript, self.store.settings)
 
+    def _gate_for(self, header: Header) -> Gate:
+        return Gate(self.store.settings.at(header.cwd).patterns).for_session()
+
     def _masked(self, bundle: Bundle) -> Bundle:
         return masked_session(bundle, None, self.store.gate.for_session()).bundle
 
     def _unmasked(self, session: str) -> Bundle:
         if session in self._unsaved:
             return deepcopy(self._unsaved[session])
-        return self.store.unmasked(session)
+        return self.store_of(session).unmasked(session)
 
     def _unmasked_entries(self, session: str) -> Iterator[Entry]:
         with suppress(ProjectorError):
@@ -167,7 +180,9 @@ class Project:
             return self._unsaved[session].header
         if session not in self._headers:
             with suppress(ProjectorError):
-                self._headers[session] = self.store.unmasked(session, header_only=True).header
+                self._headers[session] = (
+                    self.store_of(session).unmasked(session, header_only=True).header
+                )
         return self._headers.get(session)
 
     def _unmasked_headers(self) -> list[Header]:
@@ -177,7 +192,10 @@ class Project:
 
     def is_behind(self, transcript: Transcript) -> bool:
         """Whether the store lacks this state of the transcript."""
-        return stamps.stamp_of(transcript, self.store.settings) not in self._stamps
+        store = self.store_of(transcript.session)
+        if store.folder not in self._stamps:
+            self._stamps[store.folder] = set(stamps.current(store))
+        return stamps.stamp_of(transcript, store.settings) not in self._stamps[store.folder]
 
     def sync(
         self, transcripts: Iterable[Transcript | None], only: Container[str] | None = None
@@ -186,32 +204,29 @@ class Project:
 
         A file may have become another session's. Give `only` to pass over such a one.
         """
-        results = []
+        results: dict[Store, list[Result]] = {}
         try:
             for transcript in transcripts:
                 if transcript and self.is_behind(transcript):
+                    store = self.store_of(transcript.session)
                     with suppress(ProjectorError, OSError):  # what is stored can still be opened
-                        results.append(self._take_in(transcript, only))
+                        results.setdefault(store, []).append(self._take_in(transcript, store, only))
         finally:
-            if results:
+            for store, own in results.items():
                 self.__dict__.pop("transcripts", None)
                 with suppress(ProjectorError, OSError):  # whoever next reads the index mends it
-                    commit(self.store, self.counter, results)
+                    commit(store, self.counter, own)
 
-    @cached_property
-    def _stamps(self) -> set[str]:
-        return set(stamps.current(self.store))
-
-    def _take_in(self, transcript: Transcript, only: Container[str] | None) -> Result:
-        stamp = stamps.stamp_of(transcript, self.store.settings)
-        self._stamps.add(stamp)
-        projection = read_for(self.store, transcript, self._options)
+    def _take_in(self, transcript: Transcript, store: Store, only: Container[str] | None) -> Result:
+        stamp = stamps.stamp_of(transcript, store.settings)
+        self._stamps[store.folder].add(stamp)
+        projection = read_for(store, transcript, self._options)
         header = projection.bundle.header
         self._headers.pop(header.session, None)
-        if only is not None and header.session not in only:
+        if not projection.may_be_stored or (only is not None and header.session not in only):
             return Result("skipped")
         if projection.is_empty:
-            return save(projection, self.store, self.counter)  # which may correct an old bundle
+            return save(projection, store, self.counter)  # which may correct an old bundle
         if len(self._held) < _MOST_HELD or header.session in self._held:
             # Without its entries, which the store gives again.
             self._held[header.session] = projection._replace(bundle=Bundle(header=replace(header)))
@@ -219,12 +234,12 @@ class Project:
             self._why_unsaved = "there was no time to read all of the transcript"
         if not self._why_unsaved:
             try:
-                result = save(projection, self.store, self.counter)
+                result = save(projection, store, self.counter)
                 result.stamp = "" if result.problem else stamp
                 return result
             except ProjectorError as error:
                 self._why_unsaved = self.store.gate.mask(explain(error).partition("; ")[0])
-                projection = read_for(self.store, transcript)  # a merge may have used it up
+                projection = read_for(store, transcript)  # a merge may have used it up
         self._hold_unsaved(projection)
         return Result("failed")
 
@@ -233,6 +248,6 @@ class Project:
         session = bundle.header.session
         if session in self.store.forgotten():
             return
-        if stored := read_if_plain(self.store.path(session)):
-            bundle, _ = merged_with(stored, projection, self.store)
+        if stored := read_if_plain(self.store_of(session).path(session)):
+            bundle, _ = merged_with(stored, projection, self.store_of(session))
         self._unsaved[session] = bundle

@@ -4,26 +4,53 @@ import json
 import os
 import time
 import zlib
-from collections import namedtuple
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from projector.base.errors import ProjectorError
 from projector.base.files import data_folder, make_private_folder, read_if_plain, write_atomically
 
 EXPIRY_SECONDS = 24 * 3600  # process ids come round again
 _HANDOVER_SECONDS = 120
+_NOTING_SECONDS = 5
 _MOST_KEPT = 5  # the last may have had nothing to keep
 
-Cleared = namedtuple("Cleared", "session transcript project at successor", defaults=[""])
+
+class Cleared(NamedTuple):
+    session: str
+    transcript: str
+    project: str
+    at: float
+    successor: str = ""
 
 
-def note_clear(terminal: str, session: str, transcript: str, project: str) -> None:
-    _write(terminal, [Cleared(session, transcript, project, time.time()), *cleared(terminal)])
+def begin_clear() -> str:
+    """The hook returns before its child has noted the /clear. Until then, this mark is there."""
+    mark = data_folder() / "terminals" / f"{os.urandom(8).hex()}.clearing"
+    with suppress(OSError):
+        make_private_folder(data_folder())
+        make_private_folder(mark.parent)
+        mark.touch(0o600)
+    return str(mark)
+
+
+def finish_clear(mark: str, terminal: str, clear: Cleared) -> None:
+    _write(terminal, [clear, *_read(terminal)])
+    with suppress(OSError):
+        os.unlink(mark)
 
 
 def cleared(terminal: str) -> list[Cleared]:
     """The latest first."""
+    for mark in (data_folder() / "terminals").glob("*.clearing"):
+        with suppress(OSError):
+            while 0 <= time.time() - mark.stat().st_mtime < _NOTING_SECONDS:
+                time.sleep(0.01)
+    return _read(terminal)
+
+
+def _read(terminal: str) -> list[Cleared]:
     with suppress(OSError, ValueError, TypeError):
         notes = [Cleared(**fields) for fields in json.loads(read_if_plain(_path(terminal)))]
         return [note for note in notes if terminal and 0 <= time.time() - note.at < EXPIRY_SECONDS]

@@ -13,7 +13,9 @@ from projector.base.errors import ProjectorError
 from projector.base.files import cache_folder, locked, make_private_folder, read_if_plain
 from projector.base.text import Progress
 from projector.projects.project import Project
+from projector.projects.stores import all_stores
 from projector.searching.cache import Cache
+from projector.store.removal import forget
 from projector.store.store import Store
 
 _PATIENCE_SECONDS = 180.0  # for another search that is building it
@@ -39,7 +41,9 @@ def consult(project: Project, ask: Callable[[Cache], Answer], progress: Progress
             return ask(cache)
 
     path = path_for(project.store)
-    if project.ids() or os.path.exists(path):
+    if not project.store.settings.record:
+        discard(project.store, ())
+    elif project.ids() or os.path.exists(path):
         with closing(_databases(path)) as databases:
             for database in databases:
                 with suppress(*_DAMAGE):
@@ -129,3 +133,9 @@ def _may_hold(path: Path, sessions: Collection[str]) -> bool:
             )
     except sqlite3.Error:
         return True
+
+
+def forget_everywhere(here: Store, sessions: set[str]) -> None:
+    guests = [holder for _, holder in here.guests]
+    forget([here, *all_stores(here), *guests], sessions)
+    discard(here, sessions)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from projector.base import git
+from projector.base.checkouts import root_of
 from projector.base.text import Progress, one_line
 from projector.base.times import parse_time
 from projector.base.words import folded, unmarked
@@ -64,7 +65,7 @@ def find(stores: Sequence[Project], search: Search, progress: Progress = iter) -
 
 def _by_commit(project: Project, search: Search) -> list[Hit]:
     store, wanted = project.store, stories.commit_in(search.words)
-    root = git.root_of(store.project) if store.project and wanted else None
+    root = root_of(store.project) if store.project and wanted else None
     repository = git.Repository(root or Path(), store.gate.mask)
     commit = repository.commit_at(wanted) if root else None
     hits = []

@@ -35,7 +35,7 @@ def fields_of(hit: Hit) -> dict[str, object]:
 def resuming(hit: Hit) -> str:
     """The command that opens the session in its own client, if that still has it."""
     transcript = transcript_of(hit.header) if hit.header.transcript else None
-    folder = transcript.project if transcript else None
+    folder = transcript.folder if transcript else None
     if not transcript or not folder or not folder.is_dir():
         return ""
     command = shlex.join([*agents.called(transcript.agent).client.resume, hit.header.session])

@@ -55,6 +55,11 @@ def push_line(output: str) -> tuple[str, bool]:
     return pushed[0].strip() if pushed else "", bool(pushed)
 
 
+def pushed_to(output: str) -> str:
+    found = re.search(r"(?m)^To (\S+)$", output)
+    return found[1] if found else ""
+
+
 def says_clean(output: str) -> bool:
     return re.search(r"(?m)^nothing to commit, working tree clean", output) is not None
 

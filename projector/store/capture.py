@@ -1,6 +1,6 @@
 """Take one transcript into a store."""
 
-import io
+import os
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -8,8 +8,10 @@ from pathlib import Path
 from typing import Literal
 
 from projector.agents.places import Transcript
+from projector.base.checkouts import repository_at
 from projector.base.errors import ProjectorError, naming
-from projector.base.files import read_if_plain, write_atomically
+from projector.base.files import as_utf8, change_lines, read_if_plain, write_atomically
+from projector.base.paths import absolute, resolved
 from projector.base.tokens import TokenCounter
 from projector.extract.merge import merge
 from projector.extract.projection import Options, Projection, project_file
@@ -18,13 +20,16 @@ from projector.model.bundle import Bundle, Header, is_safe_id
 from projector.model.bundle_codec import NotABundle, decode, encode, masked_again
 from projector.model.notes_codec import Kept
 from projector.model.session import masked_session
+from projector.model.tools import Kind, kind_of
 from projector.model.unknown_fields import with_unknown
 from projector.store import index, notes, stamps
 from projector.store.choices import is_kept
-from projector.store.register import remember
-from projector.store.store import INDEX, Store
+from projector.store.register import note_visits, remember
+from projector.store.store import FORGOTTEN, INDEX, Store
 
-State = Literal["written", "unchanged", "older", "empty", "forgotten", "skipped", "failed"]
+State = Literal[
+    "written", "unchanged", "older", "empty", "forgotten", "excluded", "skipped", "failed"
+]
 
 
 @dataclass(slots=True)
@@ -40,6 +45,7 @@ class Result:
     stamp: str = ""
     problem: str = ""
     needs_converting: bool = False
+    files: str = ""  # the state that its bundle and notes were left in
 
 
 def capture(
@@ -77,17 +83,19 @@ def save(
     if projection.is_empty:
         _remove_if_false(projection, store)
         return Result("empty")
+    if not projection.may_be_stored:
+        return Result("excluded")
     bundle = projection.bundle
     session, data = bundle.header.session, encode(bundle)
     path = store.path(session)
     tokens = counter.bundle(data)  # outside the lock: it is nearly always what will be stored
     state: State = "written"
     with store.changing():
-        forgotten = store.forgotten()
-        if session in forgotten:
+        if session in store.forgotten():
             if not revive:
                 return Result("forgotten", header=Header(session=session))
-            store.set_forgotten(forgotten - {session})
+            store.set_forgotten(store.own_forgotten() - {session})
+            change_lines(FORGOTTEN, remove={session})
         stored = read_if_plain(path)
         if stored and stored != data:
             bundle, merged = merged_with(stored, projection, store)
@@ -105,10 +113,26 @@ def save(
             state = "unchanged"
         _write_notes(kept, bundle, store, projection.gate)
         counted = index.counted(bundle.header, tokens, counter, path.stat())
-    prompts, actions = len(bundle.prompts), len(bundle.actions)
-    return Result(
-        state, None, bundle.header, path, prompts, actions, counted, problem=projection.stopped
-    )
+        files = store.state(session)
+    if projection.transcript and projection.transcript.folder:
+        note_visits(
+            session, store.project, _repositories_changed(bundle) - {store.project or Path()}
+        )
+    result = Result(state, None, bundle.header, path, len(bundle.prompts), len(bundle.actions))
+    result.counted, result.files, result.problem = counted, files, projection.stopped
+    return result
+
+
+def _repositories_changed(bundle: Bundle) -> set[Path]:
+    """Those on this machine in which it edited a file or made a commit."""
+    cwd, folders = bundle.header.cwd, set()
+    for action in bundle.actions:
+        if kind_of(action.tool) is Kind.CHANGE and not action.status:
+            folders.add(os.path.dirname(absolute(action.target, cwd)))
+        elif action.commit:
+            folders.add(resolved(action.folder, cwd))
+    here = [Path(folder) for folder in folders if os.path.isabs(folder) and os.path.isdir(folder)]
+    return set(filter(None, map(repository_at, here)))
 
 
 def _notes_to_keep(
@@ -145,7 +169,12 @@ def _remove_if_false(projection: Projection, store: Store) -> None:
     with suppress(ProjectorError), store.changing():
         stored = store.read(session)
         places = {(prompt.line, prompt.ts) for prompt in stored.prompts}
-        if places and places <= projection.dismissed and not stored.actions and not stored.tasks:
+        if (
+            places
+            and places <= projection.hints.dismissed
+            and not stored.actions
+            and not stored.tasks
+        ):
             store.path(session).unlink()
 
 
@@ -154,7 +183,7 @@ def merged_with(stored: bytes, projection: Projection, store: Store) -> tuple[Bu
 
     path = store.path(projection.bundle.header.session)
     earlier = _stored_bundle(path, stored, projection.gate, projection.bundle)
-    bundle = merge(earlier, projection)
+    bundle = merge(earlier, projection.bundle, projection.hints)
     if bundle is earlier and earlier.header.session:
         return bundle, stored
     if bundle is earlier:  # which has lost its header
@@ -173,7 +202,7 @@ def _stored_bundle(path: Path, stored: bytes, gate: Gate, new: Bundle) -> Bundle
 
     try:
         with naming(path):
-            return decode(io.BytesIO(stored), mask, headless=True)
+            return decode(as_utf8(stored).splitlines(), mask, headless=True)
     except NotABundle:
         problem = (
             f"{path} is not a bundle, so it is left alone; move it away, or choose another --store"
@@ -183,17 +212,16 @@ def _stored_bundle(path: Path, stored: bytes, gate: Gate, new: Bundle) -> Bundle
 
 def commit(store: Store, counter: TokenCounter, results: Iterable[Result]) -> list[index.IndexRow]:
     """Enter the bundles in the index."""
-    saved = [(result.counted, result.stamp) for result in results if result.counted]
+    saved = [result for result in results if result.counted]
     if not saved:
         return index.read(store, counter)
-    known = [counted for counted, _ in saved]
+    known = [result.counted for result in saved if result.counted]
     if not (store.folder / INDEX).exists():  # counting a whole store must not hold its lock
         known = index.survey(store, counter, known)[0]
     with store.changing():
         rows = index.rewrite(store, counter, known)
-        written = {counted.row.session: (stamp, counted.state) for counted, stamp in saved}
-        stamps.record(store, written)
-    remember(store)
+        stamps.record(store, {each.header.session: (each.stamp, each.files) for each in saved})
+    remember(store.project)
     return rows
 
 

@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
@@ -32,7 +32,12 @@ class Choices:
     def keeps(self, store: Store, session: str = "") -> bool:
         if not store.settings.replies:
             return False
-        return self.sessions.get(session, self.stores.get(self._name(store), self.everywhere))
+        chosen = self.of(store)
+        return self.sessions.get(session, self.everywhere if chosen is None else chosen)
+
+    def of(self, store: Store) -> bool | None:
+        """None if nothing was chosen for this very store."""
+        return self.stores.get(self._name(store))
 
     def _name(self, store: Store) -> str:
         if self.marks and str(store.folder) not in self.stores:
@@ -42,10 +47,14 @@ class Choices:
         return str(store.folder)
 
     def choose(self, store: Store, keeps: bool) -> None:
-        """For the store, and each of its sessions."""
+        """Stopping also holds for each of its sessions. Starting spares one that was stopped."""
+        for session in () if keeps else store.files():
+            if self.sessions.get(session):
+                del self.sessions[session]
+        self.set(store, keeps)
+
+    def set(self, store: Store, keeps: bool) -> None:
         self.stores[str(store.folder)] = keeps
-        for session in store.files():
-            self.sessions.pop(session, None)
         if str(store.folder) not in self.marks.values():
             mark = os.urandom(16).hex()
             with store.changing():
@@ -53,7 +62,8 @@ class Choices:
             self.marks[mark] = str(store.folder)
 
     def choose_everywhere(self, keeps: bool) -> None:
-        self.everywhere, self.stores, self.sessions, self.marks = keeps, {}, {}, {}
+        self.everywhere, self.stores, self.marks = keeps, {}, {}
+        self.sessions = {session: False for session, kept in self.sessions.items() if not kept}
 
 
 def _file() -> Path:
@@ -61,13 +71,17 @@ def _file() -> Path:
 
 
 def choices() -> Choices:
-    try:
-        read = Choices(**json.loads(read_if_plain(_file()) or "{}"))
-        if all(isinstance(each, dict) for each in (read.stores, read.sessions, read.marks)):
-            return read
-    except (ValueError, TypeError):
-        pass
-    raise ProjectorError(f"{_file()} is damaged; delete it, and run `keep` again")
+    """A crash or a full disk may empty the file. Its copy then holds, so that keeping goes on."""
+    if not _file().exists():
+        return Choices()
+    for file in (_file(), _file().with_suffix(".copy")):
+        with suppress(ValueError, TypeError):
+            read = Choices(**json.loads(read_if_plain(file)))
+            if all(isinstance(each, dict) for each in (read.stores, read.sessions, read.marks)):
+                return read
+    raise ProjectorError(
+        f"{_file()} is damaged, so nothing is kept; delete it, and run `keep` again"
+    )
 
 
 def is_kept(store: Store, session: str) -> bool:
@@ -87,4 +101,5 @@ def choosing() -> Iterator[Choices]:
     with locked(data_folder() / ".keep-lock"):
         chosen = choices()
         yield chosen
-        write_atomically(_file(), json.dumps(asdict(chosen), indent=1).encode())
+        for file in (_file(), _file().with_suffix(".copy")):
+            write_atomically(file, json.dumps(asdict(chosen), indent=1).encode())

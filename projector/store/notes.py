@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from projector.base.files import read_if_plain, write_atomically
+from projector.base.files import as_utf8, read_if_plain, write_atomically
 from projector.masking.gate import Gate
 from projector.model import notes_codec
 from projector.model.bundle import Bundle
@@ -15,12 +15,12 @@ from projector.store.store import Store
 def read(store: Store, session: str) -> Kept | None:
     """Not yet masked. Notes that can't be read are no worse than none."""
     with suppress(NewerNotes, OSError):
-        return notes_codec.decode(read_if_plain(store.notes_path(session)).split(b"\n"))
+        return notes_codec.decode(as_utf8(read_if_plain(store.notes_path(session))).split(b"\n"))
     return None
 
 
 def is_newer(store: Store, session: str) -> bool:
-    first = read_if_plain(store.notes_path(session)).partition(b"\n")[0]
+    first = as_utf8(read_if_plain(store.notes_path(session))).partition(b"\n")[0]
     try:
         notes_codec.checked(from_json(first) or {})
     except NewerNotes:

@@ -1,35 +1,39 @@
-"""The list of this user's projects that have a store, for `--all`."""
+"""Per-user lists: the projects that we know, and the sessions that worked in one from outside."""
 
-import os
+import json
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from projector.base.errors import ProjectorError
-from projector.base.files import (
-    data_folder,
-    locked,
-    make_private_folder,
-    read_if_plain,
-    write_atomically,
-)
-from projector.store.store import Store
+from projector.base.files import change_lines, data_folder, listed_in
+
+_PROJECTS, _VISITS = "projects.txt", "visits.txt"
 
 
-def remember(store: Store) -> None:
-    """List a project's store, also under a new name. This never fails."""
+def remember(project: Path | None) -> None:
+    """This never fails."""
     with suppress(OSError, ProjectorError):
-        if store.project and store.folder.is_dir() and store.project not in remembered():
-            make_private_folder(data_folder())
-            with locked(data_folder() / ".lock"):
-                projects = dict.fromkeys([*remembered(), store.project])
-                lines = [os.fsencode(project) + b"\n" for project in projects]
-                write_atomically(_file(), b"".join(lines))
+        if project and project not in remembered():
+            change_lines(_PROJECTS, add=[str(project)])
 
 
 def remembered() -> list[Path]:
-    lines = read_if_plain(_file()).splitlines()
-    return [Path(os.fsdecode(line)) for line in lines if line]
+    return [Path(line) for line in listed_in(data_folder() / _PROJECTS)]
 
 
-def _file() -> Path:
-    return data_folder() / "projects.txt"
+def note_visits(session: str, home: Path | None, visited: Iterable[Path]) -> None:
+    """`home` is the project whose store has the session. The per-user store has none."""
+    lines = {json.dumps([str(each), session, str(home or "")]) for each in visited}
+    with suppress(OSError, ProjectorError):
+        if lines and not lines.issubset(listed_in(data_folder() / _VISITS)):
+            change_lines(_VISITS, add=sorted(lines))
+
+
+def visits_to(project: Path) -> Iterator[tuple[str, str]]:
+    """Each session with its `home`, which is empty if it has none."""
+    for line in listed_in(data_folder() / _VISITS):
+        with suppress(ValueError, TypeError):
+            visited, session, home = json.loads(line)
+            if visited == str(project):
+                yield session, home

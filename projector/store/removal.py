@@ -5,12 +5,13 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from projector.base.errors import ProjectorError
-from projector.base.files import read_if_plain, write_atomically
+from projector.base.files import as_utf8, change_lines, read_if_plain, write_atomically
 from projector.base.tokens import TokenCounter
+from projector.masking.gate import Gate
 from projector.model.bundle import is_safe_id
 from projector.model.bundle_codec import NotABundle, masked_again
 from projector.store import index, notes
-from projector.store.store import INDEX, Store
+from projector.store.store import FORGOTTEN, INDEX, Store
 
 _START_CHARS = 20  # of an id
 
@@ -21,12 +22,18 @@ class Scrubbed(NamedTuple):
     failures: list[str]
 
 
-def forget(store: Store, session: str) -> None:
-    with store.changing():
-        store.set_forgotten(store.forgotten() | {session})
-        for path in (*store.copies_of(session), store.path(session)):
-            path.unlink(missing_ok=True)
-        index.rewrite(store, TokenCounter())
+def forget(stores: Iterable[Store], sessions: set[str]) -> None:
+    """Each step can be done again, so a `forget` that was cut short can be finished."""
+    change_lines(FORGOTTEN, add=sorted(sessions))
+    for store in stores:
+        held = {each for each in sessions if store.path(each).exists() or store.copies_of(each)}
+        is_listed = any(each.encode() in read_if_plain(store.folder / INDEX) for each in sessions)
+        if held or is_listed:
+            with store.changing():
+                store.set_forgotten(store.own_forgotten() | sessions)
+                for session in held:
+                    store.delete(session)
+                index.rewrite(store, TokenCounter())
 
 
 def scrub(store: Store, counter: TokenCounter) -> Scrubbed:
@@ -48,7 +55,6 @@ def scrub(store: Store, counter: TokenCounter) -> Scrubbed:
     failures += _beyond_reach(store, sessions)
     if store.folder.is_dir():
         with store.changing():
-            delete_notes(store, store.notes_files().keys() & store.forgotten())
             index.rewrite(store, counter, rows)
     return Scrubbed(len(sessions), [each.row.session for each in rows], failures)
 
@@ -56,8 +62,11 @@ def scrub(store: Store, counter: TokenCounter) -> Scrubbed:
 def _scrub_bundle(store: Store, session: str, counter: TokenCounter) -> index.Counted | None:
     """Its new row, if it changed."""
     bundle = store.read(session, header_only=True)  # which refuses what is not a bundle
-    path, gate = store.path(session), store.gate.for_session()
-    stored = read_if_plain(path)
+    path, gate = (
+        store.path(session),
+        Gate(store.settings.at(bundle.header.cwd).patterns).for_session(),
+    )
+    stored = as_utf8(read_if_plain(path))
     masked = masked_again(stored, gate.mask)
     has_changed = notes.mask_again(store, bundle, gate)
     if gate.known:

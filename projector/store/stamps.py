@@ -26,17 +26,18 @@ def stamp_of(transcript: Transcript, settings: Settings) -> str:
 
 
 def current(store: Store) -> dict[str, str]:
-    """Each stamp with its session, for the bundles that are still as they were written."""
-    files = store.files()
-    return {
-        stamp: session
-        for session, (stamp, state) in _read(store).items()
-        if session in files and state_of(files[session]) == state
-    }
+    """Each stamp with its session, where its bundle and notes are still as they were written."""
+    files, noted = store.files(), store.notes_files()
+
+    def state_now(session: str) -> str:
+        return "+".join(state_of(each[session]) for each in (files, noted) if session in each)
+
+    stamped = _read(store).items()
+    return {stamp: session for session, (stamp, state) in stamped if state == state_now(session)}
 
 
 def record(store: Store, stamps: dict[str, tuple[str, str]]) -> None:
-    """Take each session's stamp and its bundle's state. The caller holds the lock."""
+    """Take each session's stamp and the state of its files. The caller holds the lock."""
     merged = _read(store) | stamps
     data = bytearray()
     for session, (stamp, state) in merged.items():

@@ -11,21 +11,26 @@ from projector.base.errors import ProjectorError, naming
 from projector.base.files import (
     LOCK_SECONDS,
     TEMPORARY,
+    as_utf8,
+    data_folder,
+    listed_in,
     locked,
     make_private_folder,
-    read_if_plain,
+    state_of,
     write_atomically,
 )
 from projector.base.settings import Settings
 from projector.base.text import inert
 from projector.masking.gate import Gate
 from projector.model.bundle import Bundle, is_safe_id
-from projector.model.bundle_codec import decode
+from projector.model.bundle_codec import decode, from_json, is_header
 from projector.model.session import masked_session
 
 INDEX = "index.jsonl"
 _NOTES = "notes.jsonl"
+FORGOTTEN = "forgotten.txt"  # the per-user list, which no copy of a store can overwrite
 _SHORTEST_ID = 20
+_LONGEST_HEADER = 1 << 16
 _BOOKKEEPING = (".lock", ".stamps", ".forgotten", ".keep", ".spans", ".DS_Store")
 
 
@@ -34,6 +39,7 @@ class Store(NamedTuple):
     project: Path | None = None
     settings: Settings = Settings()
     patience: float = LOCK_SECONDS  # how long to wait for the lock
+    guests: tuple[tuple[str, "Store"], ...] = ()  # the project's sessions that other stores hold
 
     @property
     def gate(self) -> Gate:
@@ -51,6 +57,8 @@ class Store(NamedTuple):
         """Each stored session's file. A link is not a bundle, and nor is a sync tool's copy."""
         found = self._files_ending("jsonl")
         lengths = {len(name) for name in found if len(name) >= _SHORTEST_ID}
+        for session in self.forgotten():  # a sync tool may have brought it back
+            found.pop(session, None)
         return {name: file for name, file in found.items() if not _is_a_copy(name, found, lengths)}
 
     def notes_files(self) -> dict[str, os.stat_result]:
@@ -73,6 +81,31 @@ class Store(NamedTuple):
         starts = tuple(session + sign for sign in (". -_" if is_long else ". "))
         paths = [self.folder / name for name in names if name.startswith(starts)]
         return [path for path in paths if path != self.path(session) and path.is_file()]
+
+    def is_a_store(self) -> bool:
+        """Whether the folder has bundles, and no other file that could be a transcript."""
+        sessions = self.files()
+        for session in sessions:
+            try:
+                with open(self.path(session), "rb") as file:
+                    first = as_utf8(file.read(_LONGEST_HEADER)).partition(b"\n")[0]
+            except OSError:
+                return False
+            if not is_header(from_json(first) or {}):
+                return (self.folder / ".lock").exists()
+        return bool(sessions)
+
+    def delete(self, session: str) -> None:
+        for path in (*self.copies_of(session), self.path(session)):
+            path.unlink(missing_ok=True)
+
+    def state(self, session: str) -> str:
+        """It changes whenever its bundle or its notes are written."""
+        states = []
+        for path in (self.path(session), self.notes_path(session)):
+            with suppress(OSError):
+                states.append(state_of(path.lstat()))
+        return "+".join(states)
 
     def read(self, session: str, header_only: bool = False) -> Bundle:
         bundle = self.unmasked(session, header_only)
@@ -112,6 +145,8 @@ class Store(NamedTuple):
             if name.startswith(TEMPORARY) and len(name) == len(TEMPORARY) + 16:
                 # A killed writer's.
                 (self.folder / name).unlink()
+        for session in self.forgotten().intersection(name.partition(".")[0] for name in names):
+            self.delete(session)
         # `--store .` must not hide a whole project from git, or close it to others.
         if ".gitignore" not in names and (self.project or not any(map(self._is_foreign, names))):
             with suppress(PermissionError):
@@ -128,7 +163,10 @@ class Store(NamedTuple):
         return bool(start) and b'"session":' not in start
 
     def forgotten(self) -> set[str]:
-        return set(read_if_plain(self.folder / ".forgotten").decode("ascii", "replace").split())
+        return {*self.own_forgotten(), *listed_in(data_folder() / FORGOTTEN)}
+
+    def own_forgotten(self) -> set[str]:
+        return set(filter(is_safe_id, listed_in(self.folder / ".forgotten")))
 
     def set_forgotten(self, sessions: set[str]) -> None:
         lines = "".join(f"{session}\n" for session in sorted(sessions))
@@ -151,4 +189,4 @@ def read_unmasked(path: Path, header_only: bool = False) -> Bundle:
                 if bundle.version:
                     return bundle
             file.seek(0)
-        return decode(file, inert)
+        return decode(as_utf8(file.read()).splitlines(), inert)

@@ -13,10 +13,10 @@ from projector.model.bundle import Header
 from projector.projects.choose import NoSessions, is_a_path, located, opened_file
 from projector.projects.discover import sync_all, sync_with_earlier
 from projector.projects.latest import latest
-from projector.projects.location import chosen_store, hook_project
+from projector.projects.location import project_at
 from projector.projects.names import short_ids
 from projector.projects.project import Project
-from projector.store.register import remember
+from projector.projects.stores import chosen_store
 from projector.view.branch_work import work_on
 from projector.view.facts import Style
 from projector.view.gather import view_of, view_of_branch
@@ -38,11 +38,9 @@ class View(NamedTuple):
     text: str
 
 
-def project_of(request: Request) -> Project:
-    folder = hook_project(Path(os.path.abspath(request.project))) if request.project else None
+def started_in(request: Request) -> Project:
+    folder = project_at(Path(os.path.abspath(request.project))) if request.project else None
     store = chosen_store(request.store, folder)
-    if not request.store:
-        remember(store)
     return Project(store)
 
 
@@ -55,7 +53,7 @@ def load(here: Project, request: Request, progress: Progress = iter) -> View | N
     if not request.session:
         folder = Path(os.path.abspath(request.project or agents.caller().project))
         last = latest(here, folder, only_stored)
-        return load_stored(*last, request) if last else None
+        return load_stored(here, last, request) if last else None
     if is_a_path(request.session, here.store):
         session = opened_file(Path(request.session), here.store, takes_notes=True)
         style = _pointing_at(shlex.quote(request.session), here, request._replace(store=None))

@@ -6,12 +6,14 @@ from typing import NamedTuple
 
 from projector import agents
 from projector.base import git
+from projector.base.checkouts import root_of
 from projector.base.paths import absolute, is_inside
 from projector.base.times import LATEST, parse_time
 from projector.model.bundle import Bundle
 from projector.model.notes import Notes, Step
 from projector.model.session import Session
-from projector.projects.location import BUNDLES, was_a_project
+from projector.projects.location import project_at, store_folder
+from projector.store.register import remembered
 from projector.store.store import Store
 from projector.view.facts import Fate, Worktree
 from projector.view.fates import fates_on_record, is_edit, is_outside
@@ -51,13 +53,13 @@ def look(session: Session, store: Store) -> Worktree:
         ),
     )
     changed = {path: files[path] for path in changed_files(bundle)}
-    roots = {path: git.root_of(file.parent) for path, file in changed.items()}
+    roots = {path: root_of(file.parent) for path, file in changed.items()}
     is_within_reach = notes and (is_its_own or is_inside(notes.cwd, str(folder)))
     last_folder = (
         Path(notes.cwd) if notes and is_within_reach and os.path.isdir(notes.cwd) else folder
     )
     # Where the session ended, which may be a worktree that it entered on the way.
-    candidates = [git.root_of(last_folder.resolve()), git.root_of(folder.resolve())]
+    candidates = [root_of(last_folder.resolve()), root_of(folder.resolve())]
     candidates += reversed(roots.values())
     submodules = git.Repository(candidates[0], gate.mask).submodules() if candidates[0] else []
     candidates += submodules
@@ -91,7 +93,7 @@ def look(session: Session, store: Store) -> Worktree:
 def _file_at(path: Path) -> Path:
     """A file of a worktree that the client made and removed is the main checkout's."""
     in_a_checkout = Path(agents.outside_worktrees(str(path)))
-    if in_a_checkout != path and git.root_of(path) == git.root_of(in_a_checkout):
+    if in_a_checkout != path and root_of(path) == root_of(in_a_checkout):
         path = in_a_checkout
     return Path(os.path.realpath(path))
 
@@ -102,7 +104,8 @@ def _folder(bundle: Bundle, notes: Notes | None, store: Store) -> Path | None:
     has_travelled = bool(project and os.path.exists(store.folder / name))
     has_travelled = has_travelled and not is_inside(cwd, str(project))
     if os.path.isabs(cwd) and os.path.isdir(cwd):
-        is_a_copy = has_travelled and os.path.exists(Path(cwd, BUNDLES, name))
+        is_a_copy = has_travelled and (store_folder(project_at(Path(cwd))) / name).exists()
+        is_a_copy = is_a_copy and project_at(Path(cwd)) != project
         return project if is_a_copy else Path(cwd)
     if project is None:
         return None
@@ -110,7 +113,7 @@ def _folder(bundle: Bundle, notes: Notes | None, store: Store) -> Path | None:
         return project  # it went on there
     inside = [path for path in files_in_play(bundle) if absolute(path, cwd) != path]
     has_its_files = any(os.path.exists(project / each) for each in inside)
-    is_this_project = has_its_files or (has_travelled and not inside) or was_a_project(cwd)
+    is_this_project = has_its_files or (has_travelled and not inside) or Path(cwd) in remembered()
     return project if is_this_project else None
 
 

@@ -55,7 +55,8 @@ def test_the_hook_takes_its_event_and_keeps_to_its_limit(machine, toy):
     event = {"chat": "first", "at": str(machine.project)}
     assert toy("hook", "--agent", "toy", stdin=json.dumps(event).encode()) == ""
     assert machine.bundle("first")[0]["agent"] == "toy"
-    said = toy("hook", "--agent", "toy", stdin=json.dumps(event | {"after": "compact"}).encode())
+    event |= {"hook_event_name": "SessionStart", "source": "compact"}
+    said = toy("hook", "--agent", "toy", stdin=json.dumps(event).encode())
     view = json.loads(said)["hookSpecificOutput"]["additionalContext"]
     assert view.startswith("# Record of Toy Box")
     assert len(view) <= 700

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from projector import agents
 from projector.__main__ import main
-from projector.agents.client import END, START, Client, Remount, Scope
+from projector.agents.client import Client, Remount, Scope
 from projector.agents.events import (
     Call,
     Opened,
@@ -52,13 +52,13 @@ class ToyPlaces(Places):
     def folder(self):
         return HOME
 
-    def transcripts(self, project=None, session=""):
+    def transcripts(self, within=(), session=""):
         return [self.transcript_at(path) for path in HOME.glob(f"{session or '*'}/events.log")]
 
     def transcript_at(self, place):
         return in_file(self, place.parent.name, place)
 
-    def project_of(self, transcript):
+    def started_in(self, transcript):
         return Path(parse(transcript.place.read_bytes())[0][0]["toy"])
 
 
@@ -77,9 +77,7 @@ class ToyClient(Client):
         return {"command": program, "args": ["hook", "--agent", "toy"]}
 
     def event(self, fields):
-        name, cause = START if "after" in fields else END, fields.get("after", "")
-        about = {"session": fields["chat"], "transcript": "", "folder": fields["at"]}
-        return {"name": name, "cause": cause, "terminal": "", **about}
+        return super().event(fields) | {"session": fields["chat"], "folder": fields["at"]}
 
 
 if __name__ == "__main__":

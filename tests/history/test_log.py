@@ -7,8 +7,8 @@ import pytest
 
 from fixtures.builder import SESSION, Transcript, session_id
 from projector.projects.listing import listed
-from projector.projects.location import chosen_store
 from projector.projects.selection import Selection
+from projector.projects.stores import chosen_store
 
 WEEK = ("--since", "2026-03-01", "--until", "2026-03-07")
 UTC = {"env": {"TZ": "UTC"}}

@@ -129,7 +129,8 @@ def test_a_subject_is_masked(machine, commit, t):
 
 def test_a_subject_counts_only_in_the_turn_at_whose_time_it_was_committed(machine, commit):
     t = machine.session().user(ASKED).bash("git commit -qam 'Tidy the whole cart'")
-    t.records += Transcript(SESSION, str(machine.project), day=3).turn("Now the fees").records
+    for day in (1, 5):
+        t.records += Transcript(SESSION, str(machine.project), day=day).turn("Go on").records
     machine.keep(t)
     namesake = commit("Tidy the whole cart", at="2026-03-05T09:14:10Z", tax="c\n")
     assert machine.json("why", namesake) == []

@@ -97,7 +97,7 @@ def imported_by(machine, *arguments, **options):
 def test_the_client_waits_for_no_heavy_import(machine, path):
     imported = imported_by(machine, "hook", stdin=machine.event(path))
     assert "json" in imported
-    assert not imported & {"typer", "tiktoken", "tree_sitter", "projector.extract.projection"}
+    assert not imported & {"ijson", "typer", "dataclasses", "hashlib", "projector.agents"}
 
 
 def test_the_child_imports_no_command_line_and_no_network_library(machine):

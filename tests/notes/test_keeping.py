@@ -11,7 +11,7 @@ import pytest
 from fixtures.builder import SESSION, session_id
 from projector.model.notes_codec import VERSION
 from projector.projects.listing import findings_of, listed
-from projector.projects.location import chosen_store
+from projector.projects.stores import chosen_store
 from tests.machine import json_lines, posix_only, snapshot
 from tests.projecting import FIXTURES, SECRET
 from tests.store.test_durability import KILLED_HOOK
@@ -312,3 +312,38 @@ def test_a_turn_that_the_transcript_has_cut_short_loses_no_kept_note(machine):
     machine.keep(t.turn("And the mails?", LATER))
     assert FINDING in notes_file(machine).read_text()
     assert LATER in notes_file(machine).read_text()
+
+
+@pytest.mark.parametrize("length", [0, 200])
+def test_notes_that_were_cut_are_mended_while_the_transcript_is_there(machine, t, length):
+    machine.run("keep")
+    whole = notes_file(machine).read_bytes()
+    notes_file(machine).write_bytes(whole[:length])
+    machine.run("--all")
+    assert notes_file(machine).read_bytes() == whole
+
+
+def test_keeping_goes_on_when_the_file_of_choices_is_emptied(machine, t):
+    machine.run("keep")
+    (machine.data / "keep.json").write_bytes(b"")
+    machine.keep(t.turn("And the mails?", LATER))
+    assert LATER in notes_file(machine).read_text()
+
+
+def test_a_plain_keep_does_not_bring_back_what_was_deleted_for_one_session(machine, t):
+    machine.run("keep", "--delete", SESSION)
+    machine.run("keep")
+    assert not notes_file(machine).exists()
+
+
+def test_scrub_keeps_notes_that_were_saved_as_utf_16(machine, t):
+    machine.run("keep")
+    notes_file(machine).write_text(notes_file(machine).read_text("utf-8"), "utf-16")
+    machine.run("scrub")
+    assert FINDING in notes_file(machine).read_text("utf-8")
+
+
+def test_keep_names_the_command_that_stops_it_and_promises_no_missing_hook(machine, t):
+    said = machine.out("keep", "--all")
+    assert "`keep --all --stop`" in said
+    assert "No hook is installed" in said

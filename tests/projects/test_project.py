@@ -5,8 +5,8 @@ from projector.agents.jsonl import lines
 from projector.agents.lookup import transcript_at
 from projector.base.files import locked
 from projector.base.tokens import TokenCounter
-from projector.projects.location import chosen_store
 from projector.projects.project import Project
+from projector.projects.stores import chosen_store
 from tests.machine import posix_only
 
 

@@ -6,7 +6,7 @@ from fixtures.builder import SESSION
 from projector.base.errors import ProjectorError
 from projector.base.files import locked
 from projector.projects.discover import synced
-from projector.projects.location import chosen_store
+from projector.projects.stores import chosen_store
 from projector.searching import cache as cache_module
 from projector.searching.cachefile import path_for
 from projector.searching.finder import Search, find

@@ -6,7 +6,7 @@ import pytest
 
 from fixtures.builder import session_id
 from projector.projects.discover import synced
-from projector.projects.location import chosen_store
+from projector.projects.stores import chosen_store
 from projector.searching.finder import Search, find
 from tests.machine import snapshot
 from tests.projecting import SECRET

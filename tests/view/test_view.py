@@ -9,8 +9,8 @@ from projector.base.budget import Budget
 from projector.base.text import utf16_length
 from projector.base.tokens import TokenCounter
 from projector.model.session import Session
-from projector.projects.location import chosen_store
 from projector.projects.project import Project
+from projector.projects.stores import chosen_store
 from projector.view import gather
 from tests.machine import snapshot
 from tests.projecting import bundle

@@ -20,7 +20,7 @@ from projector.agents.client import (
 )
 from projector.agents.skills import LOAD, RECALL, recall_text
 from projector.base import git
-from projector.base.checkouts import main_checkout
+from projector.base.checkouts import is_bare, main_checkout, root_of
 from projector.base.launcher import in_powershell, in_shell
 
 _LIFETIME_DAYS = 30
@@ -39,7 +39,7 @@ class ClaudeClient(Client):
             own = claude_folder()
             return Scope(own / "settings.json", own / "skills", own)
         start = _starting_folder(folder)
-        root = git.root_of(start)
+        root = root_of(start)
         top = root if root and _is_trusted(root) else start
         return Scope(top / ".claude" / "settings.local.json", top / ".claude" / "skills", top, root)
 
@@ -96,9 +96,13 @@ class ClaudeClient(Client):
 
 
 def _starting_folder(folder: Path) -> Path:
-    root = git.root_of(folder)
-    shared = git.shared_folder(root) if root else None
-    return folder if shared and git.is_bare(shared) else main_checkout(folder)
+    """In a linked worktree, it is the same folder of the main checkout, if there is one."""
+    root = root_of(folder)
+    main = main_checkout(root) if root else None
+    if not root or not main or not (main / ".git").is_dir() or is_bare(main / ".git"):
+        return folder
+    inside = main / folder.relative_to(root)
+    return inside if inside.is_dir() else main
 
 
 def _is_trusted(root: Path) -> bool:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -16,6 +16,7 @@ from projector.agents.places import (
     in_file,
     is_session_name,
     is_uuid,
+    lies_in,
     stem,
     still_there,
 )
@@ -31,12 +32,12 @@ class ClaudePlaces(Places):
     def folder(self) -> Path:
         return claude_folder() / "projects"
 
-    def transcripts(self, project: Path | None = None, session: str = "") -> list[Transcript]:
+    def transcripts(self, within: Sequence[Path] = (), session: str = "") -> list[Transcript]:
         files = f"{session}.jsonl" if session else "*.jsonl*"
         folders = sorted(self.folder().glob("*/"))
-        if project:
-            named = [each for each in folders if _may_be_of(each.name, project)]
-            folders = named or [each for each in folders if _is_of_a_link_to(each, project)]
+        if within:
+            named = [each for each in folders if any(_may_be_of(each, top) for top in within)]
+            folders = named or [each for each in folders if _first_lies_in(each, within)]
         paths = [path for each in folders for path in sorted(each.glob(files))]
         sessions = [path for path in paths if is_session_name(path.name)]
         return still_there(sessions, lambda path: in_file(self, stem(path), path))
@@ -47,7 +48,7 @@ class ClaudePlaces(Places):
         is_the_clients = is_uuid(name) or name.startswith("agent-")
         return in_file(self, name if is_the_clients else "", place)
 
-    def project_of(self, transcript: Transcript) -> Path | None:
+    def started_in(self, transcript: Transcript) -> Path | None:
         """A folder's name can't be decoded, and a transcript may have been moved there.
 
         So this is a recorded folder, or a parent of one, with that name. Failing that, it is the
@@ -73,9 +74,6 @@ class ClaudePlaces(Places):
         found = list(_folders_called(name, top)) if top.is_absolute() else []
         return found[0] if len(found) == 1 else first
 
-    def project_at(self, folder: Path) -> Path:
-        return folder
-
 
 def claude_folder() -> Path:
     return Path(os.path.expanduser(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude"))
@@ -88,19 +86,21 @@ def folder_name(project: str) -> str:
     return re.sub("[^A-Za-z0-9]", "-", name)[:_LONGEST_NAME]
 
 
-def _may_be_of(name: str, project: Path) -> bool:
-    if _is_named_outright(name):
+def _may_be_of(transcripts: Path, project: Path) -> bool:
+    """A longer name may be a subfolder's, or a neighbour's such as "shop-api"."""
+    own, name = _same_drive(folder_name(str(project))), _same_drive(transcripts.name)
+    if _is_named_outright(name) or name[:_LONGEST_NAME] == own:
         return True
-    own, name = _same_drive(folder_name(str(project))), _same_drive(name)
-    is_a_worktrees = name.startswith(own) and "-worktrees-" in name
-    return is_a_worktrees or name[:_LONGEST_NAME] == own
+    return name.startswith(f"{own}-") and (
+        "-worktrees-" in name or _first_lies_in(transcripts, [project])
+    )
 
 
-def _is_of_a_link_to(transcripts: Path, project: Path) -> bool:
-    """Such as the link that is left at a project's old name. One transcript tells for all."""
-    with suppress(OSError, ProjectorError, StopIteration):
-        cwd = next(_recorded_folders(next(filter(Path.is_file, transcripts.glob("*.jsonl")))))
-        return Path(os.path.realpath(cwd)) == project
+def _first_lies_in(transcripts: Path, within: Sequence[Path]) -> bool:
+    """One transcript tells for all. It may name a link, such as one at a project's old name."""
+    for file in filter(Path.is_file, transcripts.glob("*.jsonl")):
+        with suppress(OSError, ProjectorError, StopIteration):
+            return lies_in(str(next(_recorded_folders(file))), within)
     return False
 
 

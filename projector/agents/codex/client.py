@@ -24,7 +24,7 @@ from projector.agents.skills import (
     load_text,
     recall_text,
 )
-from projector.base import git
+from projector.base.checkouts import is_bare, main_checkout, root_of
 from projector.base.files import NAME
 from projector.base.launcher import in_own_shell
 
@@ -49,12 +49,10 @@ class CodexClient(Client):
             return Scope(own / "hooks.json", Path.home() / ".agents" / "skills", own)
         top = checkout_at(folder)
         # Codex reads a linked worktree's hooks from the main checkout.
-        shared = git.shared_folder(top)
-        is_linked = shared and shared.name == ".git" and not git.is_bare(shared)
-        main = shared.parent if shared and is_linked else top
-        return Scope(
-            main / ".codex" / "hooks.json", top / ".agents" / "skills", top, git.root_of(main)
-        )
+        main = main_checkout(top)
+        if not (main / ".git").is_dir() or is_bare(main / ".git"):
+            main = top
+        return Scope(main / ".codex" / "hooks.json", top / ".agents" / "skills", top, root_of(main))
 
     def files(self, scope: Scope, program: str, allow: bool) -> list[OwnFile]:
         command, settings = (

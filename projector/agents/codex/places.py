@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
@@ -34,15 +34,15 @@ class CodexPlaces(Places):
     def folder(self) -> Path:
         return codex_folder() / "sessions"
 
-    def transcripts(self, project: Path | None = None, session: str = "") -> list[Transcript]:
+    def transcripts(self, within: Sequence[Path] = (), session: str = "") -> list[Transcript]:
         """Of a session that has several files, only the last."""
         rollouts = _rollouts()
         names = sorted({name[_ID]: name for name in _in_order(rollouts)}.values())
         if session:
             names = [name for name in names if name[_ID] == session]
-        if project:
+        if within:
             folders = _recorded_folders({name: rollouts[name] for name in names})
-            near = {cwd for cwd in set(folders.values()) if lies_in(cwd, project)}
+            near = {cwd for cwd in set(folders.values()) if lies_in(cwd, within)}
             names = [name for name in names if folders.get(name) in near]
         return still_there((Path(rollouts[name], name) for name in names), self.transcript_at)
 
@@ -57,13 +57,13 @@ class CodexPlaces(Places):
         files = [transcript, *self.transcripts(session=transcript.session)]
         return max(files, key=lambda each: _second_id(each.place.name))
 
-    def project_of(self, transcript: Transcript) -> Path | None:
+    def started_in(self, transcript: Transcript) -> Path | None:
         if not _is_in_its_folder(transcript.place):
             return None
         cwd = _folder_of(transcript.place)
         if _is_gone(cwd) and os.path.isdir(last := _last_folder_of(transcript.place)):
             cwd = last
-        return self.project_at(Path(cwd))
+        return Path(cwd)
 
 
 def codex_folder() -> Path:

@@ -167,6 +167,7 @@ class CodexReader(Reader):
         self._ledger.has_events = self._is_paginated and not [0] < version < _FIRST_PAGINATED
         about.id = string(meta.get("id"))
         about.branch = string(mapping(meta.get("git")).get("branch"))
+        about.remote = string(mapping(meta.get("git")).get("repository_url"))
         about.is_scripted = is_started_by_a_program(meta)
         events = self._moved(string(meta.get("cwd")))
         if about.branch:
@@ -177,7 +178,7 @@ class CodexReader(Reader):
                 about.note_loaded(parent)
             if base and parent < about.id:  # ids start with a time, so this can't go in a circle
                 events += [
-                    Inherited(each) for each in places.CodexPlaces().transcripts(None, parent)
+                    Inherited(each) for each in places.CodexPlaces().transcripts(session=parent)
                 ]
         return events
 

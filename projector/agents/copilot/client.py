@@ -21,7 +21,7 @@ from projector.agents.client import (
 from projector.agents.copilot.places import home
 from projector.agents.jsonl.fields import mappings
 from projector.agents.skills import LOAD, RECALL, load_text, recall_text
-from projector.base import git
+from projector.base.checkouts import root_of
 from projector.base.launcher import in_own_shell, in_powershell, in_shell
 
 _HOOK_FILE = os.path.join("hooks", "project-transcript.json")
@@ -46,9 +46,7 @@ class CopilotClient(Client):
         if folder is None:
             return Scope(Path(home(), _HOOK_FILE), Path(home(), "skills"), Path(home()))
         top = checkout_at(folder)
-        return Scope(
-            top / ".github" / _HOOK_FILE, top / ".github" / "skills", top, git.root_of(top)
-        )
+        return Scope(top / ".github" / _HOOK_FILE, top / ".github" / "skills", top, root_of(top))
 
     def files(self, scope: Scope, program: str, allow: bool) -> list[OwnFile]:
         entry = {

@@ -1,6 +1,7 @@
 """Where Copilot CLI keeps its sessions, and which project each belongs to."""
 
 import os
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
@@ -31,16 +32,16 @@ class CopilotPlaces(Places):
     def folder(self) -> Path:
         return Path(home(), "session-state")
 
-    def transcripts(self, project: Path | None = None, session: str = "") -> list[Transcript]:
+    def transcripts(self, within: Sequence[Path] = (), session: str = "") -> list[Transcript]:
         try:
             names = [session] if session else sorted(os.listdir(self.folder()))
         except OSError:
             return []
-        if project:
+        if within:
             folders = remembered_folders(
                 "copilot-folders", names, lambda name: _folder_of(self.folder() / name / EVENTS)
             )
-            near = {cwd for cwd in set(folders.values()) if lies_in(cwd, project)}
+            near = {cwd for cwd in set(folders.values()) if lies_in(cwd, within)}
             names = [name for name in names if folders[name] in near]
         return still_there((self.folder() / name / EVENTS for name in names), self.transcript_at)
 
@@ -52,13 +53,13 @@ class CopilotPlaces(Places):
         changes = [str(path.stat().st_mtime_ns) for path in side_files if path.exists()]
         return replace(found, revision=found.revision and " ".join([found.revision, *changes]))
 
-    def project_of(self, transcript: Transcript) -> Path | None:
+    def started_in(self, transcript: Transcript) -> Path | None:
         if (
             Path(os.path.abspath(transcript.place)).parent.parent.resolve()
             != self.folder().resolve()
         ):
             return None
-        return self.project_at(Path(_folder_of(transcript.place)))
+        return Path(_folder_of(transcript.place))
 
 
 def _folder_of(events: Path) -> str:

@@ -95,6 +95,9 @@ class CopilotReader(Reader):
         about.id = about.id or string(data.get("sessionId"))
         about.branch = string(context.get("branch")) or about.branch
         about.cwd = string(context.get("cwd")) or about.cwd
+        if name := string(context.get("repository")):
+            host = string(context.get("repositoryHost")) or "github.com"
+            about.remote = about.remote or f"{host}/{name}"
         return [Opened(about.cwd)]
 
     def _info(self, data: Record) -> list[Event]:

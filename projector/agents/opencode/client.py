@@ -6,7 +6,7 @@ from pathlib import Path
 from projector.agents.client import Caller, Client, OwnFile, Scope, checkout_at
 from projector.agents.opencode.places import session_at_work
 from projector.agents.skills import CLOSING, LOAD, RECALL, SIGNATURE, recall_text
-from projector.base import git
+from projector.base.checkouts import root_of
 from projector.base.launcher import in_own_shell
 
 # The agent runs `load`. A view that the command inlined would attach each @name in it as a file.
@@ -42,7 +42,7 @@ class OpenCodeClient(Client):
             return Scope(own / "commands" / f"{LOAD}.md", own / "skills", own)
         top = checkout_at(folder)
         own = top / ".opencode"
-        return Scope(own / "commands" / f"{LOAD}.md", own / "skills", top, git.root_of(top))
+        return Scope(own / "commands" / f"{LOAD}.md", own / "skills", top, root_of(top))
 
     def files(self, scope: Scope, program: str, allow: bool) -> list[OwnFile]:
         command = in_own_shell(program)

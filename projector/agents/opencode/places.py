@@ -2,11 +2,13 @@
 
 import os
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import BinaryIO
 
+from projector.agents.client import checkout_at
 from projector.agents.jsonl.documents import stream_of
 from projector.agents.opencode.database import reading
 from projector.agents.opencode.records import lines_of
@@ -24,10 +26,10 @@ class OpenCodePlaces(Places):
     def folder(self) -> Path:
         return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local" / "share", "opencode")
 
-    def transcripts(self, project: Path | None = None, session: str = "") -> list[Transcript]:
+    def transcripts(self, within: Sequence[Path] = (), session: str = "") -> list[Transcript]:
         """None from a database that can't be read, which `problems` tells of."""
         with suppress(ProjectorError):
-            return self._listed(database(), project, session) if os.path.isfile(database()) else []
+            return self._listed(database(), within, session) if os.path.isfile(database()) else []
         return []
 
     def transcript_at(self, place: Path) -> Transcript:
@@ -38,14 +40,12 @@ class OpenCodePlaces(Places):
             return found
         raise FileNotFoundError(place)
 
-    def project_of(self, transcript: Transcript) -> Path | None:
+    def started_in(self, transcript: Transcript) -> Path | None:
         file, session = split(transcript.place)
         if not session or file.resolve() != database().resolve():
             return None
         with reading(file) as opened:
-            return next(
-                (self.project_at(Path(row.directory)) for row in opened.sessions(session)), Path()
-            )
+            return next((Path(row.directory) for row in opened.sessions(session)), Path())
 
     def open(self, transcript: Transcript) -> BinaryIO:
         return stream_of(lines_of(*split(transcript.place)))
@@ -71,12 +71,12 @@ class OpenCodePlaces(Places):
         return []
 
     def _listed(
-        self, file: Path, project: Path | None = None, session: str = ""
+        self, file: Path, within: Sequence[Path] = (), session: str = ""
     ) -> list[Transcript]:
         with reading(file) as opened:
             rows = opened.sessions(session)
-            if project:
-                near = {each for each in {row.directory for row in rows} if lies_in(each, project)}
+            if within:
+                near = {each for each in {row.directory for row in rows} if lies_in(each, within)}
                 rows = [row for row in rows if row.directory in near]
             found = []
             for row in (row for row in rows if row.id.replace("_", "").isalnum()):
@@ -101,10 +101,10 @@ def session_at_work() -> str:
     """Of this project's latest, the one whose last message has not ended."""
     with suppress(ProjectorError, OSError), reading(database()) as opened:
         here, since = (
-            OpenCodePlaces().project_at(Path.cwd()).resolve(),
+            checkout_at(Path.cwd()).resolve(),
             1000 * (time.time() - _AT_WORK_SECONDS),
         )
         recent = [row for row in opened.sessions() if row.updated > since]
-        own = sorted((r for r in recent if lies_in(r.directory, here)), key=lambda r: -r.updated)
+        own = sorted((r for r in recent if lies_in(r.directory, [here])), key=lambda r: -r.updated)
         return next((row.id for row in own[:_MOST_AT_WORK] if opened.is_mid_turn(row)), "")
     return ""
