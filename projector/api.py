@@ -17,11 +17,11 @@ from projector.projects.location import terminal_project
 from projector.projects.project import Project
 from projector.projects.selection import selected
 from projector.projects.stores import all_stores, chosen_store
-from projector.searching import recalling
-from projector.searching.finder import Search, find
-from projector.searching.hits import fields_of
+from projector.searching import recall as recalling
 from projector.searching.recall import Question
+from projector.searching.search import Search, fields_of, find
 from projector.store import store
+from projector.view.facts import Style
 from projector.view.gather import BUDGET, view_of
 
 
@@ -39,11 +39,16 @@ def read_bundle(path: str | os.PathLike[str]) -> Bundle:
     return masked_session(bundle, None, Gate(_settings().patterns).for_session()).bundle
 
 
-def render_view(bundle: Bundle, *, budget: int = BUDGET, max_chars: int | None = None) -> str:
+def render_view(bundle: Bundle, *, budget: int | None = None, max_chars: int | None = None) -> str:
     """The view that `load` prints, within `budget` tokens and `max_chars` UTF-16 units."""
     here = Project(chosen_store(None))
     session = here.with_notes(deepcopy(bundle))
-    return view_of(session, here, Budget(budget, max_chars))
+    return view_of(
+        session,
+        here,
+        Budget(BUDGET if budget is None else budget, max_chars),
+        Style(may_be_short=budget is None),
+    )
 
 
 def recall(
@@ -59,7 +64,9 @@ def recall(
 ) -> list[dict[str, object]]:
     """The passages that answer a question, as `recall --json` gives them."""
     asked = Question(question, selected(since, until, branch, agent, None), session)
-    return recalling.recall(_stores(everywhere), asked, budget).as_fields()
+    return [
+        each._asdict() for each in recalling.recall(_stores(everywhere), asked, budget).excerpts
+    ]
 
 
 def search(

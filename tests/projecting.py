@@ -34,3 +34,8 @@ def described(action):
         "rewound" if action.rewound else "",
     )
     return " ".join(filter(None, (action.tool, action.target, *notes)))
+
+
+def read(projection):
+    """What `merge` takes of it."""
+    return projection.bundle, projection.hints

@@ -70,6 +70,8 @@ class Call(NamedTuple):
     text: str = ""  # whole, of a plan that it proposes or a subagent's brief
     removed: str = ""  # by an edit
     added: str = ""
+    in_background: bool = False  # as the agent asked
+    deletes: bool = False  # its file
 
     @property
     def kind(self) -> Kind:
@@ -119,6 +121,13 @@ class Inherited(NamedTuple):
     transcript: Transcript
 
 
+class Delegated(NamedTuple):
+    """What a subagent did, however deep. `call` is the id of the session's own call behind it."""
+
+    call: str
+    event: Call | Outcome
+
+
 class Compacted(NamedTuple):
     line: int
     ts: str
@@ -139,6 +148,7 @@ class Role(StrEnum):
     SUMMARY = "compaction summary"
     RECAP = "the client's recap"
     REPORT = "subagent's report"
+    TASK = "a task from another session"
     SUBAGENT = "inside a subagent"
     MACHINE = "machine text"
 
@@ -164,6 +174,7 @@ Event = (
     | Outcome
     | Exposed
     | Inherited
+    | Delegated
     | Compacted
     | Passage
 )
@@ -183,6 +194,9 @@ class About:
         self.has_only_first_branch = False  # so git's own words know better
         self.permission_mode = ""
         self.title = ""
+        self.head = ""  # the commit that it started on
+        self.opens_with_summary = False  # so its first prompt is not what it is about
+        self.cuts_what_is_undone = False  # out of the transcript, so a turn that goes was rewound
         self.remote = ""  # the address of its repository
         self.pull_request = ""
         self.pull_request_branch = ""

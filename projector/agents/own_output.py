@@ -14,13 +14,11 @@ RECALL_CLOSING = "End of what was recalled."
 # How each block of a view starts, after its blank line, which is what
 # tells a view that was pasted in part from the person's own list or heading after it.
 _BLOCK_STARTS = (
-    "- Objective:", "- Original objective:", "- Title:", "- Folder:", "- Branch:", "- Dates:",
-    "## Where it stopped", "## Open tasks", "## Since the session", "## Files changed",
-    "## Files worth", "## Edits that did", "## Commands ", "## Subagents and",
-    "## Earlier sessions", "## What the person said", "## Checks", "## Other uncommitted",
-    "## The plan's text", "## The story, in order", "> About this record:",
-    "## Perhaps left", "## How things were", "## Other commands", "## Looked up",
-    "## Other changes", "## Other files changed", "## The story of session", "- Sessions:",
+    "- First request:", "- Latest request:", "- State:", "- Title:", "- Folder:", "- Branch:",
+    "- Dates:", "## Where it stopped", "## Open tasks", "## Since the session", "## Files ",
+    "## Edits that did", "## Commands ", "## Subagents and", "## Earlier sessions", "## Checks",
+    "## What the person said", "## Other ", "## The plan's text", "## The story", "## Commits",
+    "## Perhaps left", "## How things were", "## Looked up", "> About this record:",
 )  # fmt: skip
 _VIEW = rf"(?m)^{_RECORD_OF}\w+(?: \w+)? session ([\w-]{{1,128}})\r?$"
 _MARKED_LINES = r"(?:\n[ ]*(?:\#+|-|>)[ ].*)*+"

@@ -12,10 +12,15 @@ _PATCHED = r"(?m)^\*\*\* (Add File|Update File|Delete File|Move to): (.+?)\s*$"
 def patch_calls(patch: str, cwd: str) -> list[Call]:
     """One for each file. They have no ids yet."""
     _, *pieces = re.split(_PATCHED, patch)
-    return [
-        edit_call("Write" if verb in ("Add File", "Move to") else "Edit", located(path, cwd), diff)
-        for verb, path, diff in zip(pieces[::3], pieces[1::3], pieces[2::3], strict=True)
-    ]
+    calls: list[Call] = []
+    for verb, path, diff in zip(pieces[::3], pieces[1::3], pieces[2::3], strict=True):
+        if verb == "Move to" and calls:
+            calls[-1] = calls[-1]._replace(deletes=True)
+        tool = "Write" if verb in ("Add File", "Move to") else "Edit"
+        calls.append(
+            edit_call(tool, located(path, cwd), diff)._replace(deletes=verb == "Delete File")
+        )
+    return calls
 
 
 def edit_call(tool: str, path: str, diff: str) -> Call:

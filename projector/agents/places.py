@@ -6,14 +6,20 @@ import re
 import stat
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import BinaryIO
 
 from projector.agents.jsonl.fields import string
 from projector.base.errors import ProjectorError
-from projector.base.files import cache_folder, make_private_folder, read_if_plain, write_atomically
+from projector.base.files import (
+    cache_folder,
+    make_private_folder,
+    read_if_plain,
+    state_of,
+    write_atomically,
+)
 
 UUID = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 
@@ -31,6 +37,16 @@ class Transcript:
     @property
     def agent(self) -> str:
         return self.places.agent
+
+    def also(self, files: Iterable[Path]) -> "Transcript":
+        """With a revision that changes with these files too, such as its subagents'."""
+        states = []
+        for file in files:
+            with suppress(OSError):
+                states.append(state_of(file.stat()))
+        if not states or not self.revision:
+            return self
+        return replace(self, revision=" ".join([self.revision, *sorted(states)]))
 
     def open(self) -> BinaryIO:
         return self.places.open(self)

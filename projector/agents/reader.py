@@ -5,12 +5,24 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from projector.agents.events import About, Call, Event, Exposed, Passage, Role, TaskCall, Typed
+from projector.agents.events import (
+    About,
+    Call,
+    Delegated,
+    Event,
+    Exposed,
+    Outcome,
+    Passage,
+    Role,
+    TaskCall,
+    Typed,
+)
 from projector.agents.jsonl.fields import timestamp, to_seconds, whole
 from projector.agents.jsonl.parse import Envelope, Record
 from projector.agents.own_output import runs_us, sessions_quoted_in, without_our_output
 from projector.agents.places import Transcript
 from projector.masking import exposed
+from projector.masking.mask import without_private
 from projector.model.tools import Kind
 from projector.shell.verdicts import Status
 
@@ -29,6 +41,13 @@ class Words(NamedTuple):
     kind: Kind = Kind.PROMPT  # or housekeeping
 
 
+class Subagent(NamedTuple):
+    """One whose records are apart from its session's."""
+
+    transcript: Transcript
+    calls: list[tuple[str, str]]  # the time and the id of each call that gave it work
+
+
 class Reader:
     """One pass over one transcript. An agent gives the two constants, `recognises` and `read`."""
 
@@ -44,7 +63,9 @@ class Reader:
         self.place = 0  # the number of the record at hand
         self.time = ""  # the last on record, to the millisecond
         self.last_reply = ""  # which a lone value may answer
+        self.is_a_subagents = False  # so it reads what it would else refuse or pass over
         self._with_passages = with_passages
+        self._inner: Reader | None = None
 
     @staticmethod
     def recognises(head: bytes) -> bool:
@@ -58,6 +79,10 @@ class Reader:
     def earlier_files(self) -> list[Path]:
         """Files that hold the session's start. They are read first, and their lines are all 0."""
         return []
+
+    def subagents(self) -> Iterable[Subagent]:
+        """Asked for once the records have run out."""
+        return ()
 
     def finish(self, is_empty: bool) -> About:
         """Raises if the file was no session, or if a conversation gave nothing to keep."""
@@ -87,8 +112,17 @@ class Reader:
         if self._with_passages:
             self.passages += passages
 
+    def delegated(self, call_id: str, record: Record) -> list[Event]:
+        """What a subagent's record did, where that stands among the session's own."""
+        if self._inner is None:
+            self._inner = type(self)(None, with_passages=False)
+            self._inner.is_a_subagents = True
+        self._inner.about.cwd = self.about.cwd
+        return as_delegated(call_id, self._inner.read(record)) if call_id else []
+
     def typed(self, words: Words) -> Typed:
         secrets = exposed.given_in_answer(words.question or self.last_reply, words.text)
+        words = words._replace(text=without_private(words.text))
         return Typed(self.place, self.line, self.ts, *words, secrets)
 
     def secrets_in_reply(self, text: str) -> Exposed:
@@ -130,6 +164,25 @@ class Reader:
         if runs_load(made):
             self.note_loaded(text)
         self.passage(Role.RESULT, text)
+
+
+def as_delegated(call_id: str, events: Iterable[Event], prefix: str = "") -> list[Event]:
+    """`prefix` sets the subagent's ids apart, where they are only numbers."""
+    kept: list[Event] = []
+    for event in events:
+        own = event.event if isinstance(event, Delegated) else event
+        if isinstance(own, Outcome) and own.job:
+            own = own._replace(job=prefix + own.job)
+        if isinstance(own, Call | Outcome):
+            kept.append(Delegated(call_id, own._replace(id=prefix + own.id)))
+        elif isinstance(own, Exposed):
+            kept.append(own)
+    return kept
+
+
+def attached(names: Iterable[str]) -> Words:
+    """A request that has no words of its own."""
+    return Words(f"[Attached: {', '.join(names)}]", "attachment")
 
 
 def runs_load(made: Made) -> bool:

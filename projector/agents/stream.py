@@ -1,8 +1,10 @@
 """The one loop that reads a transcript, whichever agent wrote it."""
 
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain
+from pathlib import Path
 from typing import BinaryIO
 
 from projector import agents
@@ -11,6 +13,7 @@ from projector.agents.jsonl.lines import NO_DEADLINE, Line, Lines
 from projector.agents.jsonl.records import Records, refuse_other_layouts
 from projector.agents.lookup import author_of
 from projector.agents.places import Transcript
+from projector.agents.reader import Subagent, as_delegated
 from projector.base.errors import ProjectorError
 from projector.masking import exposed
 from projector.masking.mask import secrets_in
@@ -32,6 +35,8 @@ class Stream:
     ) -> None:
         self._lines = Lines(source)
         self._secrets: list[str] = []
+        self._deadline = deadline
+        self._above: tuple[Path, ...] = ()  # of a subagent, its own place and those that led to it
         self.agent = author_of(self._lines)
         refuse_other_layouts(self._lines.head, (each.reader.ENVELOPE for each in agents.AGENTS))
         self.reader = self.agent.reader(transcript, with_passages)
@@ -59,7 +64,7 @@ class Stream:
                 self._secrets = []
             self.reader.line, self.reader.place = line, number + 1
             for event in chain(self.reader.read(record), self.reader.passages):
-                if isinstance(event, Inherited):
+                if isinstance(event, Inherited) and not self._above:
                     event = Exposed(_secrets_of(event.transcript))
                 items += isinstance(event, (Call, Typed, TaskCall))
                 yield position, event
@@ -69,6 +74,24 @@ class Stream:
                 break
         yield 0, Exposed(self._secrets)  # from damaged lines at the end
         self.stopped = self.stopped or self._lines.stopped
+        for subagent in () if self.stopped else self.reader.subagents():
+            yield from ((0, event) for event in self._read_subagent(subagent))
+
+    def _read_subagent(self, subagent: Subagent) -> Iterator[Event]:
+        """A file that is missing or damaged costs only itself."""
+        child, calls = subagent.transcript, sorted(subagent.calls)
+        if time.monotonic() > self._deadline:
+            self._lines.has_skipped = True
+        if self.is_hurried or child.place in self._above:
+            return
+        call_id = calls[0][1]
+        with suppress(OSError, ProjectorError), child.open() as source:
+            stream = Stream(source, child, deadline=self._deadline)
+            stream.reader.is_a_subagents, stream._above = True, (*self._above, child.place)
+            for _, event in stream:
+                if isinstance(event, Call):  # one subagent may serve several calls, in turn
+                    call_id = next((id for ts, id in reversed(calls) if ts <= event.ts), call_id)
+                yield from as_delegated(call_id, [event], prefix=child.session)
 
     def _earlier_lines(self) -> Iterator[Line]:
         for path in self.reader.earlier_files():

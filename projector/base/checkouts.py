@@ -11,7 +11,7 @@ from projector.base.files import read_if_plain
 _REMOTE = r"""(?x)
     (?: [a-z+]+:// )? (?: [^/@]+@ )?             # a scheme, and a user or a token
     (?P<host> [\w.-]+\.[a-z]+ ) (?: :\d+/ | [:/] )
-    (?P<path> [\w.~-]+ (?: /[\w.~-]+ )*? ) (?: \.git )?
+    (?P<path> [\w.~-]+ (?: /[\w.~-]+ )*? )
     (?: (?:/-)? /(?:pull|merge_requests)/\d+ )? /?
 """
 
@@ -31,7 +31,9 @@ def git_folder(root: Path) -> Path | None:
             own = own / (own / "commondir").read_text("utf-8").strip()
         if (own / "HEAD").is_file():
             return Path(os.path.realpath(own))
-    return root if is_bare(root) else None
+        if not own.exists():  # a bare one may lie hidden in the folder that has its worktrees
+            return next(filter(is_bare, (root, root / ".bare")), None)
+    return None
 
 
 def linked_worktrees(root: Path) -> list[Path]:
@@ -56,7 +58,7 @@ def is_bare(folder: Path) -> bool:
 def main_checkout(root: Path) -> Path:
     """Of a linked worktree. A bare repository has none, so the folder that holds it stands in."""
     shared = git_folder(root)
-    if shared and (shared.name == ".git" or (shared.name.startswith(".") and is_bare(shared))):
+    if shared and shared.name in (".git", ".bare"):
         return shared.parent
     return shared if shared and is_bare(shared) else root
 
@@ -93,7 +95,7 @@ def remotes_of(root: Path) -> set[str]:
 def remote_name(url: str) -> str:
     """As in "github.com/acme/shop", from any address of a repository or of its pull request."""
     found = re.fullmatch(_REMOTE, url.strip())
-    return f"{found['host']}/{found['path']}".lower() if found else ""
+    return f"{found['host']}/{found['path']}".lower().removesuffix(".git") if found else ""
 
 
 def is_same_folder(one: Path, other: Path) -> bool:

@@ -143,7 +143,7 @@ def content_of(path: Path) -> bytes | None:
 
 def as_utf8(data: bytes) -> bytes:
     """An editor may have saved one of our files in another encoding."""
-    return data.decode(json.detect_encoding(data), "replace").encode()
+    return data.decode(json.detect_encoding(data.lstrip(b"\0")), "replace").encode()
 
 
 def listed_in(path: Path) -> list[str]:

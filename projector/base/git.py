@@ -6,14 +6,21 @@ import subprocess
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
+from projector.base.checkouts import git_folder
+from projector.base.files import listed_in
 from projector.base.paths import relative
+from projector.base.times import from_epoch
 
 _SECONDS = 3
 _HISTORY_SECONDS = 60
 _MOST_EARLIER = 300
+_IGNORED_REVISIONS = ".git-blame-ignore-revs"
+_EPOCH = from_epoch(0)
+FILTERED = "~~"  # the mark of a file that may only look changed, since its filter was not run
 _MOST_STASHES = 20
 _MOST_PATHS = 100  # on a command line
 # No lock that could get in the way of the person's own git, and no program named by the repository.
@@ -39,8 +46,8 @@ class Changes(NamedTuple):
 
 class Commit(NamedTuple):
     id: str
-    authored: int
-    committed: int
+    authored: datetime
+    committed: datetime
     subject: str
     body: str
     files: list[str]  # from the top of the checkout
@@ -106,7 +113,21 @@ class Repository(NamedTuple):
         heading, *changes = filter(None, output.split("\0"))
         branch = heading.removeprefix("## ").removeprefix("No commits yet on ").partition("...")[0]
         marks = {self.root / change[3:]: change[:2] for change in changes}
+        changed = [change[3:] for change in changes if change[:2] == " M"][:_MOST_PATHS]
+        attributes = ask(self.root, "check-attr", "-z", "filter", "--", *changed) if changed else ""
+        fields = (attributes or "").split("\0")
+        for name, value in zip(fields[::3], fields[2::3], strict=False):
+            if value not in ("unspecified", "unset"):
+                marks[self.root / name] = FILTERED
         return Changes(self.mask(branch.split()[0]), marks)
+
+    def is_on_a_remote(self, commit: str) -> bool | None:
+        """As far as this clone knows. None if it lacks the commit, or has no remote branch."""
+        listing = ("for-each-ref", "--count=1", "refs/remotes")
+        if not re.fullmatch("[0-9a-f]{7,64}", commit) or not ask(self.root, *listing):
+            return None
+        holding = ask(self.root, *listing, f"--contains={commit}")
+        return None if holding is None else bool(holding)
 
     def submodules(self) -> list[Path]:
         """Those that are checked out."""
@@ -118,13 +139,15 @@ class Repository(NamedTuple):
         folders = [(root / name).resolve() for name in names]
         return [each for each in folders if root in each.parents and os.path.exists(each / ".git")]
 
-    def last_committed(self, since: float, files: list[Path]) -> dict[Path, int] | None:
-        """When each of these files was last in a commit of any branch, if that was `since`."""
+    def last_committed(
+        self, since: float, files: list[Path], lines: Sequence[str] = ()
+    ) -> dict[Path, int] | None:
+        """When each of these files was last in a commit of HEAD or these `lines`, if `since`."""
         paths = []
         if len(files) <= _MOST_PATHS:
             paths = [file.relative_to(self.root).as_posix() for file in files]
         log = ("--literal-pathspecs", "log", *_FILE_NAMES, "--root")
-        revisions = ("--ignore-missing", "--branches", "--remotes", "HEAD", "--full-history", "-c")
+        revisions = ("--ignore-missing", "--full-history", "-c", "HEAD", *lines)
         output = ask(self.root, *log, f"--max-age={max(1, int(since))}", *revisions, "--", *paths)
         if output is None:
             return None
@@ -178,12 +201,53 @@ class Repository(NamedTuple):
 
     def commits_of_file(self, path: str, most: int) -> list[Commit]:
         """The latest first, each with only that file, under the name that it had."""
-        return self._log(f"-{most}", "--no-merges", "--follow", "HEAD", "--", path)
+        latest = (f"-{most}", "--no-merges")
+        followed = self._log(*latest, "--follow", "HEAD", "--", path)
+        # Following a rename needs the contents, which a partial clone may lack.
+        return followed or self._log(*latest, "--no-renames", "HEAD", "--", path)
 
-    def last_authored(self, revision: str, files: Sequence[str], since: int) -> dict[str, int]:
+    def commits_in(self, revisions: str, most: int) -> list[Commit] | None:
+        """Of a range such as main..topic, the earliest first. None if it is no range."""
+        ends = re.split(r"\.{2,3}", revisions, maxsplit=1)
+        if len(ends) != 2 or not all(self.commit_at(end or "HEAD") for end in ends):
+            return None
+        return self._log(f"-{most}", "--no-merges", "--no-renames", revisions, "--")[::-1]
+
+    def commits_saying(self, *texts: str) -> list[Commit]:
+        patterns = [f"--grep={text}" for text in texts]
+        return self._log(
+            "--no-renames", "--fixed-strings", *patterns, "HEAD", "--branches", "--remotes", "--"
+        )
+
+    def is_in_head(self, path: str) -> bool:
+        return bool(ask(self.root, "--literal-pathspecs", "ls-tree", "HEAD", "--", path))
+
+    def is_a_boundary(self, commit: str) -> bool:
+        """In a shallow clone, it seems to have written all that is older."""
+        shared = git_folder(self.root)
+        return shared is not None and commit in listed_in(shared / "shallow")
+
+    def added_by(self, commit: str) -> dict[str, list[str]]:
+        """The lines that it added to each file, not masked."""
+        plainly = ("--no-ext-diff", "--no-textconv", "--no-renames", "--no-prefix", "--unified=0")
+        patch = (
+            ask(self.root, "-c", "core.quotePath=false", "diff-tree", "-p", *plainly, commit) or ""
+        )
+        _, *pieces = re.split(r"(?m)^--- .*\n\+\+\+ (.*?)\t?$", patch)
+        diffs = zip(pieces[::2], pieces[1::2], strict=True)
+        return {name: re.findall(r"(?m)^\+(.*)", diff) for name, diff in diffs}
+
+    def last_authored(
+        self, revision: str, files: Sequence[str], since: datetime
+    ) -> dict[str, datetime]:
         """When each of these files was last changed up to that revision, if that was `since`."""
-        limits = (f"-{_MOST_EARLIER}", f"--max-age={max(1, since)}", "--no-renames", "--no-merges")
-        times: dict[str, int] = {}
+        limits = (
+            f"-{_MOST_EARLIER}",
+            f"--max-age={max(1, int(since.timestamp()))}",
+            "--no-renames",
+            "--no-merges",
+        )
+        times: dict[str, datetime] = {}
         for commit in self._log(*limits, revision, "--", *files[:_MOST_PATHS]):
             for name in commit.files:
                 times.setdefault(name, commit.authored)
@@ -191,11 +255,16 @@ class Repository(NamedTuple):
 
     def blame(self, path: str, first: int, last: int) -> list[tuple[str, str]] | None:
         """Each line's commit, with the file's name in it. An uncommitted line has no id."""
-        output = self._ask_without_filters(
-            *("-c", "core.quotePath=false", "blame", "--line-porcelain", "--no-textconv", "-M"),
-            *(f"-L{first},{last}", "--", path),
-            seconds=_HISTORY_SECONDS,
-        )
+        # The person's setting may name a list that is missing, so only the usual one is taken.
+        ignored = ["--no-ignore-revs-file"]
+        if (self.root / _IGNORED_REVISIONS).is_file():
+            ignored.append(f"--ignore-revs-file={_IGNORED_REVISIONS}")
+        blame = ("-c", "core.quotePath=false", "blame", "--line-porcelain", "--no-textconv", "-w")
+        output = None
+        for options in (ignored, ignored[:1]):  # that one may be damaged
+            output = output or self._ask_without_filters(
+                *blame, *options, f"-L{first},{last}", "--", path, seconds=_HISTORY_SECONDS
+            )
         if output is None:
             return None
         ids = re.findall(r"(?m)^([0-9a-f]{40,64}) \d+ \d+", output)
@@ -208,7 +277,10 @@ class Repository(NamedTuple):
         for entry in output.split("\x01")[1:]:
             with suppress(ValueError):  # a message may hold our separators
                 commit, authored, committed, subject, body, names = entry.split("\x02")
-                times = int(authored), int(committed)
+                times = (
+                    max(from_epoch(int(authored)), _EPOCH),
+                    max(from_epoch(int(committed)), _EPOCH),
+                )
                 files = [name for name in names.lstrip("\0\n").split("\0") if name]
                 commits.append(Commit(commit, *times, self.mask(subject), self.mask(body), files))
         return commits

@@ -16,6 +16,7 @@ def relative(path: str, cwd: str) -> str:
     root, inside = cwd.rstrip("/\\"), path
     if is_windows(cwd):
         root, inside = root.replace("\\", "/"), path.replace("\\", "/")
+        inside = re.sub(r"^/([a-zA-Z])/", r"\1:/", inside)
         if inside[: len(root)].lower() == root.lower():
             root = inside[: len(root)]
     if root and (inside == root or inside.startswith(f"{root}/")):
@@ -46,6 +47,8 @@ def resolved(folder: str, start: str) -> str:
     if not folder or folder.startswith("$") or folder.endswith(":"):
         return folder or start
     home = re.match(_HOME, start)
+    if is_windows(start):  # Git Bash has its own way to name a drive
+        folder = re.sub(r"^/([a-zA-Z])(?:/|$)", lambda drive: f"{drive[1].upper()}:/", folder)
     if home and (folder == "~" or folder.startswith("~/")):
         folder = home[0] + folder[1:]
     return posixpath.normpath(absolute(folder, start).replace("\\", "/"))

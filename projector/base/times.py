@@ -24,3 +24,15 @@ def from_epoch(seconds: float) -> datetime:
 
 def whole_seconds(time: datetime) -> datetime:
     return time.replace(microsecond=0)
+
+
+def local(time: datetime) -> datetime:
+    """People read every date and time by their own clock."""
+    try:
+        return time.astimezone()
+    except (ValueError, OverflowError, OSError):
+        return time
+
+
+def day_of(time: datetime) -> str:
+    return "" if time == EARLIEST else local(time).date().isoformat()

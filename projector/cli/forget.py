@@ -8,8 +8,7 @@ from projector.cli.options import SESSION_HELP, JsonOption, StoreOption
 from projector.cli.output import say, say_json
 from projector.projects.choose import fitting, located
 from projector.projects.project import Project
-from projector.projects.stores import chosen_store
-from projector.searching.cachefile import forget_everywhere
+from projector.projects.stores import chosen_store, forget_everywhere
 
 
 def command(

@@ -7,14 +7,14 @@ import typer
 from projector import agents
 from projector.base.text import plural
 from projector.cli.options import SESSION_HELP, JsonOption, StoreOption, chosen_stores
-from projector.cli.output import complain, say, say_json, with_progress
+from projector.cli.output import complain, complain_of_agents, say, say_json, with_progress
 from projector.install.registration import has_the_hook
 from projector.model.bundle import short_id
 from projector.projects import keeping
+from projector.projects.cache import discard
 from projector.projects.choose import located
 from projector.projects.keeping import Reach, Summary
 from projector.projects.project import Project
-from projector.searching.cachefile import discard
 
 _MOST_NAMED = 10
 
@@ -37,6 +37,7 @@ def command(
     if session and everywhere:
         raise typer.BadParameter("give either SESSION or --all")
     reach = Reach(chosen_stores(named_store, everywhere), everywhere=everywhere)
+    complain_of_agents()
     if session:
         project, chosen = located(Project(reach.stores[0]), session, bool(named_store))
         reach = Reach([project.store], chosen)

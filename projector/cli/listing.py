@@ -10,11 +10,11 @@ from projector.cli import options
 from projector.cli.output import Styled, say, say_json, table, tokens
 from projector.model.bundle import Header
 from projector.projects.listing import GONE, Listed, as_fields, findings_of, listed
-from projector.projects.names import day, line_for
+from projector.projects.names import day, line_for, pull_request_of
 from projector.projects.stores import chosen_store
 from projector.store.store import Store
 
-_WIDE = 110  # columns, from which there is room for the branch
+_WIDE = 110  # columns, from which there is room for the size
 _PLACE_CHARS = 24
 
 
@@ -71,7 +71,7 @@ def _line(each: Listed, everywhere: bool) -> str:
 
 
 def _tabulate(found: list[Listed], everywhere: bool) -> None:
-    """At a narrow terminal, the description gets the room of the size and the branch."""
+    """At a narrow terminal, the description gets the room of the size."""
     is_wide = shutil.get_terminal_size().columns >= _WIDE
     columns: dict[str, list[Styled]] = {
         "session": [(each.short_id, "cyan") for each in found],
@@ -81,11 +81,13 @@ def _tabulate(found: list[Listed], everywhere: bool) -> None:
         columns["agent"] = [agents.name_in(each.header) for each in found]
     if is_wide:
         columns["tokens"] = [tokens(each.row.tokens, each.row.is_exact) for each in found]
+    width = _PLACE_CHARS if is_wide else _PLACE_CHARS // 2
     if everywhere:
-        width = _PLACE_CHARS if is_wide else _PLACE_CHARS // 2
         columns["project"] = [keep_start(_place(each.project.store), width) for each in found]
-    elif is_wide:
-        columns["branch"] = [keep_start(each.header.branch, _PLACE_CHARS) for each in found]
+    if is_wide or not everywhere:
+        columns["branch"] = [keep_start(each.header.branch, width) for each in found]
+    if any(each.header.pr for each in found):
+        columns["PR"] = [pull_request_of(each.header) for each in found]
     columns["findings"] = [(word, "dim" if word == GONE else "") for word in findings_of(found)]
     columns["about"] = [each.label for each in found]
     table(list(columns), zip(*columns.values(), strict=True), numeric=("tokens",))

@@ -11,7 +11,7 @@ from projector.cli.output import complain_of_agents, say, say_json, with_progres
 from projector.projects.project import Project
 from projector.view.facts import Style
 from projector.view.gather import BUDGET
-from projector.view.loading import Request, View, load, load_stored, started_in
+from projector.view.loading import Request, View, load, load_stored, project_of
 
 
 def command(
@@ -30,7 +30,13 @@ def command(
         str,
         typer.Option(metavar="NAME", help="Load all the work on a branch, in place of SESSION."),
     ] = "",
-    budget: Annotated[int, count_option("--budget", "The most tokens to print.")] = BUDGET,
+    budget: Annotated[
+        int | None,
+        count_option(
+            "--budget",
+            f"The most tokens to print. By default {BUDGET}, or fewer if the work is finished.",
+        ),
+    ] = None,
     max_chars: Annotated[
         int | None, count_option("--max-chars", "The most UTF-16 units to print.")
     ] = None,
@@ -53,9 +59,11 @@ def command(
     if branch and (session or find):
         raise typer.BadParameter("give --branch NAME without SESSION or --find WORDS")
     complain_of_agents()
-    style = Style(focus, standalone)
-    request = Request(session, project, named_store, Budget(budget, max_chars), style, branch)
-    here = started_in(request)
+    style = Style(focus, standalone, may_be_short=budget is None)
+    request = Request(
+        session, project, named_store, Budget(budget or BUDGET, max_chars), style, branch
+    )
+    here = project_of(request)
     if find:
         view = _best_for(find, here, request)
     else:

@@ -9,9 +9,10 @@ from itertools import groupby
 
 from projector import agents
 from projector.base.text import joined, keep_start, plural
+from projector.base.times import local
 from projector.cli import options
-from projector.cli.output import Styled, say, say_json, with_progress
-from projector.history.log import Part, journal
+from projector.cli.output import Styled, complain_of_agents, say, say_json, with_progress
+from projector.history.log import Logged, last_active_day, logged
 from projector.projects.discover import synced
 from projector.view.fit import flat
 
@@ -19,7 +20,7 @@ _DAYS = 7
 _MOST_ASKED = 3
 _MOST_OPEN = 5
 _LABEL_CHARS = 80
-_MARKUP = r"([\\`*\[\]<>|~&]|(?<!\w)[_@]|_(?!\w))"
+_MARKUP = r"(^[#+-]|(?<=^\d)[.)]|[\\`*\[\]<>|~&]|(?<!\w)[_@]|_(?!\w))"
 
 
 def command(
@@ -33,24 +34,33 @@ def command(
     as_json: options.JsonOption = False,
 ) -> None:
     """Tell what was done on each day, by default of the last seven."""
+    is_the_default = not since and not until
     if not since:
-        end = options.selection("", until, "", "", None).until.date()
-        last = max(end, date(1971, 1, 1)) if until else date.today()
+        end = options.selection("", until, "", "", None).until
+        last = max(local(end).date(), date(1971, 1, 1)) if until else date.today()
         since = (last - timedelta(days=_DAYS - 1)).isoformat()
-    selection = options.selection(since, until, branch, agent, most, zone=None)
+    selection = options.selection(since, until, branch, agent, most)
     stores = options.chosen_stores(named_store, everywhere)
-    parts = journal(
-        synced(stores, bool(named_store), with_progress("Projecting"), with_asker=True), selection
-    )
+    complain_of_agents()
+    progress = with_progress("Reading")
+    projects = synced(stores, bool(named_store), progress, with_asker=True)
+    parts = logged(projects, selection, progress)
     if as_json:
         say_json([_as_json(part) for part in parts])
-    elif not parts:
-        say(f"No session since {since} matches. `--since` looks further back.")
-    else:
+        return
+    if not parts:
+        last_day = last_active_day(projects, selection)
+        hint = (
+            f"The last active day was {last_day}." if last_day else "`--since` looks further back."
+        )
+        say(f"No session since {since} matches. {hint}")
+        if last_day and is_the_default:
+            parts = logged(projects, options.selection(last_day, "", branch, agent, most), progress)
+    if parts:
         say(*list(_pieces(parts, everywhere))[1:])
 
 
-def _as_json(part: Part) -> dict[str, object]:
+def _as_json(part: Logged) -> dict[str, object]:
     header = part.header
     about = {"session": header.session, "agent": agents.name_in(header), "label": part.label}
     return about | {"scripted": header.scripted, "store": str(part.store.folder)} | asdict(part.day)
@@ -61,7 +71,7 @@ def _text(text: str) -> str:
     return flat(text) if sys.stdout.isatty() else re.sub(_MARKUP, r"\\\1", flat(text))
 
 
-def _pieces(parts: list[Part], everywhere: bool) -> Iterator[Styled]:
+def _pieces(parts: list[Logged], everywhere: bool) -> Iterator[Styled]:
     for store, own in groupby(parts, key=lambda part: part.store):
         if everywhere:
             yield from (
@@ -79,7 +89,7 @@ def _pieces(parts: list[Part], everywhere: bool) -> Iterator[Styled]:
                 yield f"\n- {plural(len(runs), 'run')} of a script{made}", "dim"
 
 
-def _session(part: Part) -> Iterator[Styled]:
+def _session(part: Logged) -> Iterator[Styled]:
     day = part.day
     about = joined(", ", part.short_id, part.header.agent, *day.branches)
     yield from (
@@ -91,10 +101,10 @@ def _session(part: Part) -> Iterator[Styled]:
         text for text in day.asked if not part.label.startswith(text.rstrip("…")[:_LABEL_CHARS])
     ]
     rows = [("Asked:", text, "") for text in _some(asked, _MOST_ASKED)]
-    rows += [
-        (joined(" ", "Commit", c.id) + ":", c.subject or "(subject unknown)", "green")
-        for c in day.commits
-    ]
+    rows += [("Outcome, in the agent's words:", day.outcome, "")] if day.outcome else []
+    for commit in day.commits:
+        label = joined(" ", "Commit", commit["id"])
+        rows.append((f"{label}:", commit["subject"] or "(subject unknown)", "green"))
     rows += [("Pull request:", each, "green") for each in dict.fromkeys(day.pull_requests)]
     rows += [("Last check failed:", each, "red") for each in day.failing]
     rows += [

@@ -1,6 +1,5 @@
 """Options that several commands share."""
 
-from datetime import UTC, tzinfo
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -68,11 +67,9 @@ AgentOption = Annotated[
 MostOption = Annotated[int | None, count_option("-n", "The most sessions to print.")]
 
 
-def selection(
-    since: str, until: str, branch: str, agent: str, most: int | None, zone: tzinfo | None = UTC
-) -> Selection:
+def selection(since: str, until: str, branch: str, agent: str, most: int | None) -> Selection:
     try:
-        return selected(since, until, branch, agent, most, zone)
+        return selected(since, until, branch, agent, most)
     except ProjectorError as error:
         raise typer.BadParameter(str(error)) from None
 

@@ -5,14 +5,14 @@ from typing import Annotated
 import typer
 
 from projector.cli import options
-from projector.cli.output import say_json, with_progress
-from projector.searching.recall import Question
-from projector.searching.recalling import BUDGET, recall
+from projector.cli.output import complain_of_agents, say_json, with_progress
+from projector.searching.recall import BUDGET, Question, recall
 
 
 def command(
     words: Annotated[
-        list[str], typer.Argument(metavar="QUESTION", help="A question, or its keywords.")
+        list[str],
+        typer.Argument(metavar="QUESTION", help="A question and its keywords, or an error."),
     ],
     budget: Annotated[int, options.count_option("--budget", "The most tokens to print.")] = BUDGET,
     session: Annotated[
@@ -32,8 +32,9 @@ def command(
     selection = options.selection(since, until, branch, agent, most)
     question = Question(" ".join(words), selection, session)
     stores = options.chosen_stores(named_store, everywhere)
+    complain_of_agents()
     recalled = recall(stores, question, budget, bool(named_store), with_progress("Indexing"))
     if as_json:
-        say_json(recalled.as_fields())
+        say_json([each._asdict() for each in recalled.excerpts])
     else:
         print(recalled.text, end="")

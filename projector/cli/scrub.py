@@ -6,7 +6,7 @@ from projector.base.text import plural
 from projector.base.tokens import TokenCounter
 from projector.cli.options import AllOption, JsonOption, StoreOption, chosen_stores
 from projector.cli.output import complain, say, say_json
-from projector.searching.cachefile import discard
+from projector.projects.cache import discard
 from projector.store.removal import scrub
 
 

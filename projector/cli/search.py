@@ -10,12 +10,10 @@ import typer
 from projector.base.text import joined, keep_start
 from projector.cli import options
 from projector.cli.listing import details
-from projector.cli.output import Styled, fitted, say, say_json, with_progress
+from projector.cli.output import Styled, complain_of_agents, fitted, say, say_json, with_progress
 from projector.projects.discover import synced
 from projector.projects.names import day, short_ids
-from projector.searching.finder import Hit, Search, find
-from projector.searching.hits import fields_of, resuming
-from projector.searching.matches import LABELS, snippet
+from projector.searching.search import Hit, Search, fields_of, find, resume_line, snippet
 
 _BEST = 10
 _PIPED_COLUMNS = 130
@@ -48,6 +46,7 @@ def command(
     selection = options.selection(since, until, branch, agent, most if as_json else most or _BEST)
     search = Search(query, file, near or not as_json, selection, 1 if as_json else 3)
     stores = options.chosen_stores(named_store, everywhere)
+    complain_of_agents()
     progress = with_progress("Indexing")
     projects = synced(stores, bool(named_store), progress)
     hits = find(projects, search, progress)
@@ -64,23 +63,23 @@ def command(
 
 def _describe(hit: Hit, short_id: str, everywhere: bool) -> None:
     width = shutil.get_terminal_size().columns if sys.stdout.isatty() else _PIPED_COLUMNS
-    notes = joined(" ", day(hit.header), details(hit.header, hit.store, everywhere))
-    near = "(near) " if hit.score.is_near else ""
+    notes = joined(" ", day(hit.header), details(hit.header, hit.project.store, everywhere))
+    near = "(near) " if hit.is_near else ""
     room = width - len(f"{short_id} {notes} {near}")
     say((short_id, "cyan"), f" {notes} ", (near, "yellow"), (fitted(hit.label, room), "bold"))
     for line in hit.lines:
-        speaker = joined(" ", LABELS[line.source], f"L{line.pointer}" if line.pointer else "")
+        speaker = joined(" ", line.source, f"L{line.pointer}" if line.pointer else "")
         room = max(20, width - len(speaker) - 4)
-        if hit.is_story:  # the reason is what was asked for, so it may take more than a line
+        if not hit.stems:  # the reason is what was asked for, so it may take more than a line
             say((f"  {speaker}: ", "dim"), keep_start(line.text, 3 * room))
         else:
-            text = fitted(snippet(line.text, hit.needles, room), room)
+            text = fitted(snippet(line.text, hit.stems, room), room)
             say((f"  {speaker}: ", "dim"), *_highlighted(text, hit))
-    if command := resuming(hit):
+    if command := resume_line(hit):
         say((f"  resume: {command}", "dim"))
 
 
 def _highlighted(text: str, hit: Hit) -> list[Styled]:
-    needles = sorted((re.escape(needle.text) for needle in hit.needles), key=len, reverse=True)
+    needles = sorted(map(re.escape, hit.stems), key=len, reverse=True)
     pieces = re.split(f"(?i)((?:{'|'.join(needles)})[a-z]*)", text)
     return [(piece, "bold yellow" if n % 2 else "") for n, piece in enumerate(pieces)]

@@ -10,6 +10,7 @@ from projector.extract.names import is_prose, names_in
 from projector.extract.output import note_output
 from projector.masking.gate import Gate
 from projector.model.bundle import Action, Bundle, commits_of
+from projector.model.fingerprints import fingerprints_of
 from projector.model.masking import LONGEST_TEXT, secrets_behind_masks
 from projector.model.notes import MOST_CHARS, Message, Note, Notes, Speaker, Step, size_of, text_of
 from projector.model.notes_merge import with_what_was_lost
@@ -23,6 +24,7 @@ _SPEAKERS = {
     Role.AGENT: Speaker.AGENT,
     Role.REPORT: Speaker.SUBAGENT,
     Role.SUMMARY: Speaker.SUMMARY,
+    Role.TASK: Speaker.TASK,
     Role.RECAP: Speaker.RECAP,
     Role.NOTICE: Speaker.NOTICE,
     Role.INTERRUPTION: Speaker.INTERRUPTION,
@@ -32,12 +34,14 @@ _SPEAKERS = {
 class Draft:
     """It teaches the gate nothing before `notes`, so a bundle is the same with and without it."""
 
-    def __init__(self, gate: Gate, until: str = "") -> None:
+    def __init__(self, gate: Gate, until: str = "", fingerprints: bool = False) -> None:
         """`until` is the end of a bundle whose transcript may have grown since."""
         self.line = 0  # of the record at hand
         self.cwd = ""
         self._gate = gate
-        self.until = until[:19]
+        self._until = until[:19]
+        self._takes_fingerprints = fingerprints  # for which all that was written must be masked
+        self._lines: dict[int, int] = {}  # of the calls that may delegate, by their action's id
         self._is_past_the_end = False
         self._notes = Notes()
         self._is_complete = False
@@ -56,7 +60,7 @@ class Draft:
         self._add(Message(self.line, Speaker.PERSON, text, typed.ts))
         if typed.via == "plan":
             self._add(Message(self.line, Speaker.PLAN, text))
-        if typed.via in ("", "command", "plan", "answer"):
+        if typed.via in ("", "command", "plan", "answer", "attachment"):
             self._last_reply = None
 
     def add_call(self, call: Call, action: Action) -> None:
@@ -69,15 +73,37 @@ class Draft:
             self._last_command = call if is_a_command else None
             self._notes.last_call = f"{action.tool} {action.target}"
         if call.kind in (Kind.CHANGE, Kind.COMMAND):
-            step = Step(self.line, call.tool, call.intent, call.ts, folder=call.path)
-            if call.kind is Kind.CHANGE and not is_prose(call.intent):
-                step.new_names = names_in(call.added, but_not=call.removed)
-                step.lost_names = names_in(call.removed, but_not=call.added)
-            self._add(step, action)
+            self._add(self._step(self.line, call), action)
         elif call.kind is Kind.PLAN:
             self._add(Message(self.line, Speaker.PLAN, call.text), action)
         elif call.kind is Kind.AGENT and call.text:
             self._add(Message(self.line, Speaker.BRIEF, call.text))
+        if call.kind in (Kind.AGENT, Kind.TOOL):
+            self._lines[id(action)] = self.line
+
+    def add_delegated(
+        self, delegating: Action, call: Call, action: Action, outcome: Outcome, verdict: Verdict
+    ) -> None:
+        """It stands at the line of the delegating call, and pushes no other note out."""
+        is_too_late = self._until and call.ts[:19] > self._until
+        if id(delegating) in self._lines and not is_too_late and self._chars < MOST_CHARS * 0.9:
+            step = self._step(self._lines[id(delegating)], call)
+            step.by_subagent = True
+            self._keep(step, action)
+            self.add_outcome(outcome, action, verdict)
+
+    def _step(self, line: int, call: Call) -> Step:
+        step = Step(line, call.tool, call.intent, call.ts, folder=call.path, deleted=call.deletes)
+        step.in_background = call.in_background
+        if call.kind is Kind.CHANGE:
+            self._note_change(step, call.removed, call.added)
+        return step
+
+    def _note_change(self, step: Step, before: str, after: str) -> None:
+        if not is_prose(step.target):
+            step.new_names, step.lost_names = names_in(after, before), names_in(before, after)
+        if self._takes_fingerprints and (before != after or not step.fingerprints):
+            step.fingerprints = fingerprints_of(after, before, self._gate.without_learning)
 
     def add_shell_input(self, call: Call, action: Action, line: int) -> None:
         self._add(Step(line or self.line, call.tool, call.intent, call.ts, is_typed=True), action)
@@ -90,9 +116,8 @@ class Draft:
         kind = kind_of(action.tool)
         if kind is Kind.AGENT and output and not outcome.status:
             self._add(Message(self.line, Speaker.SUBAGENT, output))
-        elif outcome.rewrote and isinstance(note, Step) and not is_prose(note.target):
-            before, after = outcome.rewrote
-            note.new_names, note.lost_names = names_in(after, before), names_in(before, after)
+        elif outcome.rewrote and isinstance(note, Step):
+            self._note_change(note, *outcome.rewrote)
         elif kind is Kind.COMMAND and isinstance(note, Step):
             note.verdict = verdict
             if output and action.status not in (Status.UNFINISHED, Status.REJECTED):
@@ -150,15 +175,19 @@ class Draft:
             note.cwd = home if note.folder in ("", home) else ""
             note.folder = note.folder or home
             notes.steps.append(note)
+        notes.steps.sort(key=lambda step: step.line)
 
     def _note_time(self, ts: str) -> None:
-        if self.until and ts[:19] > self.until:
+        if self._until and ts[:19] > self._until:
             self._is_past_the_end, self._last_reply = True, None
 
     def _add(self, note: Note, action: Action | None = None) -> None:
         if self._is_past_the_end:
             self._secrets.update(self._gate.secrets_in(text_of(note)))
-            return
+        else:
+            self._keep(note, action)
+
+    def _keep(self, note: Note, action: Action | None) -> None:
         if isinstance(note, Message):
             note.text = self._ends(note.text)
         else:
@@ -175,7 +204,7 @@ class Draft:
         note, size, action = self._kept.popleft()
         self._chars -= size
         self._by_action.pop(id(action), None)
-        self._notes.first_line = max(2, note.line + 1)
+        self._notes.first_line = max(2, note.line + 1, self._notes.first_line)
         if not action:  # a call has passed the gate on its way into the bundle
             self._secrets.update(self._gate.secrets_in(text_of(note)))
 

@@ -8,7 +8,7 @@ import re
 from collections import deque
 from collections.abc import Iterator, Set
 from dataclasses import dataclass, field, replace
-from itertools import islice, pairwise
+from itertools import dropwhile, islice, pairwise
 from typing import NamedTuple
 
 from projector.agents.jsonl.fields import to_seconds
@@ -45,6 +45,7 @@ class Hints(NamedTuple):
     )  # the line and time of each text that is no prompt
     unanswered: Set[int] = frozenset()  # the lines of those that still might be
     restates_tasks: bool = False  # a call replaced the whole task list
+    cuts_what_is_undone: bool = False  # so a turn that has gone from its middle or end was rewound
 
 
 @dataclass(slots=True, eq=False)
@@ -141,6 +142,10 @@ def merge(stored: Bundle, new: Bundle, hints: Hints = Hints()) -> Bundle:
     _rebase_paths(stored, header.cwd)
     _rebase_paths(new, header.cwd)
     _restore_turns(turns)
+    if hints.cuts_what_is_undone and is_later:
+        for turn in dropwhile(turns.gone.__contains__, turns.old):
+            if turn in turns.gone:
+                turn.mark_rewound()
     _restore_lead(turns, is_later)
     entries: list[Entry] = list(turns.new_lead.body)
     for turn in _in_order(turns):
@@ -277,7 +282,9 @@ def _union(old: Body, new: Body, is_later: bool) -> Body:
     for entry in new:
         twin = known.get(_key(entry))
         if isinstance(entry, Action):
-            twin = twin or known.get(identity(replace(entry, status=Status.UNFINISHED, commit="")))
+            twin = twin or known.get(
+                identity(replace(entry, status=Status.UNFINISHED, commit="", files=()))
+            )
             if is_later and isinstance(twin, Action):
                 _take_outcome(twin, entry)
                 twin.count = max(twin.count, entry.count)
@@ -290,7 +297,8 @@ def _union(old: Body, new: Body, is_later: bool) -> Body:
 
 def _take_outcome(old: Action, new: Action) -> None:
     old.status, old.verdict, old.folder = new.status, new.verdict, new.folder
-    old.commit, old.commits = new.commit, new.commits
+    old.commit, old.commits, old.subjects = new.commit, new.commits, new.subjects
+    old.push, old.pr, old.files = new.push, new.pr, new.files
 
 
 def _key(entry: Action | Compaction) -> Identity:
@@ -357,6 +365,7 @@ def _header(old: Header, new: Header, turns: _Pairing) -> Header:
         source=first.source or new.source,
         cwd=first.cwd or new.cwd,
         objective=first.objective or new.objective,
+        head=first.head or new.head,
         remote=new.remote or old.remote,
         branch=new.branch or old.branch,
         permission_mode=new.permission_mode or old.permission_mode,

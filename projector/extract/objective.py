@@ -30,7 +30,7 @@ def objective_of(prompts: list[Prompt], gate: Gate) -> str:
 
 
 def states_work(prompt: Prompt) -> bool:
-    if prompt.rewound or prompt.via not in ("", "command", "plan", "queued"):
+    if prompt.rewound or prompt.via not in ("", "command", "plan", "queued", "attachment"):
         return False
     if prompt.prompt.startswith(_ABOUT_THE_SESSION):
         return False

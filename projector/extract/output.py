@@ -3,20 +3,29 @@
 import re
 
 from projector.base.text import ELLIPSIS, inert, joined, one_line
+from projector.extract.results import commit_lines, opens_a_pull_request
+from projector.model.edits import MOST_SHOWN
 from projector.model.notes import Step
 from projector.shell import git_output, programs, totals
 from projector.shell.effects import Effect
 from projector.shell.parts import Part, parts_of
-from projector.shell.verdicts import Status, Verdict, is_whole_status
+from projector.shell.verdicts import (
+    Status,
+    Verdict,
+    ends_in_a_test_total,
+    is_whole_status,
+    repeats_a_check,
+)
 
 _LONGEST_OUTPUT = 64_000
 _LONGEST_LINE = 1000  # a longer one is data
 _RECORD_CHARS = 3000
-_MOST_FILES = 30
 _FAILED_TEST = r"(?:\[\S+\] )?(?:--- FAIL|FAIL(?:ED)? \S|\(fail\)|[✗✕×●] |\d+\) test )"
+_OF_A_RUNNER = r"(?i)exit(?:ed with)? (?:code|status) \d+|ELIFECYCLE"
 _ERROR = r"""(?x)
     (?: \[\S+\]\ )? (?: E\s | CONFLICT | (?i: \W*(?:error|fatal|panic)\b )
       | \S*(?:Error|Exception)\b | \S+\.\w+[:(]\d+\S*\ \S | \*\*\ \( )
+  | (?: \w+\ ){1,2} (?i:error):\s
   | .* (?i: command\ not\ found | permission\ denied | not\ permitted | no\ such\ file )
 """
 
@@ -34,18 +43,17 @@ def note_output(step: Step, status: Status, output: str) -> None:
         return
     output = inert(output)
     if is_a_status:
-        step.shown_files = "\n".join(git_output.files_in_status(output)[:_MOST_FILES])
-    if Effect.COMMITS in effects:
-        commits = git_output.commits_in(output, step.target)
-        step.commit_lines = "\n".join(commit[0] for commit in commits)
+        step.shown_files = "\n".join(git_output.files_in_status(output)[:MOST_SHOWN])
+    step.commit_lines = "\n".join(line[0] for line in commit_lines(step.target, output))
     if Effect.PUSHES in effects:
         step.push_line = one_line(git_output.push_line(output)[0])
-    if re.search(r"\b(?:pr|mr) create\b", step.target) and "already exists" not in output:
+    if opens_a_pull_request(step.target, output):
         step.pull_request = git_output.pull_request_in(output)
     has_trouble = status is Status.FAILED or step.verdict in (Verdict.FAILED, Verdict.UNTOLD)
-    if Effect.CHECKS in effects or (has_trouble and not step.output):
+    is_a_check = Effect.CHECKS in effects or ends_in_a_test_total(parts, output)
+    if is_a_check or (has_trouble and not step.output):
         ends_aside = bool(effects) and status is not Status.FAILED and _ends_by_looking(parts)
-        lines = _telling_lines(output, Effect.CHECKS in effects, has_trouble)
+        lines = _telling_lines(output, is_a_check, has_trouble, repeats_a_check(parts))
         step.output = "\n".join(lines if lines or ends_aside else _last_line(output))
 
 
@@ -72,15 +80,15 @@ def names_an_error(text: str) -> bool:
     return re.match(_ERROR, text) is not None
 
 
-def _telling_lines(output: str, is_a_check: bool, has_trouble: bool) -> list[str]:
+def _telling_lines(output: str, is_a_check: bool, has_trouble: bool, repeats: bool) -> list[str]:
     """What failed, its error and the total. Of a pass, only the total."""
     lines = [line for line in totals.lines_of(output) if len(line) < _LONGEST_LINE]
-    total = totals.closing_total(lines) if is_a_check else None
+    total = totals.closing_total(lines, repeats) if is_a_check else None
     chosen: list[str] = []
     if has_trouble and (total is None or total.has_failed):
         chosen += [line for line in lines if re.match(_FAILED_TEST, line)][:1]
-        chosen += [line for line in lines if names_an_error(line)][:2]
-    elif has_trouble and total:  # of several checks, an earlier one may have failed
+        chosen += _causes(lines)
+    elif has_trouble and total and not repeats:  # of several checks, an earlier one may have failed
         chosen += [totals.bare(line) for line in lines if totals.is_failing_total(line)][-1:]
     if total:
         chosen += (
@@ -88,6 +96,16 @@ def _telling_lines(output: str, is_a_check: bool, has_trouble: bool) -> list[str
         )
     # A total has lost its decoration, and may be one of the lines before it.
     return list({totals.bare(line): line for line in map(one_line, chosen)}.values())
+
+
+def _causes(lines: list[str]) -> list[str]:
+    """A script runner only says that its script failed. The cause stands above that."""
+    errors = [line for line in lines if names_an_error(line)]
+    causes = [line for line in errors if not re.search(_OF_A_RUNNER, line)]
+    if errors and not causes:
+        above = lines[: lines.index(errors[0])]
+        return [line for line in above if " " in line and line[0] not in "$>"][-1:] + errors[:1]
+    return causes[:2]
 
 
 def _last_line(output: str) -> list[str]:

@@ -1,6 +1,7 @@
 """Read one transcript into a bundle and, if asked, its notes: the stages before the store."""
 
 import os
+import re
 from collections.abc import Callable
 from typing import BinaryIO, NamedTuple
 
@@ -29,6 +30,7 @@ class Options(NamedTuple):
     deadline: float = NO_DEADLINE  # after which only the end of the file is read
     cwd: str = ""  # what paths are relative to, if not the first folder on record
     takes_notes: bool = False
+    fingerprints: bool = False  # whether those notes have them
     until: str = ""  # the time after which nothing is noted
     on_event: Callable[[int, Event], None] | None = None  # gets each with its line, passages too
 
@@ -84,7 +86,7 @@ def project_stream(
 ) -> Projection:
     gate, draft = Gate(settings.patterns).for_session(), None
     if options.takes_notes and settings.replies:
-        draft = Draft(gate, options.until)
+        draft = Draft(gate, options.until, options.fingerprints)
     timeline = Timeline(gate, grid_for(settings), options.cwd, draft)
     stream = Stream(source, transcript, bool(draft or options.on_event), options.deadline)
     for line, event in stream:
@@ -117,6 +119,7 @@ def project_stream(
         about.dismissed | timeline.withdrawn,
         timeline.lines_at(about.unanswered),
         timeline.restates_tasks,
+        about.cuts_what_is_undone,
     )
     return Projection(
         bundle,
@@ -157,7 +160,7 @@ def _header(
         branch=gate.line(branch, NAME_CHARS),
         permission_mode=gate.line(about.permission_mode, NAME_CHARS),
         scripted=about.is_scripted,
-        objective=objective_of(bundle.prompts, gate),
+        objective="" if about.opens_with_summary else objective_of(bundle.prompts, gate),
         title=gate.line(about.title, NAME_CHARS),
         end=about.end,
         window=about.window,
@@ -166,6 +169,7 @@ def _header(
         pr=gate.line(about.pull_request or timeline.results.pull_request, PATH_CHARS),
         pr_branch=gate.line(linked_on, NAME_CHARS),
         remote=gate.line(remote_name(about.remote or timeline.results.remote), NAME_CHARS),
+        head=about.head[:12] if re.fullmatch(r"[0-9a-f]{40,64}", about.head) else "",
         tasks_ts=timeline.tasks_ts if bundle.tasks else "",
         loaded=tuple(loaded),
         remounted=tuple(each for each in loaded if each in about.remounted),

@@ -5,13 +5,13 @@ import re
 from projector.agents.events import Call, OnBranch, Outcome
 from projector.base.paths import is_inside, relative, resolved
 from projector.base.text import inert
-from projector.extract.grid import NAME_CHARS
+from projector.extract.grid import NAME_CHARS, PATH_CHARS
 from projector.masking.gate import Gate
 from projector.model.bundle import Action, Prompt
 from projector.model.tools import Kind
 from projector.shell import git_output
 from projector.shell.effects import Effect
-from projector.shell.parts import Part, parts_of
+from projector.shell.parts import Part, effects_of, parts_of
 from projector.shell.verdicts import DECISIVE, Status, Verdict, verdict_of
 
 OPENS_A_PULL_REQUEST = r"create_(?:pull|merge)_request$"
@@ -56,11 +56,11 @@ class Branches:
 
 
 class Results:
-    def __init__(self, branches: Branches) -> None:
-        self._branches = branches
+    def __init__(self, gate: Gate, branches: Branches) -> None:
+        self._gate, self._branches = gate, branches
         self.branch = ""  # the last that git named
         self.remote = ""  # the first that it pushed to from its own folder
-        self.pull_request = ""  # the last that a tool opened
+        self.pull_request = ""  # the last that a call opened
 
     @staticmethod
     def is_awaited(call: Call) -> bool:
@@ -71,25 +71,23 @@ class Results:
         output = inert(outcome.output[-_OUTPUT_CHARS:])
         if action.status not in (Status.OK, Status.FAILED, Status.UNKNOWN):
             return Verdict.NONE
+        opens_one = call.kind is not Kind.COMMAND or opens_a_pull_request(call.intent, output)
+        if opens_one and (address := git_output.pull_request_in(output)):
+            self.pull_request = action.pr = self._gate.line(address, PATH_CHARS)
         if call.kind is not Kind.COMMAND:
-            self.pull_request = git_output.pull_request_in(output) or self.pull_request
             return Verdict.NONE
         parts = parts_of(call.intent)
         folders = [_place(part, call, home) for part in parts if part.words[0] == "git"]
-        named = committed_on = ""
+        named = ""
         if folders and not any(folders) and all(part.words[0] != "cat" for part in parts):
-            named = git_output.branch_in(output, parts[-1].words)
+            named = git_output.branch_in(output, [part.words for part in parts])
             self.branch = named or self.branch
             self.remote = self.remote or git_output.pushed_to(output)
-        if commits := [part for part in parts if part.effect is Effect.COMMITS]:
-            lines = git_output.commits_in(output, call.intent)
-            ids = tuple(line["id"] for line in lines)
-            if ids and not action.commit:
-                action.commit, action.commits = ids[-1], ids if len(ids) > 1 else ()
-            action.folder = _place(commits[-1], call, home, is_new=_starts_a_repository(parts))
-            if lines and not action.folder:
-                committed_on = lines[-1].groupdict().get("branch", "")
-        self._branches.note_result(named, "" if committed_on == "detached" else committed_on)
+        self._branches.note_result(named, self._take_commits(call, action, output, home))
+        if pushes := [part for part in parts if part.effect is Effect.PUSHES]:
+            action.push = self._gate.line(git_output.push_line(output)[0], NAME_CHARS)
+            action.folder = action.folder or _place(pushes[-1], call, home)
+        action.folder = action.folder and self._gate.line(action.folder, NAME_CHARS)
         verdict = (
             verdict_of(call.intent, action.status, output) if outcome.has_run else Verdict.UNTOLD
         )
@@ -98,6 +96,32 @@ class Results:
             verdict if _is_worth_storing(verdict, action, is_decisive) else Verdict.NONE
         )
         return verdict
+
+    def _take_commits(self, call: Call, action: Action, output: str, home: str) -> str:
+        """Returns the branch that it committed on, if that is one of the session's own folder."""
+        parts, lines = parts_of(call.intent), commit_lines(call.intent, output)
+        making = [part for part in parts if part.effect is Effect.COMMITS]
+        if lines and not action.commit:
+            ids = tuple(line["id"] for line in lines)
+            action.commit, action.commits = ids[-1], ids if len(ids) > 1 else ()
+            action.subjects = tuple(self._gate.line(each["subject"], PATH_CHARS) for each in lines)
+            making = making or [part for part in parts if part.effect is Effect.CHANGES]
+        if making:
+            action.folder = _place(making[-1], call, home, is_new=_starts_a_repository(parts))
+        branch = lines[-1].groupdict().get("branch", "") if lines and not action.folder else ""
+        return "" if branch == "detached" else branch
+
+
+def commit_lines(command: str, output: str) -> list[re.Match[str]]:
+    """Git's own line for each commit that the command made, whatever that command was."""
+    effects = effects_of(command)
+    if Effect.COMMITS in effects:
+        return git_output.commits_in(output, command)
+    return git_output.commits_by_a_script(output) if Effect.CHANGES in effects else []
+
+
+def opens_a_pull_request(command: str, output: str) -> bool:
+    return bool(re.search(r"\b(?:pr|mr) create\b", command)) and "already exists" not in output
 
 
 def _is_worth_storing(verdict: Verdict, action: Action, is_decisive: bool) -> bool:

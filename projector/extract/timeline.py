@@ -6,12 +6,12 @@ What is held is already masked and cut, so memory follows the bundle.
 import re
 import sys
 from collections.abc import Set
-from typing import TYPE_CHECKING
 
 from projector.agents.events import (
     SHELL_INPUT,
     Call,
     Compacted,
+    Delegated,
     Event,
     Exposed,
     OnBranch,
@@ -26,9 +26,11 @@ from projector.agents.events import (
 )
 from projector.base.paths import relative
 from projector.base.text import split_preamble, title_of
+from projector.extract.draft import Draft
 from projector.extract.folding import TaskEdit, fold, fold_tasks
 from projector.extract.grid import NAME_CHARS, PATH_CHARS, Grid
 from projector.extract.results import Branches, Results
+from projector.extract.subagents import Delegations
 from projector.masking.gate import Gate
 from projector.model.bundle import (
     ANSWER_SIGN,
@@ -45,25 +47,22 @@ from projector.model.tools import Kind, kind_of
 from projector.shell.shorten import Shortener, ends_in_trimming
 from projector.shell.verdicts import Status, Verdict
 
-if TYPE_CHECKING:
-    from projector.extract.draft import Draft
-
 _MOST_EARLY_OUTCOMES = 1000
 _EARLY_OUTPUT_CHARS = 16_000
 _PREAMBLE_CHARS = 30
 
 
 class Timeline:
-    def __init__(self, gate: Gate, grid: Grid, cwd: str = "", draft: "Draft | None" = None) -> None:
+    def __init__(self, gate: Gate, grid: Grid, cwd: str = "", draft: Draft | None = None) -> None:
         """Only here is a call matched to its result, so `draft` is told of both."""
         self._draft = draft
-        self._shortens = not (draft and draft.until)  # else the bundle is made already
         self.cwd = cwd
         self.withdrawn: set[tuple[int, str]] = set()  # each prompt's line and time
         self.restates_tasks = False
         self.tasks_ts = ""
         self._branches = Branches(gate)
-        self.results = Results(self._branches)
+        self.results = Results(gate, self._branches)
+        self._delegations = Delegations(gate, draft)
         self._gate = gate
         self._grid = grid
         self._shortener = Shortener(cwd)
@@ -86,6 +85,9 @@ class Timeline:
                 self._settle_shell_input(event)
             case Outcome():
                 self._settle(event)
+            case Delegated(call_id, done):
+                if isinstance(delegating := self._calls.get(hash(call_id)), Action):
+                    self._delegations.add(delegating, done, self.cwd)
             case Call():
                 self._add_call(event)
             case TaskCall():
@@ -108,6 +110,7 @@ class Timeline:
     def entries(self) -> list[Entry]:
         """Call this once, after the last event."""
         self._calls.clear()
+        self._delegations.finish(self.cwd)
         dropped = [self._items[position] for position in self._dropped]
         self.withdrawn = {(item.line, item.ts) for item in dropped if isinstance(item, Prompt)}
         kept = (item for position, item in enumerate(self._items) if position not in self._dropped)
@@ -181,7 +184,8 @@ class Timeline:
         if self._is_replay(call.id, tool, target):
             return
         action = Action(tool=sys.intern(tool), target=sys.intern(target), status=Status.UNFINISHED)
-        if call.kind is Kind.COMMAND and self._shortens:
+        action.deleted = call.deletes
+        if call.kind is Kind.COMMAND:
             self._guard_failure(call, action)
         if self.results.is_awaited(call):
             self._awaited[id(action)] = call
@@ -213,8 +217,6 @@ class Timeline:
     def _target(self, call: Call, keep_pipes: bool = False) -> str:
         gate, limit = self._gate, self._grid[call.kind].chars
         if call.kind is Kind.COMMAND:
-            if not self._shortens:
-                return gate.mask(call.intent)[:limit]
             if call.tool == "PowerShell":
                 return gate.line(call.intent, limit)
             short = self._shortener.shorten(gate.mask(call.intent), limit, call.path, keep_pipes)
@@ -277,7 +279,6 @@ class Timeline:
         verdict = Verdict.NONE
         if call := self._awaited.get(id(action)):
             verdict = self.results.take(call, action, outcome, self.cwd)
-            action.folder = action.folder and self._gate.line(action.folder, NAME_CHARS)
             # One that ended in the background may have its output looked at later.
             if not action.status.is_open and (outcome.output or outcome.id == call.id):
                 del self._awaited[id(action)]
@@ -301,3 +302,4 @@ class Timeline:
         )
         if not action.folder:
             prompt.commit, prompt.commits = action.commit, action.commits
+            prompt.subjects = action.subjects

@@ -1,9 +1,13 @@
-"""From a commit, a file or some of its lines to the prompts and the reasons behind them."""
+"""From a line, a file, a commit, a range or a pull request to the prompts behind it."""
 
+import io
 import os
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime, timedelta
+from functools import cache
+from itertools import repeat
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,21 +15,23 @@ from projector import agents
 from projector.base import git
 from projector.base.checkouts import root_of
 from projector.base.errors import ProjectorError
-from projector.base.git import Commit
-from projector.base.text import plural
-from projector.history.origins import Origin, Record, spelt
-from projector.history.reasons import reason_for
+from projector.base.files import as_utf8
+from projector.base.text import Progress, plural
+from projector.base.times import EARLIEST, day_of
+from projector.history import lines
+from projector.history.origins import Attribution, How, Origin, number_of
+from projector.history.requests import reason_in, request_behind
+from projector.model.fingerprints import fingerprint
 from projector.model.session import Session
 from projector.projects.project import Project
 
 _LINES = r"(?s)(.+):L?(\d{1,9})(?:(?:[-,:]|\.\.)L?(\d{1,9}))?"
-_MOST_COMMITS = 5
+_PULL_REQUEST = r"(?:#|https?://\S+/(?:pull|merge_requests)/)(\d{1,9})(?:[/?#]\S*)?"
+_MOST_COMMITS = 5  # of a file
+_MOST_IN_A_RANGE = 200
 _MOST_SESSIONS = 3  # for each
-
-
-class Change(NamedTuple):
-    commit: Commit | None  # None while it is not committed
-    origins: list[Origin]
+_MOST_TURNS = 20  # of some lines
+_OLDEST_LINE = timedelta(days=90)  # before the commit that has it
 
 
 class Why(NamedTuple):
@@ -35,108 +41,250 @@ class Why(NamedTuple):
     prompt: str | None
     line: int | None
     commit: str | None
-    how: str
+    how: How
     subject: str | None
     date: str  # of the commit, or else of the turn
     agent: str
     reason: str | None
     reason_line: int | None
+    request: str | None  # the earlier prompt that says what, if `prompt` only steers
+    request_line: int | None
+    turn_is_a_guess: bool
 
 
-def why(project: Project, target: str) -> list[tuple[Commit | None, list[Why]]]:
-    """Each change that is in question, with what is known of it."""
+class Cause(NamedTuple):
+    commit: git.Commit | None  # None while it is not committed
+    origins: list[Origin]
+    remark: str = ""
+
+
+class Told(NamedTuple):
+    changes: list[tuple[Cause, list[Why]]]
+    is_a_series: bool  # of commits, which is read request by request
+
+
+def why(project: Project, target: str, progress: Progress = iter) -> Told:
+    lined = None if os.path.lexists(target) else re.fullmatch(_LINES, target)
+    name = lined[1] if lined else target
+    asking = _Asking(project, _repository_of(name, project), progress)
+    series = None if os.path.lexists(target) else asking.of_series(target)
+    if series is not None:
+        changes = series
+    elif lined:
+        changes = asking.of_lines(name, int(lined[2]), int(lined[3] or lined[2]))
+    elif not os.path.lexists(target) and (commit := asking.repository.commit_at(target)):
+        changes = [asking.of_commit(commit)]
+    else:
+        changes = asking.of_file(name)
+    opened = cache(project.open)
+    answers = [
+        [
+            _answer(origin, change, opened(origin.session.id), bool(lined))
+            for origin in change.origins
+        ]
+        for change in changes
+    ]
+    return Told(list(zip(changes, answers, strict=True)), series is not None)
+
+
+def _repository_of(name: str, project: Project) -> git.Repository:
+    """That of this folder, or of a submodule that has the file."""
     root = root_of(Path.cwd().resolve())
-    if root is None or git.ask(root, "rev-parse", "--git-dir") is None:
+    inner = root_of(Path(os.path.abspath(name)).parent.resolve()) if os.path.isfile(name) else None
+    if root and inner and inner.is_relative_to(root):
+        root = inner
+    if root is None or not git.Repository(root, str).is_readable():
         raise ProjectorError(
             "`why` needs git, and this folder is in no repository that it can read"
         )
-    repository = git.Repository(root, project.store.gate.mask)
-    readings, told = {}, []
-    for commit, origins in _changes(Record(project, repository), repository, target):
-        answers = []
-        for origin in origins[:_MOST_SESSIONS]:
-            session = origin.bundle.header.session
-            if session not in readings:
-                readings[session] = project.open(session)
-            answers.append(_answer(origin, commit, readings[session]))
-        told.append((commit, answers))
-    return told
+    return git.Repository(root, project.store.gate.mask)
 
 
-def _answer(origin: Origin, commit: Commit | None, reading: Session) -> Why:
-    header, prompt = origin.bundle.header, origin.prompt
-    if prompt:  # as the notes' secrets have left it
-        same = (
-            each
-            for each in reading.bundle.prompts
-            if (each.ts, each.line) == (prompt.ts, prompt.line)
-        )
-        prompt = next(same, prompt)
-    line, reason = reason_for(origin, reading, commit.subject if commit else "")
-    made = origin.turn.ts if origin.turn else header.ts
+def _answer(origin: Origin, change: Cause, session: Session, is_of_a_line: bool) -> Why:
+    """`session` has the notes, and the masks that only they call for."""
+    commit, turn, request, reason = change.commit, None, None, None
+    subject = commit.subject if commit else ""
+    if origin.turn:
+        turn = session.turns[origin.session.turns.index(origin.turn)]
+        request = request_behind(session, turn, subject)
+        reason = reason_in(turn, f"{subject}\n{(request or turn.prompt).prompt}")
+    is_sure = origin.has_the_file and not origin.is_one_of_several and origin.how is not How.FILES
     return Why(
-        session=header.session,
-        prompt=prompt.prompt if prompt else None,
-        line=(prompt and prompt.line) or None,
+        session=session.id,
+        prompt=turn.prompt.prompt if turn else None,
+        line=turn.prompt.line if turn and turn.prompt.line > 0 else None,
         commit=commit.id if commit else None,
         how=origin.how,
-        subject=commit.subject if commit else None,
-        date=(spelt(commit.authored) if commit else made)[:10],
-        agent=agents.name_in(header),
-        reason=reason or None,
-        reason_line=line or None,
+        subject=subject or None,
+        date=day_of(commit.authored if commit else turn.time if turn else session.header.started),
+        agent=agents.name_in(session.header),
+        reason=reason.text if reason else None,
+        reason_line=reason.message.line if reason and reason.message.line > 0 else None,
+        request=request.prompt if request else None,
+        request_line=request.line if request and request.line > 0 else None,
+        turn_is_a_guess=not is_sure and (is_of_a_line or origin.how is How.FILES),
     )
 
 
-def _changes(record: Record, repository: git.Repository, target: str) -> Iterator[Change]:
-    lines = None if os.path.lexists(target) else re.fullmatch(_LINES, target)
-    if lines:
-        yield from _of_lines(record, repository, lines[1], int(lines[2]), int(lines[3] or lines[2]))
-    elif not os.path.lexists(target) and (commit := repository.commit_at(target)):
-        yield Change(commit, record.of_commit(commit))
-    else:
-        yield from _of_file(record, repository, target)
+class _Asking:
+    def __init__(self, project: Project, repository: git.Repository, progress: Progress) -> None:
+        self.repository, self._progress = repository, progress
+        self._attribution = Attribution(project, repository)
+
+    def of_commit(self, commit: git.Commit, focus: Sequence[str] = ()) -> Cause:
+        if self.repository.is_a_boundary(commit.id) and focus:
+            return Cause(
+                commit, [], "This clone is shallow, and the change may be older than this commit."
+            )
+        return Cause(
+            commit, origins_of(self._attribution, commit, focus, self._progress)[:_MOST_SESSIONS]
+        )
+
+    def _uncommitted(self, path: str) -> Cause:
+        return Cause(None, self._attribution.of_files([path], "HEAD", None)[:_MOST_SESSIONS])
+
+    def of_series(self, target: str) -> list[Cause] | None:
+        """Of a range or a pull request. None if `target` is neither."""
+        asked = re.fullmatch(_PULL_REQUEST, target)
+        commits = (
+            self._commits_of(asked[1])
+            if asked
+            else self.repository.commits_in(target, _MOST_IN_A_RANGE)
+        )
+        if commits is None:
+            return None
+        changes = [Cause(each, self.of_commit(each).origins[:1]) for each in commits]
+        told = {origin.session.id for change in changes for origin in change.origins}
+        if asked and not told:
+            changes += [
+                Cause(
+                    None,
+                    self._attribution.of_pull_request(asked[1], ()),
+                    "Its commits are not here.",
+                )
+            ]
+        if asked and not any(change.commit or change.origins for change in changes):
+            raise ProjectorError(f"no commit and no session names the pull request #{asked[1]}")
+        return changes
+
+    def _commits_of(self, number: str) -> list[git.Commit]:
+        """Those that a merge brought in, or that went into a squash, or that its session made."""
+        repository = self.repository
+        named = repository.commits_saying(f"(#{number})", f"pull request #{number} ")
+        landed = [commit for commit in named if number_of(commit) == number][-1:]
+        for commit in landed:
+            if merged := repository.commits_in(f"{commit.id}^1..{commit.id}^2", _MOST_IN_A_RANGE):
+                return merged
+        sessions = self._attribution.opening(number)
+        sessions += [
+            o.session
+            for c in landed
+            for o in self._attribution.of_commit(c)
+            if o.how is not How.FILES
+        ]
+        own = [
+            each for session in dict.fromkeys(sessions) for each in _commits_for(session, number)
+        ]
+        return sorted(own, key=lambda commit: commit.authored) or landed
+
+    def of_file(self, name: str) -> list[Cause]:
+        path = self._from_the_top(name)
+        latest = self.repository.commits_of_file(path, _MOST_COMMITS)
+        if not latest and self.repository.is_in_head(path):
+            raise ProjectorError(f"git could not give the history of {name}")
+        if not latest and not os.path.lexists(name):
+            raise ProjectorError(f"{name} is no commit, and no file of this repository")
+        status = self.repository.status()
+        mark = status.marks.get(self.repository.root / path) if status else None
+        changes = (
+            [self._uncommitted(path)] if not latest or mark not in (None, git.FILTERED) else []
+        )
+        return changes + [self.of_commit(commit, commit.files) for commit in latest]
+
+    def of_lines(self, name: str, first: int, last: int) -> list[Cause]:
+        """The turn that wrote most of them comes first, within the commit that has the most."""
+        path = self._from_the_top(name)
+        if not os.path.isfile(name):
+            raise ProjectorError(f"there is no file {name}")
+        prints = [
+            fingerprint(line.decode()) for line in io.BytesIO(as_utf8(Path(name).read_bytes()))
+        ]
+        if not 1 <= first <= min(last, len(prints)):
+            asked = f"line {first}" if first == last else f"lines {first} to {last}"
+            raise ProjectorError(f"{name} has {plural(len(prints), 'line')}, and no {asked}")
+        numbers = range(first - 1, min(last, len(prints)))
+        blamed = self.repository.blame(path, first, numbers.stop)
+        if blamed is None and self.repository.is_in_head(path):
+            raise ProjectorError(
+                f"git could not blame {name}; a partial clone may lack its history"
+            )
+        by_commit: dict[tuple[str, str], list[int]] = {}
+        for number, source in zip(numbers, blamed or repeat(("", path)), strict=False):
+            by_commit.setdefault(source, []).append(number)
+        largest = sorted(by_commit.items(), key=lambda each: -len(each[1]))[:_MOST_TURNS]
+        return [self._of_own_lines(id, [then, path], own, prints) for (id, then), own in largest]
+
+    def _of_own_lines(
+        self, commit_id: str, paths: list[str], numbers: list[int], prints: list[str]
+    ) -> Cause:
+        """`paths` are the file's name in that commit, and today."""
+        commit = self.repository.commit_at(commit_id) if commit_id else None
+        until = commit.committed if commit else datetime.now(UTC)
+        since = commit.authored - _OLDEST_LINE if commit else EARLIEST
+        edits = lines.edits_with_lines(
+            self._attribution, list(dict.fromkeys(paths)), since, until, self._progress
+        )
+        writers = filter(
+            None, (lines.writer_of(number, prints, edits, until) for number in numbers)
+        )
+        turns = Counter(lines.origin_of(self._attribution, edit) for edit in writers)
+        if turns:
+            return Cause(commit, [origin for origin, _ in turns.most_common(_MOST_TURNS)])
+        return self.of_commit(commit, paths[:1]) if commit else self._uncommitted(paths[1])
+
+    def _from_the_top(self, name: str) -> str:
+        given, root = Path(os.path.abspath(name)), self.repository.root
+        path = given.parent.resolve() / given.name
+        if not path.is_relative_to(root):
+            raise ProjectorError(f"{name} is outside the repository in {root}")
+        if path.is_dir():
+            raise ProjectorError(f"{name} is a folder; give a file, or use `search --file`")
+        return path.relative_to(root).as_posix()
 
 
-def _from_the_top(repository: git.Repository, name: str) -> str:
-    given = Path(os.path.abspath(name))
-    path = given.parent.resolve() / given.name
-    if not path.is_relative_to(repository.root):
-        raise ProjectorError(f"{name} is outside the repository in {repository.root}")
-    if path.is_dir():
-        raise ProjectorError(f"{name} is a folder; give a file, or use `search --file`")
-    return path.relative_to(repository.root).as_posix()
+def origins_of(
+    attribution: Attribution,
+    commit: git.Commit,
+    focus: Sequence[str] = (),
+    progress: Progress = iter,
+) -> list[Origin]:
+    """Where the bundles leave only a guess, the lines that the commit added may tell."""
+    origins = attribution.of_commit(commit, focus)
+    if focus or (origins and origins[0].how is not How.FILES):
+        return origins
+    writers = [
+        lines.origin_of(attribution, each)
+        for each in lines.writers_of(attribution, commit, progress)
+    ]
+    return writers or origins
 
 
-def _of_file(record: Record, repository: git.Repository, name: str) -> Iterator[Change]:
-    path = _from_the_top(repository, name)
-    latest = repository.commits_of_file(path, _MOST_COMMITS)
-    if not latest and not os.path.lexists(name):
-        raise ProjectorError(f"{name} is no commit, and no file of this repository")
-    status = repository.status()
-    if not latest or (status and repository.root / path in status.marks):
-        yield Change(None, record.of_files([path], "HEAD", None))
-    for commit in latest:
-        yield Change(commit, record.of_commit(commit))
-
-
-def _of_lines(
-    record: Record, repository: git.Repository, name: str, first: int, last: int
-) -> Iterator[Change]:
-    """The commit that has most of the lines comes first."""
-    path = _from_the_top(repository, name)
-    if not os.path.isfile(name):
-        raise ProjectorError(f"there is no file {name}")
-    with open(name, "rb") as file:
-        count = sum(1 for _ in file)
-    if not 1 <= first <= min(last, count):
-        asked = f"line {first}" if first == last else f"lines {first} to {last}"
-        raise ProjectorError(f"{name} has {plural(count, 'line')}, and no {asked}")
-    blamed = repository.blame(path, first, min(last, count))
-    if blamed is None and repository.commits_of_file(path, 1):
-        raise ProjectorError(f"git could not blame {name}")
-    for (commit_id, then), _ in Counter(blamed or [("", path)]).most_common(_MOST_COMMITS):
-        if commit := repository.commit_at(commit_id) if commit_id else None:
-            yield Change(commit, record.of_commit(commit, [then] if then in commit.files else []))
-        else:
-            yield Change(None, record.of_files([path], "HEAD", None))
+def _commits_for(session: Session, number: str) -> Iterator[git.Commit]:
+    """As the session tells of them, since a squash leaves git without them."""
+    opened = [
+        each
+        for each in session.work.pull_requests
+        if each.address.endswith((f"/{number}", f"#{number}"))
+    ]
+    commits = [each for each in session.work.standing if each.id and not each.folder]
+    turns = [session.turn_at(each.step.line) for each in commits]
+    opening = session.turn_at(opened[0].line) if opened else None
+    for commit, turn in zip(commits, turns, strict=True):
+        if not opening or not turn or turn.branch == opening.branch:
+            time = session.times_of(commit.step)[0]
+            files = [
+                edit.path
+                for edit in session.work.edits
+                if edit.commit and edit.commit.final is commit
+            ]
+            yield git.Commit(commit.id, time, time, commit.subject, "", list(dict.fromkeys(files)))

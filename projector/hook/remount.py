@@ -13,6 +13,7 @@ from projector.projects.latest import last_of, was_cleared_here
 from projector.projects.names import short_ids
 from projector.projects.project import Project
 from projector.store.store import Store
+from projector.view.facts import Style
 from projector.view.loading import Request, load_stored
 
 _A_GUESS = "{} does not tell which session was cleared, so this is the project's last one."
@@ -36,7 +37,12 @@ def remount(event: HookEvent, store: Store, deadline: float) -> bytes:
     if session not in project.ids():
         return b""
     budget = Budget(chars=limits.chars, utf8_bytes=limits.utf8_bytes)
-    header, view = load_stored(project, session, Request(budget=budget), remarks)
+    header, view = load_stored(
+        project,
+        session,
+        Request(budget=budget, style=Style(may_be_short=event["cause"] == "clear")),
+        remarks,
+    )
     name = short_ids(project.ids())[session]
     size = f"{'' if counter.is_exact else '~'}{counter.text(view):,} tokens"
     about = keep_start(project.label(header), 60)

@@ -20,6 +20,12 @@ _QUOTE = r"""(?:\\?["'])?"""
 _AT_NAMES = partial(names_with, FRAGMENTS)
 _BAR = "-" * 5
 _PRIVATE = r"[A-Z\d ]{0,30}PRIVATE KEY(?: BLOCK)?"
+_SCRIPT_CHARS = 2000
+_SENT = r"""(?x)
+    (?: (?i: bearer | basic | token | api.?key | secret | password ) \\?["']? [:=\ ]{1,2}
+      | \ -p | \ -u\ ["']?[^\s:]{1,60}: )
+    \\?["']? \$\{? (\w+)
+"""
 _GAP = r"(?:\s|\\[rn])*+"
 
 
@@ -54,6 +60,13 @@ def _told(lead: re.Match[str], value: Value) -> bool:
 
 def _filled(lead: re.Match[str], value: Value) -> bool:
     return is_odd(value.text) and not is_jargon(value.text) and "=" not in value.text
+
+
+def _is_sent(lead: re.Match[str], value: Value) -> bool:
+    if not is_odd(value.text) or is_jargon(value.text) or re.search(r"[\s/$]", value.text):
+        return False
+    following = lead.string[value.end : value.end + _SCRIPT_CHARS]
+    return lead["variable"] in re.findall(_SENT, following)
 
 
 RULES = (
@@ -208,6 +221,28 @@ RULES = (
         "http://localhost:8976/callback?code=«»&state=1",
         odd,
         also=("code=", "sig=", "signature=", "key="),
+    ),
+    Rule(
+        "a query parameter that is named after a token",
+        ("token",),
+        r"(?i)[?&][\w.-]{0,40}?token[\w.-]{0,40}+=",
+        "https://shop.example/verify?token_hash=«»&type=link",
+        random,
+        also=("=",),
+    ),
+    Rule(
+        "a line of .pgpass",
+        (":543", ":643", ":*:", "pgpass"),
+        r"""(?<![^\s"'`])[\w.*-]{1,100}+:(?:\d{4,5}|\*):[\w*-]{1,63}+:[\w.@*-]{1,63}+:""",
+        "db.example.com:5432:orders:report:«»",
+    ),
+    Rule(
+        "a variable that is sent as a credential",
+        ("$",),
+        r"(?<![\w$.-])(?P<variable>[A-Za-z_]\w{0,40}+)=",
+        'K=«»; curl -H "Authorization: Bearer $K" localhost',
+        _is_sent,
+        also=("auth", "key", "token", "pass", " -p", " -u "),
     ),
     Rule(
         "Go data source",

@@ -82,6 +82,10 @@ class Gate(NamedTuple):
         """Without learning them."""
         return mask(text, self.patterns).secrets
 
+    def without_learning(self, text: str) -> str:
+        masked = mask(text, self.patterns).text
+        return self.known.hide(masked) if self.known else masked
+
     def hide_known(self, text: str) -> str:
         """For a text that passed before all of the session's secrets were known."""
         return self.known.hide_with_remnants(text) if text and self.known else text

@@ -1,15 +1,16 @@
 """Apply every rule to a text, and replace what they find."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from projector.base.text import inert
-from projector.masking import context, markup, programs, prose, providers
+from projector.masking import context, markup, programs, prose, providers, sentences
 from projector.masking.names import FRAGMENTS
 from projector.masking.rule import Rule
 from projector.masking.values import MASK
 
-RULES = (*context.RULES, *programs.RULES, *prose.RULES, *providers.RULES)
+RULES = (*context.RULES, *programs.RULES, *prose.RULES, *sentences.RULES, *providers.RULES)
 # A mask can bring the next value within a rule's reach. The bound is for a user's pattern that
 # matches the mask itself.
 MOST_PASSES = 32
@@ -57,6 +58,7 @@ def _mask_once(text: str, patterns: Patterns) -> Masked:
     """Rules all read the same text, so that one's mask can't hide another's context."""
     triggers = triggers_in(text)
     spans = list({*_by_rules(text, triggers), *markup.spans(text, triggers, _in_plain_text)})
+    spans += _private_spans(text)
     for pattern in patterns:
         group = pattern.groupindex.get("secret", 0)
         spans += [found.span(group) for found in pattern.finditer(text) if found[group]]
@@ -68,6 +70,26 @@ def _mask_once(text: str, patterns: Patterns) -> Masked:
         at = max(at, end)
     secrets = tuple(text[start:end] for start, end in sorted(spans))
     return Masked("".join(pieces) + text[at:], secrets)
+
+
+def without_private(text: str) -> str:
+    """For a text that may be cut before it is masked, and so lose a tag."""
+    for start, end in reversed(list(_private_spans(text))):
+        text = text[:start] + MASK + text[end:]
+    return text
+
+
+def _private_spans(text: str) -> Iterator[markup.Span]:
+    """What the person has marked. A tag that is never closed hides all that follows."""
+    depth = start = 0
+    for tag in re.finditer(r"(?i)<(/?)private>(?!`)", text):
+        if not tag[1]:
+            start, depth = start if depth else tag.end(), depth + 1
+        elif depth:
+            depth -= 1
+            yield from [] if depth else [(start, tag.start())]
+    if depth and start < len(text):
+        yield start, len(text)
 
 
 def _by_rules(text: str, triggers: set[str]) -> list[markup.Span]:

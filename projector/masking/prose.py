@@ -4,7 +4,7 @@ import re
 from functools import partial
 
 from projector.masking.rule import Rule, words
-from projector.masking.starts import after_phrases, anywhere, before_addresses, names_with
+from projector.masking.starts import after_phrases, anywhere, names_with
 from projector.masking.values import (
     Value,
     is_jargon,
@@ -53,13 +53,13 @@ def _with_label(lead: re.Match[str]) -> str:
     return lead.string[max(0, lead.start() - 12) : lead.end()]
 
 
-def _triggers(phrases: tuple[str, ...]) -> tuple[str, ...]:
+def triggers_of(phrases: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(
         f" {max(re.split('[ -]', each), key=len)}" if each.isascii() else each for each in phrases
     )
 
 
-PASSWORD_TRIGGERS = _triggers(PASSWORD_WORDS)
+PASSWORD_TRIGGERS = triggers_of(PASSWORD_WORDS)
 
 
 def _password(lead: re.Match[str], value: Value) -> bool:
@@ -94,7 +94,7 @@ def _token(lead: re.Match[str], value: Value) -> bool:
     before = lead.string[max(0, lead.start() - 24) : lead.start()].lower()
     public = re.search(r"(?:public|primary|foreign|cache|sort|idempotency|host|gpg) \w*$", before)
     between = re.search(
-        r"(?i)\b(?:commit|sha|hash|id|file|fingerprint|session|request|request_id|branch)\b",
+        r"(?i)\b(?:commit|sha|hash|id|file|fingerprint|session|request|request_id|branch|sha\d+)\b",
         lead[0],
     )
     return not public and not between
@@ -145,6 +145,12 @@ def _plain_words(lead: re.Match[str], value: Value) -> bool:
     )
 
 
+def _no_sentence(lead: re.Match[str], value: Value) -> bool:
+    """Four short words that a sentence goes on from count only if one can't be said."""
+    goes_on = re.match(r" [a-z]", lead.string[value.end : value.end + 2])
+    return not goes_on or re.search(r"\b[^aeiouy ]{3}|[jqxz][^aeiou ]", value.text) is not None
+
+
 def _drawn_password(lead: re.Match[str], value: Value) -> bool:
     """Far from its label, a value needs small letters, capitals and digits, and is no name."""
     is_mixed = all(re.search(kind, value.text) for kind in ("[a-z]", r"[A-Z!@#]", r"\d"))
@@ -189,12 +195,6 @@ _SMALL_WORDS = (
     r"|is|it|that|this|what|where|my|your|never|always|already|only|out|over|under|inside|kept"
     r"|long|short|enough|again|either|one|some\w*|all|read|pretty|quite|way|about|case|plain"
 )
-# It passes over names such as "db2" and "Postgres15", since only one value is judged.
-_FEW_WORDS = r"""(?x)
-    (?: [,:]? \ \(? [A-Za-z'’-] [A-Za-z\d'’-]{0,19}+ \)? ){1,9}? [,:.?]? \ \(?
-    (?= \S{7} ) (?= [^\s\d]{0,40}+ \d ) (?= [^\sA-Z!@\#]{0,256}+ \S )
-    (?! [A-Za-z]++ \d{1,3} (?:[A-Z][a-z]++)*+ [,:]? \s )
-"""
 _NEXT_SENTENCE = r"""(?ix)
     [^\n.!?]{0,80}+ [.!?] \s{1,3}
     (?: (?:now,?\ )? it(?:['’]?s|\ is) | (?:the|my)\ new\ (?:one|value)\ is )
@@ -242,7 +242,7 @@ RULES = (
     Rule(
         "a password follows",
         PASSWORD_TRIGGERS,
-        r"(?i)(?:(?:['’]s)? |\n(?=\S++(?:\n|$))|(?<=[^\x00-\x7f]))(?![:=])",
+        r"(?i)(?:(?:['’]s)? |\n(?=\S++(?:\n|$))|(?<=[^\x00-\x7f])(?=[!-~“‘«「]))(?![:=])",
         "log in with password «»",
         _password,
         also=PASSWORD_WORDS,
@@ -274,7 +274,7 @@ RULES = (
     ),
     Rule(
         "a token on the next line",
-        _triggers(TOKEN_WORDS),
+        triggers_of(TOKEN_WORDS),
         rf"(?i)[^\n.]{{0,80}}{_NEXT_LINE}",
         "this is my API key\n```\n«»\n```",
         _token,
@@ -283,7 +283,7 @@ RULES = (
     ),
     Rule(
         "a password is changed",
-        _triggers(_CHANGED),
+        triggers_of(_CHANGED),
         rf"(?i){_CLAUSE} from ",
         "change the password from «» to «»",
         _changed,
@@ -299,15 +299,6 @@ RULES = (
         _unmistakable_password,
         also=(" / ", "admin:", "admin/", "root:", "@"),
         starts=partial(names_with, ("@", "admin", "root", "log", "sign", "account", "user")),
-    ),
-    Rule(
-        "an address to log in with",
-        words("login log sign"),
-        r"(?<![\w.+-])[\w.+-]{1,60}+@[\w.-]{3,80}+ (?:with|and) ",
-        "log in as ana@example.com with «»",
-        _unmistakable_password,
-        also=("login", "log in", "sign in"),
-        starts=before_addresses,
     ),
     Rule(
         "another password to try",
@@ -338,10 +329,11 @@ RULES = (
     Rule(
         "an app password in four groups",
         ("pass", "pw"),
-        r"""(?i:pass(?:word)?|pwd?)["']?(?: ?[=:]| is) ?["']?(?P<secret>"""
-        r"""(?:[a-z]{4} ){3}[a-z]{4})\b(?! [a-z])""",
+        r"""(?i:(?:pass(?:word)?|pwd?)["']?(?: ?[=:]| is) ?|app password )["'`]?(?P<secret>"""
+        r"""(?:[a-z]{4} ){3}[a-z]{4})\b""",
         "SMTP_PASS=«» «» «» «»",
-        starts=partial(anywhere, ("pass", "pw")),
+        _no_sentence,
+        starts=partial(anywhere, ("pass", "pw", "app ")),
     ),
     Rule(
         "user and password",
@@ -362,7 +354,7 @@ RULES = (
     ),
     Rule(
         "a token is given",
-        _triggers(TOKEN_WORDS),
+        triggers_of(TOKEN_WORDS),
         rf"(?i){_CLAUSE}{_IS}(?=\S{{12}})",
         "Voici la clé API : «»",
         _token,
@@ -370,34 +362,10 @@ RULES = (
     ),
     Rule(
         "a token follows",
-        _triggers(TOKEN_WORDS),
+        triggers_of(TOKEN_WORDS),
         r"(?i),? ",
         "try the token «» instead",
         _token,
-        starts=partial(after_phrases, TOKEN_WORDS),
-    ),
-    Rule(
-        "a token comes first",
-        words("token key secret"),
-        rf"{_SAID_TO_BE}(?:token|key|secret)\b",
-        "use «» as the API key",
-        _token,
-        also=(" as ", *_LINKS),
-    ),
-    Rule(
-        "a password a few words on",
-        PASSWORD_TRIGGERS,
-        _FEW_WORDS,
-        "the password we use on staging, «»",
-        _drawn_password,
-        starts=partial(after_phrases, PASSWORD_WORDS),
-    ),
-    Rule(
-        "a token a few words on",
-        _triggers(TOKEN_WORDS),
-        _FEW_WORDS,
-        "here is the token for the bot «»",
-        _drawn_token,
         starts=partial(after_phrases, TOKEN_WORDS),
     ),
     Rule(
@@ -411,7 +379,7 @@ RULES = (
     ),
     Rule(
         "a token in the next sentence",
-        _triggers(TOKEN_WORDS),
+        triggers_of(TOKEN_WORDS),
         _NEXT_SENTENCE,
         "We rotated the token. The new one is «»",
         _drawn_token,

@@ -48,13 +48,6 @@ def names_with(fragments: tuple[str, ...], text: str) -> list[int]:
     return sorted(places)
 
 
-def before_addresses(text: str) -> Iterator[int]:
-    """The start of the name before each `@`."""
-    for at in anywhere(("@",), text):
-        if name := re.match(r"[\w.+-]+", text[max(0, at - _LONGEST_NAME) : at][::-1]):
-            yield at - name.end()
-
-
 @lru_cache(16)
 def after_phrases(phrases: tuple[str, ...], text: str) -> list[int]:
     """The end of each phrase that is no part of a name or a path."""

@@ -40,6 +40,7 @@ class Header:
     pr: str = ""
     pr_branch: str = ""  # where the session was when it was linked, if it has left that branch
     remote: str = ""  # of its repository, as in "github.com/acme/shop"
+    head: str = ""  # the commit that it started on, if the client recorded that
     tasks_ts: str = ""  # of the prompt in whose turn the task list last changed
     loaded: tuple[str, ...] = ()
     remounted: tuple[str, ...] = ()
@@ -64,9 +65,10 @@ class Prompt:
     via: str = ""
     branch: str = ""  # of this turn and those after it, in a session that crossed branches
     prompt: str = ""
-    verdict: Verdict = Verdict.NONE  # these three are only of `!` input, and as an action has them
+    verdict: Verdict = Verdict.NONE  # these four are only of `!` input, and as an action has them
     commit: str = ""
     commits: tuple[str, ...] = ()
+    subjects: tuple[str, ...] = ()
     rewound: bool = False
 
 
@@ -79,7 +81,12 @@ class Action:
     verdict: Verdict = Verdict.NONE
     commit: str = ""  # the last
     commits: tuple[str, ...] = ()  # all of them, if there are several
+    subjects: tuple[str, ...] = ()  # one for each, as git printed it
     folder: str = ""  # where it committed, if not in the session's own folder
+    push: str = ""  # what git said of it
+    pr: str = ""  # the address of one that it opened
+    deleted: bool = False  # its file
+    files: tuple[str, ...] = ()  # that a subagent changed
     rewound: bool = False
 
 
@@ -115,6 +122,10 @@ class Bundle:
     @property
     def prompts(self) -> list[Prompt]:
         return [entry for entry in self.entries if isinstance(entry, Prompt)]
+
+    @property
+    def open_tasks(self) -> list[Task]:
+        return [task for task in self.tasks if task.status not in ("completed", DONE_ELSEWHERE)]
 
     @property
     def actions(self) -> list[Action]:

@@ -35,7 +35,7 @@ _ALWAYS_WRITTEN = ("target", "prompt", "objective")
 # Ours or checked, so they hold no secret, and a pattern that matched one would break the bundle.
 _STRUCTURAL = frozenset({
     "type", "session", "loaded", "remounted", "ts", "tasks_ts", "end", "via", "source", "encoding",
-    "commit", "commits", "verdict",
+    "commit", "commits", "head", "verdict",
 })  # fmt: skip
 
 Record = TypeVar("Record", bound=Header | Entry | Task)
@@ -144,7 +144,10 @@ def _decoded(cls: type[Record], record: dict[str, Any], mask: Mask) -> Record:
         elif issubclass(kind, StrEnum) and type(value) is str:
             known[name] = member_of(kind, value)
         elif kind is tuple and type(value) is list:
-            known[name] = tuple(each for each in value if type(each) is str and each.isprintable())
+            texts = [each for each in value if type(each) is str]
+            known[name] = tuple(
+                filter(str.isprintable, texts) if name in _STRUCTURAL else map(mask, texts)
+            )
         elif kind is type(value):
             known[name] = value
     return cls(**known)
@@ -162,8 +165,12 @@ def change_texts(bundle: Bundle, change: Mask) -> None:
     """Put every text of the bundle through `change`."""
     for each in (bundle.header, *bundle.entries, *bundle.tasks):
         for name, default in _DEFAULTS[type(each)].items():
-            if type(default) is str and name not in _STRUCTURAL:
+            if name in _STRUCTURAL or not getattr(each, name):
+                continue
+            if type(default) is str:
                 setattr(each, name, change(getattr(each, name)))
+            elif default == ():
+                setattr(each, name, tuple(map(change, getattr(each, name))))
 
 
 def masked_again(stored: bytes, mask: Mask) -> bytes:

@@ -13,7 +13,7 @@ from projector.model.notes import Message, Notes, Step
 LONGEST_TEXT = 16_000
 # A pattern that matched one of these would break the notes, so each is only held to its form. Any
 # other field is masked, also one that is added later.
-_STRUCTURAL = frozenset({"ts", "commit", "end"})
+_STRUCTURAL = frozenset({"ts", "commit", "end", "fingerprints"})
 _FORM = re.compile(r"[\da-zTZ:.+ -]*")
 _MOST_COMPARED = 50
 

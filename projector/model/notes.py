@@ -16,6 +16,7 @@ class Speaker(StrEnum):
     BRIEF = "brief"  # that the agent gave a subagent
     SUBAGENT = "subagent"  # its report
     SUMMARY = "summary"  # the client's, at a compaction
+    TASK = "task"  # that another session handed over
     RECAP = "recap"  # the client's too
     NOTICE = "notice"  # such as that a limit was reached
     INTERRUPTION = "interruption"
@@ -50,6 +51,10 @@ class Step:
     shown_files: str = ""  # by a `git status`, one to a line
     new_names: str = ""  # that an edit defines, between spaces
     lost_names: str = ""
+    fingerprints: str = ""  # of the lines that an edit added; see `fingerprints.py`
+    in_background: bool = False  # as the agent asked
+    deleted: bool = False  # its file
+    by_subagent: bool = False  # then `line` is that of the call which delegated
     is_typed: bool = False  # by the person
     rewound: bool = False
     folder: str = ""  # where the command started, if that is known

@@ -31,7 +31,9 @@ def with_what_was_lost(new: Notes, kept: Notes, bundle: Bundle) -> Notes:
 def _lost(new: Notes, kept: Notes, bundle: Bundle) -> Iterator[Note]:
     """Turns are paired by the time of their prompt. A text may be masked in another way by now."""
     old_turns, new_turns = _turns(kept), _turns(new)
-    gone = {prompt.ts for prompt in bundle.prompts if not prompt.line} - new_turns.keys()
+    # Lost notes stand before all others, which is not the place of a turn that was undone.
+    gone = {each.ts for each in bundle.prompts if not each.line and not each.rewound}
+    gone -= new_turns.keys()
     still_there = {_identity(note) for note in new_turns[_LEAD]}  # the end of a turn that is gone
     for ts, notes in old_turns.items():
         if ts in gone or (ts == _LEAD and gone):

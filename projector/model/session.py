@@ -7,7 +7,7 @@ from datetime import datetime
 from functools import cached_property
 
 from projector.base.paths import relative
-from projector.base.times import parse_time
+from projector.base.times import LATEST, parse_time
 from projector.masking.gate import Gate
 from projector.model.bundle import (
     Action,
@@ -22,10 +22,13 @@ from projector.model.bundle_codec import change_texts
 from projector.model.masking import mask_notes
 from projector.model.notes import Message, Notes, Speaker, Step
 from projector.model.tools import Kind, kind_of
+from projector.model.work import PullRequest, Work
 from projector.shell.verdicts import Status
 
+_PAST_THE_END = 1 << 41
 
-@dataclass
+
+@dataclass(eq=False)
 class Turn:
     """A prompt, and all that came of it before the next."""
 
@@ -41,12 +44,13 @@ class Turn:
         return parse_time(self.prompt.ts)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Session:
     """Made by `masked_session`, or cut from one that was."""
 
     bundle: Bundle
     notes: Notes | None = None  # None if none are kept, and no transcript can give them
+    copied: frozenset[str] = frozenset()  # the times of the prompts that are another session's
 
     @property
     def header(self) -> Header:
@@ -74,6 +78,32 @@ class Session:
             if (number := self._turn_number(message.line)) >= 0:
                 turns[number].messages.append(message)
         return turns
+
+    @cached_property
+    def work(self) -> Work:
+        """What it did. A fork did not do what it copied."""
+        steps = self.steps
+        if self.copied:
+            steps = [step for step in steps if not self.is_copied(self.turn_at(step.line))]
+        work = Work(steps, self.header.cwd)
+        # A tool, or the client itself, may have opened one.
+        known = {each.address for each in work.pull_requests}
+        for turn in (turn for turn in self.turns if not self.is_copied(turn)):
+            for action in (each for each in turn.actions if each.pr and each.pr not in known):
+                work.pull_requests.append(PullRequest(action.pr, turn.position))
+        addresses = {action.pr for action in self.bundle.actions} | known
+        if self.header.pr and self.header.pr not in addresses:
+            work.pull_requests.append(PullRequest(self.header.pr, _PAST_THE_END))
+        return work
+
+    def times_of(self, step: Step) -> tuple[datetime, datetime]:
+        """Between which it happened. A bundle has only the times of the prompts around it."""
+        later = self.turns[self._turn_number(step.line) + 1 :][:1]
+        end = later[0].time if later else parse_time(self.header.end, LATEST)
+        return parse_time(step.ts), end
+
+    def is_copied(self, turn: Turn | None) -> bool:
+        return turn is not None and turn.prompt.ts in self.copied
 
     def turn_at(self, line: int) -> Turn | None:
         number = self._turn_number(line)
@@ -118,8 +148,9 @@ class Session:
         for number, prompt in enumerate(prompts):
             if prompt.line:
                 positions.append(prompt.line)
-            elif positions and positions[-1] > 0:
-                positions.append(positions[-1])
+            elif positions and positions[-1] > 0:  # cut out of the middle, so it has no notes
+                later = (each.line for each in prompts[number:] if each.line)
+                positions.append(next(later, _PAST_THE_END))
             else:
                 positions.append(number - len(prompts))
         return positions
@@ -138,7 +169,18 @@ class Session:
                 if kind_of(entry.tool) is Kind.CHANGE:
                     target = relative(target, self.header.cwd)
                 step = Step(line, entry.tool, target, time, entry.status, committed_in=entry.folder)
+                step.deleted, step.push_line, step.pull_request = (
+                    entry.deleted,
+                    entry.push,
+                    entry.pr,
+                )
                 yield _with_outcome(step, entry)
+            elif isinstance(entry, Action):
+                for file in entry.files:
+                    yield Step(line, "Edit", file, time, by_subagent=True, rewound=entry.rewound)
+                if entry.commit:
+                    step = Step(line, "Bash", "", time, committed_in=entry.folder, by_subagent=True)
+                    yield _with_outcome(step, entry)
 
 
 def masked_session(bundle: Bundle, notes: Notes | None, gate: Gate) -> Session:
@@ -169,4 +211,7 @@ def _with_earlier_lines(bundle: Bundle, notes: Notes) -> Bundle:
 def _with_outcome(step: Step, entry: Action | Prompt) -> Step:
     step.verdict, step.rewound = entry.verdict, entry.rewound
     step.commit = " ".join(commits_of(entry))
+    step.commit_lines = "\n".join(
+        map(" ".join, zip(commits_of(entry), entry.subjects, strict=False))
+    )
     return step

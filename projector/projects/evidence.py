@@ -14,6 +14,7 @@ from projector.base.times import EARLIEST, from_epoch
 from projector.model.bundle import Action, Bundle, Header, Prompt, commits_of
 from projector.store.store import Store
 
+_RECENT = timedelta(days=14)
 _SKEW = timedelta(hours=1)
 
 
@@ -37,7 +38,7 @@ def placed(
     """
     found: dict[str, Path] = {}
     repositories = [project for project in projects if git_folder(project)]
-    for evidence in (_by_commits, _by_addresses):
+    for evidence in (_by_commits, _by_addresses, _by_first_commit):
         for project in repositories:
             waiting = [each for each in strays if each.header.session not in found]
             found |= dict.fromkeys(evidence(waiting, project), project)
@@ -63,6 +64,14 @@ def _by_commits(strays: Sequence[Clues], project: Path) -> Iterator[str]:
             for time in made
             if time > EARLIEST
         ):
+            yield header.session
+
+
+def _by_first_commit(strays: Sequence[Clues], project: Path) -> Iterator[str]:
+    """The one that it started on. An old one may be shared with every copy of a template."""
+    times = git.Repository(project, str).times_of([header.head for header, _ in strays])
+    for header, _ in strays:
+        if header.head in times and header.started - from_epoch(times[header.head]) < _RECENT:
             yield header.session
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from itertools import pairwise
 
 from projector.base.text import joined, keep_start, one_line, split_preamble
+from projector.base.times import day_of
 from projector.base.words import terms_of
 from projector.model.bundle import Action, Entry, Header, Prompt, short_id
 from projector.model.tools import Kind, kind_of
@@ -33,7 +34,11 @@ def short_ids(sessions: Iterable[str]) -> dict[str, str]:
 
 
 def day(header: Header) -> str:
-    return (header.end or header.ts)[:10]
+    return day_of(header.ended)
+
+
+def pull_request_of(header: Header) -> str:
+    return re.sub(r".*\D(\d+)$", r"#\1", header.pr)
 
 
 def line_for(header: Header, shown_id: str, label: str, detail: str = "") -> str:
@@ -62,8 +67,11 @@ def label_of(header: Header, entries: Iterable[Entry]) -> str:
 
 
 def _from_the_work(entries: Iterable[Entry], name: str) -> str:
+    """The first request or commit that tells, and else the files."""
     files: dict[str, None] = {}
     for entry in entries:
+        if isinstance(entry, Action | Prompt) and entry.subjects:
+            return entry.subjects[0]
         if isinstance(entry, Prompt) and entry.via in ("", "command", "queued"):
             _, words = split_preamble(entry.prompt)
             if is_telling(words) and not entry.rewound and one_line(words) != name:

@@ -1,5 +1,6 @@
 """A project's sessions. Only this chooses between what is stored, what is kept and what is live."""
 
+import os
 from collections.abc import Container, Iterable, Iterator
 from contextlib import suppress
 from copy import deepcopy
@@ -10,11 +11,13 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+from projector import agents
 from projector.agents.jsonl.lines import NO_DEADLINE
 from projector.agents.lookup import transcript_of, transcripts_of
 from projector.agents.places import Transcript
 from projector.base.errors import ProjectorError, explain
 from projector.base.files import read_if_plain
+from projector.base.times import parse_time
 from projector.base.tokens import TokenCounter
 from projector.extract.projection import Options, Projection, project_file
 from projector.masking.gate import Gate
@@ -55,6 +58,7 @@ class Project:
         self._held: dict[str, Projection] = {}
         self._unsaved: dict[str, Bundle] = {}
         self._why_unsaved = ""
+        self._spans: list[Span] | None = None
         self._stamps: dict[Path, set[str]] = {}  # by the folder of their store
         forgotten = store.forgotten() if store.guests else ()
         self._guests = {
@@ -87,19 +91,30 @@ class Project:
 
     def spans(self) -> list[Span]:
         """When each session was at work, the newest first."""
-        spans = [Span(each.session, each.started, each.ended) for each in self._unmasked_headers()]
-        return sorted(spans, key=lambda span: (span.end, span.id), reverse=True)
+        if self._spans is None:
+            spans = [
+                Span(each.session, each.started, each.ended) for each in self._unmasked_headers()
+            ]
+            self._spans = sorted(spans, key=lambda span: (span.end, span.id), reverse=True)
+        return self._spans
 
     def label(self, header: Header) -> str:
         return self.store.gate.mask(label_of(header, self._unmasked_entries(header.session)))
 
+    def holds_any(self, session: str, texts: Iterable[str]) -> bool:
+        """Whether its bundle has one of these texts. Nothing is parsed for it."""
+        data = self._bytes(session)
+        return any(to_json(text)[1:-1].encode("utf-8", "replace") in data for text in texts)
+
     def mentions(self, session: str, text: str) -> bool:
-        """Whether its bundle has this text, in any case. Nothing is parsed for it."""
+        """The same for one text, in any case."""
+        bundle = self._bytes(session).decode("utf-8", "replace")
+        return to_json(text)[1:-1].lower() in bundle.lower()
+
+    def _bytes(self, session: str) -> bytes:
         if session in self._unsaved:
-            data = encode(self._unsaved[session])
-        else:
-            data = read_if_plain(self.store_of(session).path(session))
-        return to_json(text)[1:-1].lower() in data.decode("utf-8", "replace").lower()
+            return encode(self._unsaved[session])
+        return read_if_plain(self.store_of(session).path(session))
 
     @cached_property
     def transcripts(self) -> dict[str, Transcript]:
@@ -110,6 +125,20 @@ class Project:
         """It changes whenever `open` may give something else."""
         transcript = self.transcripts.get(session)
         return f"{self.store_of(session).state(session)} {transcript and transcript.revision}"
+
+    def way_to_resume(self, header: Header) -> tuple[list[str], Path] | None:
+        """The command that opens it in its own client, and the folder, if both are still there."""
+        transcript = self.transcripts.get(header.session)
+        if transcript is None or not transcript.session:
+            return None
+        agent = agents.called(transcript.agent)
+        is_the_clients = transcript.place.is_relative_to(agent.places.folder().parent)
+        folder = (
+            Path(header.cwd) if is_the_clients and os.path.isdir(header.cwd) else transcript.folder
+        )
+        if agent.client.resume and folder and folder.is_absolute() and folder.is_dir():
+            return [*agent.client.resume, header.session], folder
+        return None
 
     def remarks(self, session: str) -> list[str]:
         if session not in self._unsaved:
@@ -122,10 +151,47 @@ class Project:
         """Without a look at its notes or its transcript."""
         return self._masked(self._unmasked(session))
 
+    def stored(self, session: str) -> Session:
+        """The same, as a session."""
+        bundle = self._unmasked(session)
+        copied = self._copied(bundle)
+        return Session(self._masked(bundle), None, copied)
+
+    def with_fingerprints(self, session: str) -> Session:
+        """Taking them from a transcript costs as much again as reading it."""
+        bundle = self._unmasked(session)
+        kept, copied = self.kept(bundle), self._copied(bundle)
+        if not self._is_current(kept, bundle.header):
+            projection = self.read_again(bundle, self._options._replace(fingerprints=True))
+            if projection and (live := projection.session(bundle, kept)):
+                return replace(live, copied=copied)
+        return replace(self._noted(bundle, reads_transcript=False), copied=copied)
+
     def open(self, session: str, reads_transcript: bool = True) -> Session:
         return self.with_notes(self._unmasked(session), reads_transcript)
 
     def with_notes(self, bundle: Bundle, reads_transcript: bool = True) -> Session:
+        copied = self._copied(bundle)
+        return replace(self._noted(bundle, reads_transcript), copied=copied)
+
+    def _copied(self, bundle: Bundle) -> frozenset[str]:
+        """The times of the prompts that a fork has from another session, marked as one or not."""
+        header, own = bundle.header, [(each.ts, each.prompt) for each in bundle.prompts]
+        copied: set[str] = set()
+        for other, start, end in self.spans() if own and own[0][0] else ():
+            overlaps = start <= parse_time(own[0][0]) <= end and other != header.session
+            if not overlaps or not self.holds_any(other, [own[0][0]]):
+                continue
+            with suppress(ProjectorError):
+                theirs = self._unmasked(other)
+                shared = {
+                    ts for ts, _ in set(own) & {(each.ts, each.prompt) for each in theirs.prompts}
+                }
+                if shared and _precedence(theirs, shared) < _precedence(bundle, shared):
+                    copied |= shared
+        return frozenset(copied)
+
+    def _noted(self, bundle: Bundle, reads_transcript: bool) -> Session:
         """The kept notes if they are current, else the transcript's, else whatever is kept."""
         kept = self.kept(bundle)
         if reads_transcript and not self._is_current(kept, bundle.header):
@@ -223,6 +289,7 @@ class Project:
         projection = read_for(store, transcript, self._options)
         header = projection.bundle.header
         self._headers.pop(header.session, None)
+        self._spans = None
         if not projection.may_be_stored or (only is not None and header.session not in only):
             return Result("skipped")
         if projection.is_empty:
@@ -251,3 +318,10 @@ class Project:
         if stored := read_if_plain(self.store_of(session).path(session)):
             bundle, _ = merged_with(stored, projection, self.store_of(session))
         self._unsaved[session] = bundle
+
+
+def _precedence(bundle: Bundle, shared: set[str]) -> tuple[bool, str, str, str]:
+    """Of two that have the same turns, the original is unmarked, began first, and went on first."""
+    header = bundle.header
+    went_on = min((each.ts for each in bundle.prompts if each.ts > max(shared)), default="")
+    return header.source == "fork", header.ts, went_on, header.session

@@ -1,7 +1,7 @@
 """Narrow sessions down by time, branch and agent."""
 
 import re
-from datetime import UTC, datetime, timedelta, tzinfo
+from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 from projector import agents
@@ -32,19 +32,17 @@ class Selection(NamedTuple):
         return self.admits(header.started, header.ended, header.branch, agents.name_in(header))
 
 
-def selected(
-    since: str, until: str, branch: str, agent: str, most: int | None, zone: tzinfo | None = UTC
-) -> Selection:
-    """From the words that a person gives. With no `zone`, a date is the local one."""
+def selected(since: str, until: str, branch: str, agent: str, most: int | None) -> Selection:
+    """From the words that a person gives. A date is the local one."""
     try:
-        start = moment(since, zone=zone) if since else EARLIEST
-        end = moment(until, day_ends=True, zone=zone) if until else LATEST
+        start = moment(since) if since else EARLIEST
+        end = moment(until, day_ends=True) if until else LATEST
     except ValueError as error:
         raise ProjectorError(str(error)) from None
     return Selection(start, end, branch, agent and agents.called(agent).name, most)
 
 
-def moment(text: str, day_ends: bool = False, zone: tzinfo | None = UTC) -> datetime:
+def moment(text: str, day_ends: bool = False) -> datetime:
     """Raises ValueError, which names the cause."""
     text = text.strip()
     now = datetime.now(UTC)
@@ -53,7 +51,7 @@ def moment(text: str, day_ends: bool = False, zone: tzinfo | None = UTC) -> date
     if re.fullmatch(r"(?i)\d+ ?m", text):
         raise ValueError(f"{text} could be minutes or months; {_FORMS}")
     if text.lower() in _DAYS_AGO:
-        text = (now.astimezone(zone) - timedelta(days=_DAYS_AGO[text.lower()])).date().isoformat()
+        text = (now.astimezone() - timedelta(days=_DAYS_AGO[text.lower()])).date().isoformat()
     text = _year_first(text)
     try:
         parsed = datetime.fromisoformat(text)
@@ -62,7 +60,7 @@ def moment(text: str, day_ends: bool = False, zone: tzinfo | None = UTC) -> date
     if day_ends and len(text) <= len("2026-03-02"):
         parsed = parsed.replace(hour=23, minute=59, second=59)
     try:
-        return whole_seconds(parsed.replace(tzinfo=parsed.tzinfo or zone).astimezone(UTC))
+        return whole_seconds(parsed.astimezone(UTC))
     except (OverflowError, OSError):
         raise ValueError(f"{text} is out of range; {_FORMS}") from None
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from projector.base.checkouts import git_folder
 from projector.base.errors import ProjectorError
+from projector.projects.cache import discard
 from projector.projects.location import (
     known_projects,
     named_store,
@@ -16,6 +17,7 @@ from projector.projects.location import (
 )
 from projector.projects.moving import gather
 from projector.store.register import remember, visits_to
+from projector.store.removal import forget
 from projector.store.store import Store
 
 
@@ -61,3 +63,9 @@ def _visitors(store: Store, project: Path) -> Iterator[tuple[str, Store]]:
             holder = plain_store(Path(home)) if home else user_store(project)
             if holder.folder != store.folder and holder.path(session).is_file():
                 yield session, holder
+
+
+def forget_everywhere(here: Store, sessions: set[str]) -> None:
+    guests = [holder for _, holder in here.guests]
+    forget([here, *all_stores(here), *guests], sessions)
+    discard(here, sessions)

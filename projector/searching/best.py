@@ -11,7 +11,7 @@ from projector.projects.discover import sync_all
 from projector.projects.names import line_for, short_ids
 from projector.projects.project import Project
 from projector.projects.selection import Selection
-from projector.searching.finder import Search, find
+from projector.searching.search import Search, find
 
 _CLOSE = 0.75  # of the best match's score
 _MOST_RUNNERS_UP = 3
@@ -38,8 +38,8 @@ def best_match(here: Project, words: str, only_here: bool, progress: Progress) -
     if not hits:
         return _by_name(here, words, only_here)
     best, *others = hits
-    remarks = ["It is only a near match for the words asked for."] if best.score.is_near else []
-    close = [hit for hit in others if hit.score.value >= _CLOSE * best.score.value]
+    remarks = ["It is only a near match for the words asked for."] if best.is_near else []
+    close = [hit for hit in others if hit.score >= _CLOSE * best.score]
     if close:
         ids = short_ids(here.ids())
         lines = [line_for(hit.header, ids[hit.header.session], hit.label) for hit in close]

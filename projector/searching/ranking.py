@@ -1,136 +1,148 @@
-"""Score a store's sessions against what a person typed, which is never read as query syntax."""
+"""Rank passages and sessions against what was asked, which is never read as query syntax."""
 
 import math
 import re
 import string
-from collections import Counter, defaultdict
-from collections.abc import Set
+from collections.abc import Collection, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from projector.base.words import COMMON, joined_words, without_ending, words_of
-from projector.searching.cache import QUOTED, STORED, Cache
+from projector.base.words import COMMON, joined_words, unmarked, without_ending, words_of
+from projector.projects.selection import Selection
+from projector.searching.index import A_SESSION, A_TEXT, Index
+from projector.searching.texts import Text
 
-# Of the cache's columns. The person's words weigh most.
-_WEIGHTS = {STORED: "4, 3, 1, 0.4", QUOTED: "0, 1, 0.6, 0.15"}
-_SATURATION = 2.2  # what BM25 gives a word at the most, as SQLite computes it
-_QUOTED_SHARE = 0.6
-_GUESSED = 0.8  # a repaired or completed word, against one that was typed
-_COMPLETED = 0.6  # a longer word, as "demonstrate" is to "demo"
-_MOST_TO_COMPLETE = 200  # a word that more sessions have needs no help
-_SHORTEST_START = 3  # bytes, so one Chinese character is enough
-_SIDE_BY_SIDE = 0.4
-_WITHOUT_THE_PHRASE = 0.1
-_MOST_TERMS = 24
-_SHORTEST_TYPO = 4
-_LONGEST_TYPO = 24
+_MOST_WORDS = 48
+_MOST_PASSAGES = 600
+_TURN_WEIGHT = 1.5
+_COVERAGE = 2  # what it counts for a session to have all the rarer words
+_SHORTEST_TYPO, _LONGEST_TYPO = 4, 24
 _PHRASE = r'["“„«「]([^"“”„«»「」]+)["”“»」]'
+_SPELLINGS = (("our", "or"), ("is", "iz"), ("ys", "yz"), ("tre", "ter"), ("ence", "ense"))
+_ENDING = r"(?<=\w{4})(?:ations?|ing|ed|ies|es|er|ly|[sey])$"
 # Words with which people ask for a session, rather than describe it.
 _ASKING = {"session", "conversation", "chat", "time", "remember", "ago", "thing"}
 
 
 class Term(NamedTuple):
-    text: str  # a word, or the words of a phrase
-    rarity: float
-    strengths: dict[int, float]  # by session
-    guessed: Set[int] = frozenset()  # the sessions that only have a word like it
+    word: str  # as it was asked
+    forms: list[str]  # to look for, in FTS5's syntax
+    stem: str  # to show a match by
+    sessions: set[int]  # that have it as it was asked
+    is_absent: bool  # in every form
 
 
-class Score(NamedTuple):
-    value: float
-    is_near: bool  # a word is missing, or was guessed
+class Passage(NamedTuple):
+    score: float
+    id: int
+    text: Text
 
 
-class Ranking:
-    def __init__(self, cache: Cache, query: str) -> None:
-        self._db = cache.db
-        self._sizes = {
-            shelf: cache.db.execute(f"SELECT count(*) FROM {shelf}_words_docsize").fetchone()[0]
-            for shelf in (STORED, QUOTED)
-        }
-        phrases = [" ".join(words_of(each)) for each in re.findall(_PHRASE, query)]
-        words = self._words(query)
-        self._phrases = [self._term(phrase) for phrase in phrases[:_MOST_TERMS] if " " in phrase]
-        self.words = list(dict.fromkeys(words))
-        self.terms = [self._word(word) for word in self.words]
-        pairs = dict.fromkeys(f"{one} {other}" for one, other in pairwise(words))
-        self._pairs = [self._term(pair) for pair in pairs]
+class Query:
+    def __init__(self, index: Index, asked: str, among: Collection[int] | None) -> None:
+        """`among` has the numbers of the sessions to look in, if not all."""
+        self._index, self._among, asked = index, among, unmarked(asked)
+        self.words = self._words(asked)
+        self.terms = [self._term(word) for word in dict.fromkeys(self.words)]
+        phrases = [words_of(each) for each in re.findall(_PHRASE, asked)[:_MOST_WORDS]]
+        self._phrases = [_quoted(*words) for words in phrases if len(words) > 1]
+        self._any = " OR ".join(form for term in self.terms for form in term.forms)
 
-    def scores(self) -> dict[int, Score]:
-        values: defaultdict[int, float] = defaultdict(float)
-        covered: defaultdict[int, float] = defaultdict(float)
-        typed: Counter[int] = Counter()
-        required = [*self.terms, *self._phrases]
-        for term in required:
-            for session, strength in term.strengths.items():
-                values[session] += term.rarity * strength
-                covered[session] += term.rarity
-                typed[session] += session not in term.guessed
-        for pair in self._pairs:
-            for session, strength in pair.strengths.items():
-                values[session] += _SIDE_BY_SIDE * pair.rarity * strength
-        whole = sum(term.rarity for term in required if term.strengths)
-        scores = {}
-        for session, share in covered.items():
-            value = values[session] * math.sqrt(share / whole)
-            if any(session not in phrase.strengths for phrase in self._phrases):
-                value *= _WITHOUT_THE_PHRASE
-            # Rounded, so that the latest wins among sessions that differ only by a hair.
-            scores[session] = Score(float(f"{value:.2g}"), typed[session] < len(required))
+    def passages(self) -> list[Passage]:
+        """The best first. One counts with its message and its turn, and by whose it is."""
+        if not self._any:
+            return []
+        own, messages, turns = (
+            self._index.matching(table, self._any, _MOST_PASSAGES, self._among)
+            for table in ("passages", "messages", "turns")
+        )
+        found = []
+        for id, score in own.items():
+            start = id - id % A_TEXT
+            text = self._index.texts(start, start + 1)[start]
+            score += messages.get(start, 0) + _TURN_WEIGHT * turns.get(
+                id - id % A_SESSION + text.turn, 0
+            )
+            found.append(Passage(score * text.weight, id, text))
+        return sorted(found, key=lambda each: (each.score, each.id), reverse=True)
+
+    def sessions(self) -> dict[int, float]:
+        """By their numbers. One that lacks a phrase counts for little."""
+        if not self._any:
+            return {}
+        pairs = dict.fromkeys(_quoted(*pair) for pair in pairwise(self.words))
+        wholes = self._index.matching("wholes", " OR ".join([self._any, *pairs]), among=self._among)
+        scores = {id // A_SESSION: score for id, score in wholes.items()}
+        total = len(self._index.numbers())
+        rarities = [math.log(1 + total / (1 + len(term.sessions))) for term in self.terms]
+        phrases = [self._index.sessions_with(phrase) for phrase in self._phrases]
+        for number in scores:
+            own = (
+                r for r, term in zip(rarities, self.terms, strict=True) if number in term.sessions
+            )
+            scores[number] += _COVERAGE * sum(own) / (sum(rarities) or 1)
+            if any(number not in sessions for sessions in phrases):
+                scores[number] /= 10
         return scores
 
-    def _words(self, query: str) -> list[str]:
+    def exact_sessions(self) -> set[int]:
+        """Those that have every word and phrase as it was asked."""
+        having = [term.sessions for term in self.terms]
+        having += map(self._index.sessions_with, self._phrases)
+        return set.intersection(*having) if having else set()
+
+    def _words(self, asked: str) -> list[str]:
         """An identifier stays whole if any session has it so."""
-        for word in dict.fromkeys(re.findall(r"[A-Za-z\d]+", query)):
-            if joined_words(word) and self._count(word.lower()):
-                query = query.replace(word, word.lower())
-        words = words_of(query)
+        for word in dict.fromkeys(re.findall(r"[A-Za-z\d]+", asked)):
+            if joined_words(word) and self._sessions_with(_quoted(word.lower())):
+                asked = asked.replace(word, word.lower())
+        words = words_of(asked)
         telling = [word for word in words if word not in COMMON and word not in _ASKING]
-        return (telling or words)[:_MOST_TERMS]
+        return (telling or words)[:_MOST_WORDS]
 
-    def _word(self, word: str) -> Term:
-        term = self._term(word)
-        completed = term
-        if len(word.encode()) >= _SHORTEST_START and len(term.strengths) < _MOST_TO_COMPLETE:
-            completed = self._term(without_ending(word), is_prefix=True)
-        if term.strengths:
-            longer = {session: _COMPLETED * value for session, value in completed.strengths.items()}
-            return term._replace(
-                strengths=longer | term.strengths, guessed=longer.keys() - term.strengths
-            )
-        may_be_a_slip = word.isalpha() and _SHORTEST_TYPO <= len(word) <= _LONGEST_TYPO
-        if may_be_a_slip and not completed.strengths:
-            count, repaired = max((self._count(each), each) for each in _one_slip_from(word))
-            completed = self._term(repaired) if count else term
-        return completed._replace(
-            rarity=completed.rarity * _GUESSED, guessed=completed.strengths.keys()
-        )
+    def _term(self, word: str) -> Term:
+        sessions, shown = self._sessions_with(_quoted(word)), word
+        forms = [_quoted(each) for each in (word, *_other_spellings(word))]
+        is_short = len(word.encode()) < 3
+        if not is_short and (not sessions or not word.isascii()):  # or its ending may differ
+            forms.append(f"{_quoted(without_ending(word))}*")
+        forms = list(filter(self._sessions_with, forms))
+        if not forms and word.isalpha() and _SHORTEST_TYPO <= len(word) <= _LONGEST_TYPO:
+            near = [
+                (len(self._sessions_with(_quoted(each))), each) for each in _one_slip_from(word)
+            ]
+            count, shown = max(near)
+            forms = [_quoted(shown)] if count else []
+        return Term(word, forms, _stem_of(shown if forms else word), sessions, not forms)
 
-    def _count(self, word: str) -> int:
-        query = "SELECT count(*) FROM {0}_words WHERE {0}_words MATCH ?"
-        rows = (self._db.execute(query.format(shelf), [f'"{word}"']) for shelf in self._sizes)
-        return sum(row.fetchone()[0] for row in rows)
+    def _sessions_with(self, form: str) -> set[int]:
+        found = self._index.sessions_with(form)
+        return found if self._among is None else found.intersection(self._among)
 
-    def _term(self, text: str, is_prefix: bool = False) -> Term:
-        """`text` holds only letters, digits and spaces, so between quotes it is no syntax."""
-        strengths: dict[int, float] = {}
-        for shelf, size in self._sizes.items():
-            table = f"{shelf}_words"
-            query = (
-                f"SELECT rowid, bm25({table}, {_WEIGHTS[shelf]}) FROM {table} WHERE {table} MATCH ?"
-            )
-            rows = self._db.execute(query, [f'"{text}"*' if is_prefix else f'"{text}"']).fetchall()
-            # SQLite's own rarity is nil for a word that half of a small store has, so it is
-            # divided out here, and a gentler one takes its place.
-            own_rarity = math.log((size - len(rows) + 0.5) / (len(rows) + 0.5))
-            scale = -1 / (own_rarity if own_rarity > 0 else 1e-6) / _SATURATION
-            share = _QUOTED_SHARE if shelf == QUOTED else 1
-            for session, bm25 in rows:
-                strengths[session] = strengths.get(session, 0) + share * scale * bm25
-        found = len(strengths)
-        return Term(
-            text, math.log(1 + (self._sizes[STORED] - found + 0.5) / (found + 0.5)), strengths
-        )
+
+def _quoted(*words: str) -> str:
+    """They hold only letters and digits, so between quotes they are no syntax."""
+    return f'"{" ".join(words)}"'
+
+
+def phrase_of(text: str) -> str:
+    """Its words side by side, as the index has them."""
+    return _quoted(*re.findall(r"[^\W_]+", unmarked(text)))
+
+
+def _other_spellings(word: str) -> Iterator[str]:
+    """British for American, and the other way round."""
+    for pair in _SPELLINGS:
+        for one, other in (pair, pair[::-1]):
+            pattern = rf"(?<=\w{{3}}){one}(?=(?:e|es|ed|ing|ation|s|ite|able)?$)"
+            if re.search(pattern, word):
+                yield re.sub(pattern, other, word)
+
+
+def _stem_of(word: str) -> str:
+    """A start that the word's other forms share."""
+    stem = re.sub(_ENDING, "", without_ending(word))
+    return re.sub(r"(?<=\w{2})(\w)\1$", r"\1", stem) if stem != word else word
 
 
 def _one_slip_from(word: str) -> set[str]:
@@ -142,3 +154,14 @@ def _one_slip_from(word: str) -> set[str]:
         near |= {head + tail[1:], head + tail[1:2] + tail[:1] + tail[2:]}
         near |= {head + letter + rest for letter in letters for rest in (tail, tail[1:])}
     return near
+
+
+def admitted(index: Index, selection: Selection, session: str = "") -> list[int] | None:
+    """The numbers of the sessions that are asked about. None stands for all."""
+    if selection._replace(most=None) == Selection() and not session:
+        return None
+    numbers = index.numbers()
+    headers = index.project.headers(selection._replace(most=None))
+    return [
+        numbers[h.session] for h in headers if h.session in numbers and session in ("", h.session)
+    ]

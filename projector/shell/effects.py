@@ -68,6 +68,8 @@ def _run_by(words: list[str]) -> list[str]:
         executes = _operands(words[1:9], programs.RUNNER_OPTIONS)[:1] == ["exec"]
         return words[words.index("exec") + 1 :] if executes else []
     is_known = words[0] in programs.WELL_KNOWN or words[0] in programs.TAKE_NAMES
+    if words[1:2] in (["run"], ["exec"]) and "--" in words and not is_known:  # as `doppler run --`
+        return words[words.index("--") + 1 :]
     return words[words.index("git", 1) :] if "git" in words[1:6] and not is_known else []
 
 
@@ -92,7 +94,11 @@ def effect_of(program: str, arguments: list[str]) -> Effect:
     if program == "find" and "-exec" in arguments[:-1]:
         inner, *its_arguments = arguments[arguments.index("-exec") + 1 :]
         return Effect.CHANGES if inner == "find" else effect_of(inner, its_arguments)
-    if program in programs.LOOKERS or program == "curl":
+    if (
+        program in programs.LOOKERS
+        or program == "curl"
+        or re.fullmatch(programs.LOOKING_CMDLET, program)
+    ):
         return Effect.LOOKS
     if _is_check(program, arguments):
         return Effect.CHECKS
@@ -126,7 +132,9 @@ def _is_check(program: str, arguments: list[str]) -> bool:
         script = operands[0].rpartition("/")[2]
         return script not in _INTERPRETERS and _is_check(script, operands[1:])
     if program not in programs.RUNNERS:
-        return re.fullmatch(programs.CHECK_SCRIPT, program) is not None
+        is_known = program in programs.WELL_KNOWN | programs.TAKE_NAMES | programs.CHORES
+        has_the_verb = not is_known and not programs.CHECK_VERBS.isdisjoint(arguments[:1])
+        return has_the_verb or re.fullmatch(programs.CHECK_SCRIPT, program) is not None
     if program in ("make", "mvn", "mvnw", "gradle", "gradlew"):  # these take several goals
         builds = program.startswith("mvn") and not {"install", "package"}.isdisjoint(operands)
         return (

@@ -16,6 +16,7 @@ _PUSHED = r"""(?xm)
     ^\ *(?:\+\ )? (?: [0-9a-f]+\.{2,3}[0-9a-f]+ | \*\ \[new\ \w+\] ) \ +\S+\ ->\ (?!origin/|FETCH).*
   | ^Everything\ up-to-date
 """
+_ITS_SUMMARY = r"\n (?:\d+ files? changed|Date: |Author: )"  # which follows such a line
 _PUSH_REFUSED = r"(?m)^ *! \[(?:remote )?rejected\].*|^error: failed to push.*"
 # As in " M cart.py", "\tmodified:   cart.py", and under "Untracked files:", "\tcart.py".
 _CHANGED = (
@@ -39,10 +40,20 @@ def commits_in(output: str, command: str) -> list[re.Match[str]]:
     return list(logged.values())[::-1]
 
 
-def branch_in(output: str, words: tuple[str, ...]) -> str:
-    """The last that git says it is on. `words` are those of the command's last part."""
-    if words in (("git", "branch", "--show-current"),) and re.fullmatch(r"\S+", output.strip()):
+def commits_by_a_script(output: str) -> list[re.Match[str]]:
+    """It may print such lines for other reasons, or make a scratch repository."""
+    if "(root-commit)" in output or "] " not in output:
+        return []
+    lines = re.finditer(_COMMITTED, output)
+    return [line for line in lines if re.compile(_ITS_SUMMARY).match(output, line.end())]
+
+
+def branch_in(output: str, commands: list[tuple[str, ...]]) -> str:
+    """The last that git says it is on. `commands` are the words of each part."""
+    if commands[-1] == ("git", "branch", "--show-current") and re.fullmatch(r"\S+", output.strip()):
         return output.strip()
+    if not any(words[:2] == ("git", "status") and words[2:] for words in commands):
+        output = output.replace("## ", "")  # a heading, and not the short status
     named = re.findall(_ON_A_BRANCH, output)
     return "".join(named[-1]) if named else ""
 

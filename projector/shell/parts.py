@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from projector.base.text import ELLIPSIS
+from projector.shell import programs
 from projector.shell.effects import Effect, effect_of, in_container, unwrapped
 from projector.shell.syntax import Node, first_heredoc, parse, text_of, unquoted, walk, words_of
 
@@ -136,7 +137,7 @@ class _Walk:
                 for p in inner
             ]
             return
-        if words[0] in ("cd", "pushd", "popd"):
+        if words[0].lower() in programs.MOVERS:
             self._folder = _moved(self._folder, words[-1] if words[1:] else "-")
         folder = self._folder
         if words[:2] == ["git", "-C"] and words[2:]:

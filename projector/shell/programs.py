@@ -33,10 +33,17 @@ LOOKERS = _names("""
     sha256sum shasum sleep sort source stat strings tail test tr tree true type uname uniq wait wc
     which whoami xxd yq break continue command
 """)
+MOVERS = _names("cd pushd popd chdir set-location push-location pop-location sl")
+# PowerShell's, by their verbs.
+LOOKING_CMDLET = r"""(?ix)
+    (?: get|select|where|sort|format|measure|test|resolve|write|foreach|compare )-\w+
+  | (?: set|push|pop )-location | out-(?:string|null|host) | start-sleep | gci | gc | dir
+"""
 CHECKERS = _names("""
     actionlint ava bats biome ctest eslint flake8 golangci-lint hadolint jest mocha mypy ninja nox
     phpstan phpunit pre-commit pylint pyright pytest rspec rubocop shellcheck staticcheck stylelint
     svelte-check swiftlint tox tsc ty unittest vitest vue-tsc xcodebuild py_compile credo dialyzer
+    Invoke-Pester Invoke-ScriptAnalyzer
 """)
 FORMATTERS = _names("black gofmt isort prettier ruff rustfmt")
 # Programs whose first arguments name what to do.
@@ -53,6 +60,7 @@ CHECK_NAME = rf"""(?x)
     ^(?:run[-_])? {_CHECK_WORD} (?:$|[-_:.A-Z]) | [-_:.] {_CHECK_WORD} (?:\.\w+)?$
   | (?:^|:) (?: assemble | (?:test|lint)[A-Z] ) | [a-z](?:Test|Check)$
 """
+CHECK_VERBS = _names("build test lint check typecheck")  # of a program that we don't know
 # As in "run_tests.sh" and "test_cart.py", but not "check-setup.sh".
 CHECK_SCRIPT = rf"(?x) (?:.*[-_.])? {_CHECK_WORD} \.\w+ | test_\w+\.py"
 LOOKING_VERBS = _names("""

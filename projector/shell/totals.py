@@ -77,13 +77,19 @@ def is_failing_total(line: str) -> bool:
     return is_total(line) and re.search(_FAILED, bare(line)) is not None
 
 
-def closing_total(lines: list[str]) -> Total | None:
+def counts_tests(line: str) -> bool:
+    return is_total(line) and re.search(r"\b\d+ (?:passed|failed)\b", line) is not None
+
+
+def closing_total(lines: list[str], of_the_last_run: bool = False) -> Total | None:
     """The last one. It may take several lines, as " 48 pass" and " 0 fail" do."""
     places: list[int] = []
     for place in reversed(range(len(lines))):
         if places and places[0] - place > _MOST_BETWEEN + 1:
             break
         if is_total(lines[place]):
+            if places and of_the_last_run and re.search(r"\bin \d", lines[place]):
+                break  # how long it took ends a run
             places.insert(0, place)
     if not places:
         return None

@@ -3,7 +3,7 @@
 import re
 from enum import StrEnum
 
-from projector.shell import git_output, totals
+from projector.shell import git_output, programs, totals
 from projector.shell.effects import Effect
 from projector.shell.parts import Part, parts_of
 
@@ -46,8 +46,15 @@ def verdict_of(command: str, status: Status, output: str) -> Verdict:
     if not doing:
         return Verdict.CLEAN if not status and _shows_a_clean_tree(parts, output) else Verdict.NONE
     judged = [part for part in doing if part.effect in DECISIVE] or doing
+    if repeats_a_check(parts):  # then only its last run counts
+        checks = {
+            (part.folder, part.words): part for part in judged if part.effect is Effect.CHECKS
+        }
+        judged = [part for part in judged if part.effect is not Effect.CHECKS] + [*checks.values()]
     effects = [part.effect for part in judged]
-    total = totals.closing_total(totals.lines_of(output)) if Effect.CHECKS in effects else None
+    total = None
+    if Effect.CHECKS in effects or ends_in_a_test_total(parts, output):
+        total = totals.closing_total(totals.lines_of(output), repeats_a_check(parts))
     push, is_pushed = git_output.push_line(output) if Effect.PUSHES in effects else ("", False)
     doubtful = [part for part in judged if status or not part.is_vouched]
     if total and not total.has_failed and not total.has_passed:
@@ -72,6 +79,17 @@ def verdict_of(command: str, status: Status, output: str) -> Verdict:
         if not told.get(part.effect) or (part.effect is Effect.CHECKS and part.is_filtered):
             return Verdict.UNTOLD
     return Verdict.PASSED
+
+
+def repeats_a_check(parts: tuple[Part, ...]) -> bool:
+    runs = [(part.folder, part.words) for part in parts if part.effect is Effect.CHECKS]
+    return len(set(runs)) == 1 < len(runs)
+
+
+def ends_in_a_test_total(parts: tuple[Part, ...], output: str) -> bool:
+    """Then it is a check, whatever its program."""
+    runs = [p for p in parts if p.effect is Effect.CHANGES and p.words[0] not in programs.CHORES]
+    return len(runs) == 1 and any(map(totals.counts_tests, totals.lines_of(output)[-3:]))
 
 
 def _is_to_blame(parts: tuple[Part, ...], judged: list[Part]) -> bool:

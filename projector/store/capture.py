@@ -63,7 +63,7 @@ def capture(
 def read_for(store: Store, transcript: Transcript, options: Options = Options()) -> Projection:
     """A transcript that lost its start may begin in another folder than its stored bundle does."""
     if is_kept(store, transcript.session):
-        options = options._replace(takes_notes=True)
+        options = options._replace(takes_notes=True, fingerprints=True)
     projection = project_file(transcript, store.settings, options)
     new = projection.bundle.header
     if projection.is_empty or not transcript.revision:
@@ -125,8 +125,10 @@ def save(
 
 def _repositories_changed(bundle: Bundle) -> set[Path]:
     """Those on this machine in which it edited a file or made a commit."""
-    cwd, folders = bundle.header.cwd, set()
+    cwd = bundle.header.cwd
+    folders: set[str] = set()
     for action in bundle.actions:
+        folders.update(os.path.dirname(absolute(file, cwd)) for file in action.files)
         if kind_of(action.tool) is Kind.CHANGE and not action.status:
             folders.add(os.path.dirname(absolute(action.target, cwd)))
         elif action.commit:

@@ -1,18 +1,19 @@
 """One view of a branch: the state from its last session, and the story of them all."""
 
-import heapq
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from projector.agents import title_in
 from projector.base.paths import absolute, relative
 from projector.base.text import joined, plural
-from projector.model.notes import Message, Step
-from projector.model.session import Session
+from projector.base.times import day_of
+from projector.model.edits import Fate
+from projector.model.notes import Message
 from projector.view import state
-from projector.view.facts import Facts, OnABranch, Style, Worktree
-from projector.view.fates import commits_here
-from projector.view.files import by_folder, changed_files
+from projector.view.checks import checks_section
+from projector.view.facts import Facts, OnABranch, Style
+from projector.view.files import by_folder, changed_files, fates_of
 from projector.view.fit import WHOLE, Item, Rank, Section
+from projector.view.milestones import state_of_the_work
 from projector.view.render import closing_of, framed, state_sections
 from projector.view.story import story
 
@@ -27,37 +28,44 @@ def render_branch(
     """`facts` are those of the last part, with the others' bundles as its earlier ones."""
     last = parts[-1]
     style = style._replace(session=last.name)
-    steps = last.session.steps
-    sections = [
-        _identity(parts, style, facts.worktree),
-        *state_sections(facts, style, steps, facts.earlier, _with_other_commits(steps, last)),
-        _earlier_files(parts),
-        *_stories(parts, style, closing_of(facts)),
-    ]
+    # An edit that was made here may have been committed in a turn on another branch.
+    fates = fates_of(last.whole, facts.worktree)
+    fates = {path: fates[path] for path in last.session.work.last_edits if path in fates}
+    sections = [_identity(parts, facts, style, fates)]
+    if style.standalone:  # it reads as the description of a pull request
+        sections += [_commits(parts), checks_section(last.session, style)]
+        sections += [state.open_tasks(last.session.bundle, facts.earlier)]
+        sections += _stories(parts, style, None)
+    else:
+        sections += state_sections(facts, style, facts.earlier, fates)
+        sections += [_earlier_files(parts), *_stories(parts, style, closing_of(facts))]
     return framed(sections, facts, style, fits, facts.earlier)
 
 
-def _with_other_commits(steps: list[Step], part: OnABranch) -> list[Step]:
-    """An edit that was made here may have been committed in a turn on another branch."""
-    own = {prompt.line for prompt in part.session.bundle.prompts}
-    others = {prompt.line for prompt in part.whole.bundle.prompts} - own
-    commits = [s for s in Session(part.whole.bundle).steps if s.line in others and commits_here(s)]
-    return list(heapq.merge(steps, commits, key=lambda step: step.line))
+def _commits(parts: Sequence[OnABranch]) -> Section:
+    commits = [c for part in parts for c in part.session.work.standing if not c.folder]
+    texts = dict.fromkeys(joined(" ", commit.id, commit.subject) for commit in commits)
+    items = [Item(text, {Rank.WORK: WHOLE}, noun="commit") for text in texts if text]
+    return Section("Commits", items)
 
 
-def _identity(parts: Sequence[OnABranch], style: Style, worktree: Worktree | None) -> Section:
+def _identity(
+    parts: Sequence[OnABranch], facts: Facts, style: Style, fates: Mapping[str, Fate]
+) -> Section:
     last = parts[-1]
     by_start = sorted((part.session.bundle for part in parts), key=lambda bundle: bundle.header.ts)
     first = next((bundle for bundle in by_start if bundle.header.objective), last.session.bundle)
     earlier = [] if first is last.session.bundle else [first]
-    items = state.identity(last.session.bundle, earlier, style, worktree).items
+    items = state.identity(
+        facts, earlier, style, state_of_the_work(last.session, fates, facts.worktree)
+    ).items
     scope = f"only {last.name} on this branch."
     if len(parts) > 1:
-        scope = f"{len(parts)} on this branch, from {by_start[0].header.ts[:10]}."
+        scope = f"{len(parts)} on this branch, from {day_of(by_start[0].header.started)}."
         scope += f" The state is that of the last, {last.name}."
     if last.session.bundle.prompts[-1] is not last.whole.bundle.prompts[-1]:
         scope += " That session then went on with turns on another branch."
-    items.insert(0, Item(scope, {Rank.IDENTITY: WHOLE}, "Sessions:"))
+    items.append(Item(scope, {Rank.IDENTITY: WHOLE}, "Sessions:"))
     linking = [
         part for part in parts if part.session.header.pr and not part.session.header.pr_branch
     ]
@@ -88,6 +96,8 @@ def _stories(parts: Sequence[OnABranch], style: Style, closing: Message | None) 
         is_last = part is parts[-1]
         own = style._replace(session=part.name)
         items = story(part.session, own, closing if is_last else None).items
+        if style.standalone:
+            items = [item for item in items if item.noun != "commit"]
         for item in items:
             if item.noun == "commit":  # which a reviewer needs as much as the findings
                 item.wants[Rank.KEY_FINDINGS] = WHOLE

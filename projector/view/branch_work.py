@@ -1,6 +1,5 @@
 """Find the work that was done on a branch, and cut each session down to it."""
 
-import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Sequence
@@ -10,9 +9,8 @@ from dataclasses import replace
 from projector import agents
 from projector.base.errors import ProjectorError
 from projector.extract.objective import objective_of
-from projector.extract.results import OPENS_A_PULL_REQUEST
 from projector.masking.gate import Gate
-from projector.model.bundle import Action, Bundle, Entry, Header, Prompt, branches_of
+from projector.model.bundle import Action, Bundle, Entry, Prompt, branches_of
 from projector.model.notes import Notes
 from projector.model.session import Session
 from projector.projects.names import short_ids
@@ -28,23 +26,13 @@ def work_on(branch: str, project: Project) -> tuple[list[OnABranch], int]:
     sessions = _sessions_on(branch, project)
     latest = sessions[-_MOST_SESSIONS:]
     names, parts = _names(project.ids()), []
-    told: set[tuple[str, str]] = set()  # a fork may begin with a copy of its parent's turns
-    for session in sorted(map(project.open, latest), key=lambda each: _age(each.header)):
-        bundle = session.bundle
-        keys = [(prompt.ts, prompt.prompt) for prompt in bundle.prompts]
-        wanted = [on == branch for on in branches_of(bundle)]
-        if bundle.header.source == "fork":
-            wanted = [is_on and key not in told for is_on, key in zip(wanted, keys, strict=True)]
-        told.update(keys)
+    for session in map(project.open, latest):
+        wanted = [turn.branch == branch and not session.is_copied(turn) for turn in session.turns]
         if any(wanted):
             cut = _cut(session, wanted, branch, project.store.gate)
             parts.append(OnABranch(cut, names[session.id], session))
     parts.sort(key=lambda part: (part.session.header.ended, part.session.id))
     return parts, len(sessions) - len(latest)
-
-
-def _age(header: Header) -> tuple[bool, str]:
-    return header.source == "fork", header.ts
 
 
 def _sessions_on(branch: str, project: Project) -> list[str]:
@@ -91,7 +79,7 @@ def _cut(session: Session, wanted: Sequence[bool], branch: str, gate: Gate) -> S
         header.end = max([prompts[-1].ts, *(step.ts for step in (notes or Notes()).steps)])
     if not _has_the_plan(bundle):
         header.plan = header.plan_file = ""
-    if not _has_the_pull_request(bundle, whole, notes, branch):
+    if not _has_the_pull_request(session, wanted, branch):
         header.pr = ""
     header.pr_branch = ""
     if all(prompt.ts != old.tasks_ts for prompt in prompts):
@@ -122,13 +110,11 @@ def _has_the_plan(bundle: Bundle) -> bool:
     )
 
 
-def _has_the_pull_request(part: Bundle, whole: Bundle, notes: Notes | None, branch: str) -> bool:
-    header = whole.header
-    if notes and any(step.pull_request == header.pr for step in notes.steps):
-        return True
-    if header.pr_branch:
-        return header.pr_branch == branch
-    opening = [each for each in whole.actions if re.search(OPENS_A_PULL_REQUEST, each.tool)]
-    if opening:
-        return any(action is opening[-1] for action in part.actions)
-    return header.branch == branch
+def _has_the_pull_request(session: Session, wanted: Sequence[bool], branch: str) -> bool:
+    header = session.header
+    opened_in = [
+        is_wanted
+        for turn, is_wanted in zip(session.turns, wanted, strict=True)
+        if any(action.pr == header.pr for action in turn.actions)
+    ]
+    return opened_in[-1] if opened_in else (header.pr_branch or header.branch) == branch

@@ -6,13 +6,15 @@ from itertools import takewhile
 
 from projector.base.paths import is_inside, relative
 from projector.extract.names import is_prose
+from projector.model.edits import is_outside
 from projector.model.notes import Step
+from projector.model.session import Session
+from projector.model.work import has_failed, is_edit
 from projector.shell.effects import Effect
 from projector.shell.parts import Part, parts_of, parts_with
 from projector.shell.verdicts import Status
-from projector.view.commands import commands_run, effects, has_failed, row
+from projector.view.commands import mark, row
 from projector.view.facts import Style
-from projector.view.fates import commits_here, is_edit, is_outside
 from projector.view.fit import WHOLE, Item, Rank, Section
 
 _MOST_SINCE = 6
@@ -21,8 +23,8 @@ _MOST_NAMED = 10
 _HEADING = "Checks (no mark means that we give no verdict)"
 
 
-def checks_section(steps: list[Step], style: Style) -> Section:
-    checks = [step for step in commands_run(steps) if Effect.CHECKS in effects(step)]
+def checks_section(session: Session, style: Style) -> Section:
+    steps, checks = session.steps, session.work.checks
     places = {id(step): place for place, step in enumerate(steps)}
     last_edit = max((places[id(step)] for step in steps if _edited_by(step)), default=-1)
     since = [check for check in checks if places[id(check)] >= last_edit]
@@ -31,21 +33,26 @@ def checks_section(steps: list[Step], style: Style) -> Section:
         row(step, style, rank, "Before the last edit", *_where(step))
         for step, rank in _still_telling(before, since)
     ]
-    latest = list({(_identity(step), step.folder): step for step in reversed(since)})
-    runs = {(_identity(step), step.folder): step for step in since}
+    latest = list(dict.fromkeys((_identity(step), step.folder) for step in reversed(since)))
+    runs: dict[object, Step] = {}
+    for step in since:
+        key = _identity(step), step.folder
+        if mark(step) or key not in runs or has_failed(runs[key]):  # else it tells nothing new
+            runs[key] = step
     for age, key in reversed(list(enumerate(latest[:_MOST_SINCE]))):
         rank = Rank.WORK if age < 2 or has_failed(runs[key]) else Rank.LONGER_WORDS
         items.append(row(runs[key], style, rank, *_where(runs[key]), age=age))
     has_unmarked = any(not item.label.endswith("]") for item in items)
-    return Section(_HEADING if has_unmarked else "Checks", items + _unchecked(steps, checks))
+    return Section(_HEADING if has_unmarked else "Checks", items + _unchecked(session))
 
 
 def _identity(check: Step) -> tuple[tuple[str, ...], ...]:
-    return tuple((part.folder, *part.words) for part in parts_with(Effect.CHECKS, check.target))
+    parts = parts_with(Effect.CHECKS, check.target) or parts_with(Effect.CHANGES, check.target)
+    return tuple((part.folder, *part.words) for part in parts)
 
 
 def _programs(check: Step) -> set[str]:
-    return {part.words[0] for part in parts_with(Effect.CHECKS, check.target)}
+    return {words[1] for words in _identity(check)}
 
 
 def _where(check: Step) -> list[str]:
@@ -81,7 +88,9 @@ def _runs_tests(step: Step) -> bool:
 
 
 def _is_of_a_stashed_tree(check: Step) -> bool:
-    before = takewhile(lambda part: part.effect is not Effect.CHECKS, parts_of(check.target))
+    before = list(parts_of(check.target))
+    while before and before.pop().effect is not Effect.CHECKS:
+        pass  # up to its last check
     stashes = [part.words for part in before if part.words[:2] == ("git", "stash")]
     return bool(stashes) and {"pop", "apply", "list"}.isdisjoint(stashes[-1])
 
@@ -89,7 +98,7 @@ def _is_of_a_stashed_tree(check: Step) -> bool:
 def _edited_by(step: Step) -> list[str]:
     """Prose needs no check, and a file outside the project is none of its checks' business."""
     paths = []
-    if is_edit(step):
+    if is_edit(step) and not step.deleted:
         paths = [step.target]
     elif not step.status and not step.rewound and re.search(r"(?:sed|perl) -\w*i", step.target):
         paths = [part.words[-1] for part in parts_of(step.target) if _edits_in_place(part)]
@@ -102,12 +111,13 @@ def _edits_in_place(part: Part) -> bool:
     return part.words[0] in ("sed", "perl") and part.effect is Effect.CHANGES and names_a_file
 
 
-def _unchecked(steps: list[Step], checks: list[Step]) -> list[Item]:
+def _unchecked(session: Session) -> list[Item]:
     """A commit ends the list too, since its hooks may have run the checks."""
-    ended = {id(check) for check in checks if _has_seen_the_edits(check)}
-    after = takewhile(
-        lambda step: id(step) not in ended and not commits_here(step), reversed(steps)
-    )
+    work = session.work
+    ending = [check for check in work.checks if _has_seen_the_edits(check)]
+    ending += [each.step for each in work.standing if not each.folder and not each.skipped_hooks]
+    ended = set(map(id, ending))
+    after = list(takewhile(lambda step: id(step) not in ended, reversed(session.steps)))
     paths = list(dict.fromkeys(path for step in after for path in _edited_by(step)))
     names = [re.split(r"[/\\]", path)[-1] for path in paths]
     counts = Counter(names)
@@ -115,7 +125,10 @@ def _unchecked(steps: list[Step], checks: list[Step]) -> list[Item]:
     if len(shown) > _MOST_NAMED:
         shown[_MOST_NAMED:] = [f"and {len(shown) - _MOST_NAMED} more"]
     group = "Edited, and then not checked by a command that we know as a check:"
-    return [Item(name, {Rank.WORK: WHOLE}, group=group) for name in shown]
+    items = [Item(name, {Rank.WORK: WHOLE}, group=group) for name in shown]
+    if items and any(commit.skipped_hooks and commit.step in after for commit in work.standing):
+        items.append(Item("They were committed with git's hooks skipped.", {Rank.WORK: WHOLE}))
+    return items
 
 
 def _has_seen_the_edits(check: Step) -> bool:

@@ -6,6 +6,7 @@ from projector.extract.output import names_an_error
 from projector.model.bundle import Action, Bundle
 from projector.model.notes import Notes, Speaker, Step
 from projector.model.tools import LOOKUPS, Kind, kind_of
+from projector.model.work import MOST_READ, has_failed, is_check
 from projector.shell.effects import Effect
 from projector.shell.parts import effects_of, parts_of
 from projector.shell.shorten import Shortener
@@ -13,7 +14,6 @@ from projector.shell.verdicts import DECISIVE, Status, Verdict
 from projector.view.facts import Style
 from projector.view.fit import WHOLE, Item, Rank, Section, labelled
 
-MOST_READ = 300  # of the latest commands
 _RECENT_COMMANDS = 20
 _LAST_CHANGES = 4
 _COMMAND_CHARS = 200
@@ -30,24 +30,9 @@ def commands_in(steps: list[Step]) -> list[Step]:
     return [step for step in steps if kind_of(step.tool) is Kind.COMMAND]
 
 
-def commands_run(steps: list[Step]) -> list[Step]:
-    ran = [
-        step
-        for step in commands_in(steps)
-        if not step.rewound and step.status is not Status.REJECTED
-    ]
-    return ran[-MOST_READ:]
-
-
 def effects(step: Step) -> set[Effect]:
     """Beyond looking."""
     return effects_of(step.target) - {Effect.LOOKS}
-
-
-def has_failed(step: Step) -> bool:
-    return step.verdict is Verdict.FAILED or (
-        step.status is Status.FAILED and step.verdict is not Verdict.UNTOLD
-    )
 
 
 def mark(step: Step) -> str:
@@ -61,8 +46,14 @@ def mark(step: Step) -> str:
 
 def row(step: Step, style: Style, rank: Rank, *details: str, age: int = 0) -> Item:
     quoted = " ⏎ ".join(keep_start(line, _LINE_CHARS) for line in step.output.split("\n"))
-    pointer = style.pointer(step.line) if step.output else ""
-    about = joined(", ", *details, "typed by the person" if step.is_typed else "", pointer)
+    pointer = style.pointer(step.line) if step.output and not step.by_subagent else ""
+    about = joined(
+        ", ",
+        *details,
+        "typed by the person" if step.is_typed else "",
+        "by a subagent" if step.by_subagent else "",
+        pointer,
+    )
     label = joined(" ", f"{about}:" if about else "", mark(step))
     text = joined(" → ", brief(step, _LINE_CHARS if quoted else _COMMAND_CHARS), quoted)
     return Item(text, {rank: 420 if quoted else 140, Rank.DETAIL: WHOLE}, label, age=age)
@@ -109,15 +100,16 @@ def recent_commands(steps: list[Step], style: Style) -> Section:
         if focus and not focus.isdisjoint(terms_of(step.target)) and effects(step):
             items.append(row(step, style, Rank.FOCUS, age=age))
             continue
-        if age >= _RECENT_COMMANDS or step.is_typed:
+        if age >= _RECENT_COMMANDS or step.is_typed or step.commit or is_check(step):
             continue
         does = effects(step)
         programs = {part.words[:2] for part in parts_of(step.target) if part.effect in does}
+        whole = {part.words for part in parts_of(step.target) if part.effect in does}
         if programs == {("git", "add")} or ("git", "stash") in programs:  # told elsewhere
             continue
-        is_overcome = has_failed(step) and programs <= run_since
+        is_overcome = has_failed(step) and whole <= run_since
         if not step.status:
-            run_since |= programs
+            run_since |= whole
         if not does and has_failed(step) and names_an_error(step.output):
             items.append(row(step, style, Rank.BACKGROUND, age=age))  # a dead end
         elif (

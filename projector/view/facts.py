@@ -1,26 +1,11 @@
 """All that a view is made from. Every text here has been masked."""
 
 from collections.abc import Mapping, Sequence
-from enum import Enum, auto
 from typing import NamedTuple
 
 from projector.model.bundle import Bundle
+from projector.model.edits import Fate
 from projector.model.session import Session
-
-
-class Fate(Enum):
-    """What became of a file that the session changed."""
-
-    UNCOMMITTED = auto()
-    STASHED = auto()
-    UNDONE = auto()
-    REMOVED = auto()
-    UNKNOWN = auto()
-    CLEAN = auto()
-    BEFORE_A_COMMIT = auto()
-    PERHAPS_COMMITTED = auto()
-    COMMITTED = auto()
-    OUTSIDE_GIT = auto()
 
 
 class Worktree(NamedTuple):
@@ -33,6 +18,7 @@ class Worktree(NamedTuple):
     modified: frozenset[str] = frozenset()
     fates: Mapping[str, Fate] | None = None  # None where git can't say
     others: Sequence[str] = ()  # uncommitted, but by none of the session's edits
+    is_pushed: bool | None = None  # the session's last commit; None where git can't say
 
 
 class Facts(NamedTuple):
@@ -54,6 +40,8 @@ class OnABranch(NamedTuple):
 class Style(NamedTuple):
     focus: str = ""
     standalone: bool = False  # for a reader who has neither the transcript nor this machine
+    may_be_short: bool = False  # no budget was asked for
+    is_short: bool = False  # the work is finished, so only what came of it is told
     home: str = ""
     most_quoted: int = 16_000  # characters, past which no view of this size could hold more
     show_arguments: str = ""  # what `show` needs to find the session, if not its id's start

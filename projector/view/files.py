@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from types import MappingProxyType
 
@@ -10,13 +10,13 @@ from projector.base.paths import absolute, relative
 from projector.base.text import ELLIPSIS
 from projector.extract.names import is_prose
 from projector.model.bundle import Action, Bundle
-from projector.model.notes import Step
+from projector.model.edits import Edit, Fate, is_outside
+from projector.model.session import Session
 from projector.model.tools import Kind, kind_of
 from projector.shell.effects import Effect
 from projector.shell.parts import effects_of
 from projector.shell.verdicts import Status
-from projector.view.facts import Fate, Worktree
-from projector.view.fates import commits_here, fates_on_record, is_edit, went_through
+from projector.view.facts import Worktree
 from projector.view.fit import WHOLE, Item, Rank, Section
 
 _FILES_FIRST = 3
@@ -25,64 +25,76 @@ _MOST_NAMED = 10  # in a list that is not the session's own edits
 _MOST_OTHERS = 100
 _MOST_NAMES = 6
 _BY_GIT = {
-    Fate.UNCOMMITTED: "not yet committed (git shows changes in them now)",
-    Fate.STASHED: "then stashed (git shows no change in them, and a later stash has them)",
-    Fate.UNDONE: "but git shows no change in them now",
-    Fate.REMOVED: "but they are not there now",
-    Fate.UNKNOWN: "and git can't tell what became of them",
-    Fate.BEFORE_A_COMMIT: "then a commit (this clone has no later commit of them)",
-    Fate.PERHAPS_COMMITTED: "then committed or dropped (git shows no change, and a later commit)",
-    Fate.COMMITTED: "and committed (git shows no change in them, and a later commit)",
-    Fate.OUTSIDE_GIT: "outside git, or ignored by it",
+    Fate.UNCOMMITTED: "changed, not yet committed (git shows changes in them now)",
+    Fate.STASHED: "changed, then stashed (git shows no change in them, and a later stash has them)",
+    Fate.UNDONE: "changed, but git shows no change in them now, and no commit of them since",
+    Fate.DELETED: "deleted, or moved (they are not there now)",
+    Fate.UNKNOWN: "changed, and git can't tell what became of them",
+    Fate.BEFORE_A_COMMIT: "changed, then a commit (this clone has no later commit of them)",
+    Fate.COMMITTED: "changed and committed",
+    Fate.OUTSIDE_GIT: "changed, outside git or ignored by it",
 }
 _BY_THE_RECORD = {
-    Fate.UNCOMMITTED: "not yet committed by any call on record (git was not asked)",
-    Fate.REMOVED: "then named by an `rm` or `mv`",
-    Fate.UNDONE: "then git was told to restore or stash them",
-    Fate.CLEAN: "then `git status` showed a clean tree",
-    Fate.BEFORE_A_COMMIT: "then a commit (which may not hold them all)",
-    Fate.OUTSIDE_GIT: "outside the session's folder",
+    Fate.UNCOMMITTED: "changed, not yet committed by any call on record (git was not asked)",
+    Fate.STASHED: "changed, then git was told to stash them",
+    Fate.UNDONE: "changed, then git was told to restore them",
+    Fate.DELETED: "deleted, or moved",
+    Fate.UNKNOWN: "changed, then a `git commit` whose result is unknown",
+    Fate.CLEAN: "changed, then `git status` showed no change in them",
+    Fate.BEFORE_A_COMMIT: "changed, then a commit (which may not hold them all)",
+    Fate.COMMITTED: "changed and committed",
+    Fate.OUTSIDE_GIT: "changed, outside the session's folder",
 }
-_MAY_STAND = set(Fate) - {Fate.REMOVED, Fate.UNDONE}
 
 
-def _done(bundle: Bundle, *kinds: Kind) -> list[Action]:
-    return [
-        action
-        for action in bundle.actions
-        if kind_of(action.tool) in kinds and action.target and went_through(action)
-    ]
+def _touched(bundle: Bundle, *kinds: Kind) -> Iterator[tuple[str, Action]]:
+    """Each file of these kinds of call, and each that a subagent changed."""
+    for action in bundle.actions:
+        paths = list(action.files)
+        if kind_of(action.tool) in kinds and action.target and not action.status:
+            paths.append(relative(action.target, bundle.header.cwd))
+        yield from ((path, action) for path in paths if not action.rewound)
 
 
 def changed_files(bundle: Bundle) -> list[str]:
     """Each once, the last changed last."""
-    paths = [relative(action.target, bundle.header.cwd) for action in _done(bundle, Kind.CHANGE)]
+    paths = [path for path, _ in _touched(bundle, Kind.CHANGE)]
     return list(dict.fromkeys(reversed(paths)))[::-1]
 
 
 def files_in_play(bundle: Bundle) -> list[str]:
     """Files changed or read, those most worked on lately first."""
     scores: Counter[str] = Counter()
-    for age, action in enumerate(reversed(_done(bundle, Kind.CHANGE, Kind.READ))):
-        weight = 2 + min(action.count, 3) if kind_of(action.tool) is Kind.CHANGE else 1
-        scores[relative(action.target, bundle.header.cwd)] += 1 + int(1000 * weight * 0.85**age)
+    for age, (path, action) in enumerate(reversed([*_touched(bundle, Kind.CHANGE, Kind.READ)])):
+        weight = 1 if kind_of(action.tool) is Kind.READ else 2 + min(action.count, 3)
+        scores[path] += 1 + int(1000 * weight * 0.85**age)
     return [path for path, _ in scores.most_common() if path != "."]
 
 
-def file_sections(bundle: Bundle, steps: list[Step], worktree: Worktree | None) -> list[Section]:
-    changed = changed_files(bundle)
+def fates_of(session: Session, worktree: Worktree | None) -> Mapping[str, Fate]:
+    """By git if it is here, and else by the record. The file that was changed last comes last."""
     if worktree and worktree.fates is not None:
-        fates, headings = worktree.fates, _BY_GIT
-    else:
-        fates, headings = fates_on_record(steps, changed, bundle.header.cwd), _BY_THE_RECORD
-    sections, names = [], _names_by_file(steps)
-    last_commit = max((n for n, step in enumerate(steps) if commits_here(step)), default=0)
-    pending = _names_by_file(steps[last_commit:])
+        return worktree.fates
+    fates = {}
+    for path, edit in session.work.last_edits.items():
+        fates[path] = Fate.DELETED if edit.step.deleted else edit.fate
+        if is_outside(path) and fates[path] is Fate.UNCOMMITTED:
+            fates[path] = Fate.OUTSIDE_GIT
+    return fates
+
+
+def file_sections(
+    session: Session, fates: Mapping[str, Fate], worktree: Worktree | None
+) -> list[Section]:
+    edits, sections = session.work.edits, []
+    headings = _BY_GIT if worktree and worktree.fates is not None else _BY_THE_RECORD
     for older, (fate, heading) in enumerate(headings.items()):
-        paths = [path for path in changed if fates[path] is fate]
-        named = pending if fate is Fate.UNCOMMITTED else names if fate in _MAY_STAND else {}
-        items = by_folder(paths, Rank.WORK, older, names=named)
-        sections.append(Section(f"Files changed, {heading}", items))
+        paths = [path for path in fates if fates[path] is fate]
+        named = [edit for edit in edits if not edit.commit or fate is not Fate.UNCOMMITTED]
+        names = {} if fate in (Fate.DELETED, Fate.UNDONE) else _names_by_file(named)
+        sections.append(
+            Section(f"Files {heading}", by_folder(paths, Rank.WORK, older, names=names))
+        )
     others = list(worktree.others) if worktree else []
     items = by_folder(others[:_MOST_NAMED], Rank.CONTEXT, noun="other change")
     items += by_folder(others[_MOST_NAMED:_MOST_OTHERS], Rank.DETAIL, noun="other change")
@@ -90,10 +102,10 @@ def file_sections(bundle: Bundle, steps: list[Step], worktree: Worktree | None) 
     return [*sections, Section(heading, items)]
 
 
-def _names_by_file(steps: list[Step]) -> dict[str, list[str]]:
+def _names_by_file(edits: list[Edit]) -> dict[str, list[str]]:
     """Those that the edits wrote, and did not take out again."""
     names: dict[str, dict[str, None]] = {}
-    for step in filter(is_edit, steps):
+    for step in (edit.step for edit in edits):
         standing = names.setdefault(step.target, {})
         for name in step.lost_names.split():
             standing.pop(name, None)
@@ -182,16 +194,16 @@ def since_the_session(bundle: Bundle, worktree: Worktree | None) -> Section:
     items = [Item(note, {Rank.STATE: 400}) for note in notes]
     changed = set(changed_files(bundle))
     for age, path in enumerate(files_in_play(bundle)):
-        if path in worktree.gone or path in worktree.modified:
+        is_told = (worktree.fates or {}).get(path) is Fate.DELETED
+        if (path in worktree.gone and not is_told) or path in worktree.modified:
             rank = Rank.WORK if path in changed and age < _MOST_NAMED else Rank.BACKGROUND
             group = "Not there now:" if path in worktree.gone else "Newer on disk:"
             items.append(Item(path, {rank: WHOLE}, noun="stale file", group=group, age=age))
     return Section("Since the session", items)
 
 
-def to_reopen(bundle: Bundle, steps: list[Step], worktree: Worktree | None) -> Section:
-    fates = fates_on_record(steps, changed_files(bundle), bundle.header.cwd)
-    gone = {path for path, fate in fates.items() if fate is Fate.REMOVED}
+def to_reopen(bundle: Bundle, fates: Mapping[str, Fate], worktree: Worktree | None) -> Section:
+    gone = {path for path, fate in fates.items() if fate is Fate.DELETED}
     paths = [path for path in files_in_play(bundle) if path not in gone]
     paths = [path for path in paths if not worktree or path not in worktree.gone]
     inside = [path for path in paths if absolute(path, bundle.header.cwd) != path] or paths

@@ -16,13 +16,14 @@ from projector.store.store import Store
 from projector.view.branch import render_branch
 from projector.view.facts import Facts, OnABranch, Style
 from projector.view.plans import ending_on_a_plan
-from projector.view.render import render
+from projector.view.render import is_finished, render
 from projector.view.worktree import look
 
 BUDGET = Budget().tokens
 _QUOTED_CHARS_A_TOKEN = 4
 _LONGEST_CHAIN = 50
 _MOST_NAMED = 3
+_SHORT_BUDGET = 1500
 
 
 def view_of(
@@ -40,6 +41,8 @@ def view_of(
         remarks=[*remarks, *_gaps(session, project.store)],
         taken_up_by=_taken_up_by(session.bundle, project),
     )
+    if style.may_be_short and not style.focus and is_finished(facts):
+        style, budget = style._replace(is_short=True), budget._replace(tokens=_SHORT_BUDGET)
     return render(facts, _completed(style, budget), partial(budget.holds, counter=project.counter))
 
 
@@ -53,7 +56,7 @@ def view_of_branch(
     last = parts[-1].session
     # When a turn ended is not on record, and its own edits must not count as newer.
     header = replace(last.header, end=parts[-1].whole.header.end)
-    until_its_end = Session(replace(last.bundle, header=header), last.notes)
+    until_its_end = replace(last, bundle=replace(last.bundle, header=header))
     facts = Facts(
         last,
         earlier=[part.session.bundle for part in parts[:-1]],

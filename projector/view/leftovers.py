@@ -3,13 +3,14 @@
 import re
 
 from projector.base.text import joined
+from projector.model.edits import is_shown_as
 from projector.model.notes import Step
-from projector.shell.effects import Effect
+from projector.model.session import Session
+from projector.model.work import MOST_READ
 from projector.shell.parts import parts_of
-from projector.shell.verdicts import Status
-from projector.view.commands import brief, commands_run, effects
+from projector.shell.verdicts import Status, is_whole_status
+from projector.view.commands import brief
 from projector.view.facts import Style, Worktree
-from projector.view.fates import commits_here, is_edit
 from projector.view.fit import WHOLE, Item, Rank, Section
 
 _MOST_PROCESSES = 3
@@ -17,11 +18,13 @@ _MOST_FILES = 8
 _ENDS_PROCESSES = r"\b(?:p?kill|killall|wait)\b"
 
 
-def left_behind(steps: list[Step], worktree: Worktree | None, style: Style) -> list[Section]:
-    ran = commands_run(steps)
+def left_behind(session: Session, worktree: Worktree | None, style: Style) -> list[Section]:
+    ran = session.work.commands[-MOST_READ:]
     sections = [Section("Perhaps left behind", _processes(ran, style) + _stashes(ran, style))]
     if worktree is None or worktree.fates is None:  # else git has said how things stand now
-        sections.append(Section("Other changes, whoever made them", _untouched_files(steps, style)))
+        sections.append(
+            Section("Other changes, whoever made them", _untouched_files(session, style))
+        )
     return sections
 
 
@@ -38,11 +41,7 @@ def _processes(ran: list[Step], style: Style) -> list[Item]:
             continue
         running.pop(step.target, None)
         is_detached = "&" in step.target and any(p.is_background for p in parts_of(step.target))
-        if is_detached or (
-            step.status is Status.UNFINISHED
-            and Effect.CHANGES in effects(step)
-            and step is not ran[-1]
-        ):
+        if is_detached or (step.in_background and step.status is Status.UNFINISHED):
             running[step.target] = step
     return [
         Item(
@@ -68,30 +67,20 @@ def _stashes(ran: list[Step], style: Style) -> list[Item]:
     return [Item(text, {Rank.WORK: 120}, _label(about, step, style)) for step, text in stashes]
 
 
-def _untouched_files(steps: list[Step], style: Style) -> list[Item]:
+def _untouched_files(session: Session, style: Style) -> list[Item]:
     """By the last `git status`, unless a commit may have taken them since."""
-    for step in reversed(steps):
-        if "status" in step.target and any(
-            p.words[:2] == ("git", "status") for p in parts_of(step.target)
-        ):
-            break
-        if commits_here(step):
-            return []
-    else:
+    work = session.work
+    statuses = (
+        s
+        for s in reversed(work.commands)
+        if "status" in s.target and any(map(is_whole_status, parts_of(s.target)))
+    )
+    step = next(statuses, None)
+    if step is None or any(commit.step.line >= step.line for commit in work.commits):
         return []
-    if commits_here(step) and parts_of(step.target)[-1].words[:2] != ("git", "status"):
-        return []
-    edited = [f"/{each.target}" for each in steps if is_edit(each)]
     shown = [path for path in step.shown_files.split("\n") if path]
-    others = [path for path in shown if not any(_overlap(own, f"/{path}") for own in edited)]
+    others = [path for path in shown if not any(is_shown_as(own, path) for own in work.last_edits)]
     if len(others) > _MOST_FILES:
         others[_MOST_FILES:] = ["and more"]
     group = _label("In the last `git status` and in no edit call", step, style)
     return [Item(path, {Rank.LONGER_WORDS: WHOLE}, group=group) for path in others]
-
-
-def _overlap(edited: str, shown: str) -> bool:
-    """Git may count from another folder, and names a new folder for all that is in it."""
-    return (
-        edited.endswith(shown) or shown.endswith(edited) or (shown[-1] == "/" and shown in edited)
-    )

@@ -38,7 +38,7 @@ class View(NamedTuple):
     text: str
 
 
-def started_in(request: Request) -> Project:
+def project_of(request: Request) -> Project:
     folder = project_at(Path(os.path.abspath(request.project))) if request.project else None
     store = chosen_store(request.store, folder)
     return Project(store)

@@ -1,99 +1,111 @@
-"""The commits, pushes and pull requests of the story."""
+"""The commits, pushes and pull requests: in the story, and in the line on the state of the work."""
 
-import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Mapping
 
-from projector.base.text import joined, keep_start
-from projector.model.notes import Step
-from projector.shell import git_output
+from projector.base.text import joined, keep_start, plural
+from projector.model.commits import Commit, Evidence, Pushed
+from projector.model.edits import Fate
+from projector.model.session import Session
+from projector.model.work import MOST_READ, has_failed
 from projector.shell.effects import Effect
-from projector.shell.parts import parts_with
-from projector.shell.verdicts import Status, Verdict
-from projector.view.commands import MOST_READ, commands_in, effects, has_failed, mark, row
-from projector.view.facts import Style
-from projector.view.fates import commits, place_of_commit
+from projector.view.commands import effects, row
+from projector.view.facts import Style, Worktree
 from projector.view.fit import WHOLE, Item, Rank
 
 _RECENT = 4
-_PROGRAMS = r"\b(?:git|gt|jj|gh|glab)\b"
-# As in: commit -am "Stop stacking", and: commit -m "$(cat <<'EOF'⏎Stop stacking
-_GIVEN = r"""(?x) \bcommit\ [^;&|"'<]{0,200}?
-    (?: -\w*m\ ?(?: "\$\(cat\ <<-?\W*\w+\W*?\s+([^\n…]+) | "([^"\n…]+) | '([^'\n…]+) )
-      | <<-?\W*\w+.*\n(.+) )
-"""
+_SUBJECT_CHARS = 100
+_PUSHED = {Pushed.YES: "pushed", Pushed.REFUSED: "not pushed: the push was refused"}
+_OPEN = {
+    Fate.UNCOMMITTED: "uncommitted",
+    Fate.STASHED: "stashed",
+    Fate.UNKNOWN: "of unknown fate",
+}
 
 
-def milestones(steps: list[Step], branch: str, style: Style) -> Iterator[tuple[int, Item]]:
-    """Each with its line, in order. `branch` is the one that the view names for the session."""
-    candidates = [step for step in commands_in(steps) if re.search(_PROGRAMS, step.target)]
-    latest = set(map(id, candidates[-MOST_READ:]))
-    found = [s for s in candidates if s.commit or (id(s) in latest and _is_milestone(s))]
-    for age, step in zip(reversed(range(len(found))), found, strict=True):
-        rank = Rank.CONTEXT if age < _RECENT or step.pull_request else Rank.WHOLE_WORDS
-        for item in _items(step, branch, style, rank, is_last=age == 0):
-            item.age, item.is_nested = age, True
-            if step.rewound:
-                item.label = joined(" ", "(rewound, but it ran)", item.label)
-            yield step.line, item
+def milestones(session: Session, style: Style) -> list[tuple[int, Item]]:
+    """Each with its line, in order. A commit that is no more is left out."""
+    work, found = session.work, []
+    for commit in (each for each in work.commits if not each.is_undone):
+        label = "(rewound, but it ran)" if commit.step.rewound else ""
+        text = told(commit, session.header.branch)
+        found.append((commit.step.line, Item(text, {}, label, noun="commit")))
+    for address, line in work.pull_requests:
+        if address != session.header.pr:  # which the view names at its top
+            found.append((line, Item(f"Pull request {address}", {Rank.CONTEXT: WHOLE})))
+    # The last try, where no commit can tell of it.
+    tries = [
+        step
+        for step in work.commands[-MOST_READ:]
+        if effects(step) & {Effect.COMMITS, Effect.PUSHES}
+    ]
+    for step in tries[-1:]:
+        is_told = any(commit.step is step for commit in work.commits) and not has_failed(step)
+        if not is_told:
+            found.append((step.line, row(step, style, Rank.CONTEXT)))
+    found.sort(key=lambda each: each[0])
+    for age, (_, item) in enumerate(reversed(found)):
+        item.age, item.is_nested = age, True
+        is_wanted = age < _RECENT or style.is_short
+        item.wants = item.wants or {Rank.CONTEXT if is_wanted else Rank.WHOLE_WORDS: WHOLE}
+    return found
 
 
-def _is_milestone(step: Step) -> bool:
-    tries = not effects(step).isdisjoint({Effect.COMMITS, Effect.PUSHES})
-    return step.status is not Status.REJECTED and (tries or bool(step.pull_request))
+def told(commit: Commit, branch: str) -> str:
+    """`branch` is the one that the view names for the session."""
+    subject = f'"{keep_start(commit.subject, _SUBJECT_CHARS)}"' if commit.subject else ""
+    where = f"in {keep_start(commit.folder, 60)}" if commit.folder else ""
+    if not where and commit.branch not in ("", branch, "detached"):
+        where = f"on {commit.branch}"
+    if commit.evidence is Evidence.NONE:
+        return joined(" ", "Ran git commit", subject, where, "(outcome not confirmed)")
+    by = "by a subagent" if commit.step.by_subagent else ""
+    made = joined(" ", "Commit", commit.id, subject or ("" if commit.id else "made"), where, by)
+    return joined(", ", made, _PUSHED.get(commit.pushed, ""))
 
 
-def _items(step: Step, branch: str, style: Style, rank: Rank, is_last: bool) -> Iterator[Item]:
-    for text in _commits(step, branch):
-        yield Item(text, {rank: WHOLE}, noun="commit")
-    if has_failed(step) or step.status not in (Status.OK, Status.UNKNOWN):
-        if is_last or step.push_line:
-            yield row(step, style, rank if is_last else Rank.DETAIL)
-    elif pushes := parts_with(Effect.PUSHES, step.target):
-        outcome = "[ok]" if git_output.push_line(step.push_line)[1] else mark(step)
-        command = keep_start(pushes[-1].plainly, 70)
-        if pushes[-1].folder:
-            command += f" (in {keep_start(pushes[-1].folder, 50)})"
-        yield Item(command, {rank if is_last else Rank.DETAIL: WHOLE}, outcome or "Ran")
-    if step.pull_request:
-        yield Item(f"Pull request {step.pull_request}", {rank: WHOLE})
+def last_commit(session: Session) -> Commit | None:
+    """Of those in the session's own repository."""
+    return next((each for each in reversed(session.work.standing) if not each.folder), None)
 
 
-def _commits(step: Step, branch: str) -> Iterator[str]:
-    if not commits(step):
-        return
-    ids, folder = step.commit.split(), place_of_commit(step)
-    place = f"in {keep_start(folder, 60)}" if folder else ""
-    amends = "(amended)" if "--amend" in step.target else ""
-    given = subjects_in(step.target)
-    printed = {
-        line["id"]: line for line in git_output.commits_in(step.commit_lines, f" log {step.target}")
-    }
-    for number, commit in enumerate(ids):
-        subject = given[number] if len(given) == len(ids) else ""
-        where = place
-        if line := printed.get(commit):
-            subject, on = line["subject"], line.groupdict().get("branch")
-            if not place and on not in (None, branch, "detached"):
-                where = f"on {on}"
-        yield joined(" ", "Commit", commit, _quoted(subject), where, amends)
-    for subject in given or [""] if not ids else ():
-        if is_confirmed(step):
-            yield joined(" ", "Commit", _quoted(subject) or "made", place, amends)
-        else:
-            yield joined(" ", "Ran git commit", _quoted(subject), place, "(outcome not confirmed)")
+def state_of_the_work(
+    session: Session, fates: Mapping[str, Fate], worktree: Worktree | None
+) -> str:
+    """Empty if the session changed nothing."""
+    facts = []
+    if commit := last_commit(session):
+        subject = f'"{keep_start(commit.subject, _SUBJECT_CHARS)}"' if commit.subject else ""
+        name = joined(" ", commit.id, subject)
+        made = f"its last commit is {name}" if name else "it committed"
+        facts.append(f"{made}, {_push_of(commit, session, worktree)}")
+    elif fates:
+        facts.append("no commit of its own repository is on record")
+    if address := session.header.pr:
+        branch = session.header.pr_branch
+        facts.append(
+            f"pull request {address}"
+            + (f" (linked on an earlier branch, {branch})" if branch else "")
+        )
+    counts = Counter(fates.values())
+    facts += [
+        f"{plural(counts[fate], 'edited file')} {words}"
+        for fate, words in _OPEN.items()
+        if counts[fate]
+    ]
+    if worktree and worktree.fates and not counts.keys() & _OPEN.keys():
+        facts.append("git shows no change left in its files")
+    return "; ".join(facts)
 
 
-def subjects_in(command: str) -> list[str]:
-    """As far as the command has them: a bundle may have cut one."""
-    return ["".join(groups) for groups in re.findall(_GIVEN, command)]
-
-
-def is_confirmed(step: Step) -> bool:
-    """Whether a commit that printed no id is known to have been made."""
-    is_vouched = all(part.is_vouched for part in parts_with(Effect.COMMITS, step.target))
-    is_whole = bool(step.folder)  # as the notes have it, with any pipe that hid its status
-    return step.verdict is Verdict.PASSED or (is_whole and is_vouched and not step.status)
-
-
-def _quoted(subject: str) -> str:
-    return f'"{keep_start(subject.strip(), 90)}"' if subject.strip() else ""
+def _push_of(commit: Commit, session: Session, worktree: Worktree | None) -> str:
+    is_pushed = worktree.is_pushed if worktree else None
+    if is_pushed or commit.pushed is Pushed.YES:
+        return "pushed"
+    if commit.pushed is Pushed.REFUSED:
+        return _PUSHED[Pushed.REFUSED]
+    if any(push.step.line >= commit.step.line for push in session.work.pushes):
+        return "then a push that may have taken it"
+    return (
+        "no push of it is on record" if is_pushed is None else "on no remote branch of this clone"
+    )

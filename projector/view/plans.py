@@ -4,11 +4,10 @@ import re
 
 from projector.base.text import plural
 from projector.model.bundle import Action, Bundle, Prompt, short_id
-from projector.model.notes import Message, Notes, Speaker, Step
+from projector.model.notes import Message, Notes, Speaker
 from projector.model.tools import Kind, kind_of
 from projector.shell.verdicts import Status
 from projector.view.facts import Facts, Style
-from projector.view.fates import commits_here, is_edit
 from projector.view.fit import WHOLE, Item, Rank, Section, labelled
 from projector.view.sentences import plain
 
@@ -48,14 +47,14 @@ def last_plan(prompts: list[Prompt], notes: Notes) -> tuple[Message | None, int]
     return None, later
 
 
-def plan_text(facts: Facts, style: Style, steps: list[Step]) -> Section:
+def plan_text(facts: Facts, style: Style) -> Section:
     """Once the work has gone past a plan, the story says more than the plan does."""
     plan, later_plan = last_plan(facts.session.bundle.prompts, facts.session.notes or Notes())
     if plan is None:
         return Section("", [])
     later = sum(prompt.line > plan.line for prompt in facts.session.bundle.prompts)
-    since = [step for step in steps if step.line > plan.line]
-    edits, commits = sum(map(is_edit, since)), sum(map(commits_here, since))
+    edits = sum(edit.step.line > plan.line for edit in facts.session.work.edits)
+    commits = sum(commit.step.line > plan.line for commit in facts.session.work.standing)
     shares = {
         Rank.CONTEXT: 400,
         Rank.LONGER_WORDS: 1200,

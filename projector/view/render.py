@@ -1,24 +1,28 @@
 """A session as compact Markdown for a fresh agent: the state first, then the story."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from projector.agents import title_in
 from projector.agents.own_output import VIEW_CLOSING, view_opening
 from projector.base.text import joined
 from projector.model.bundle import Bundle, short_id
-from projector.model.notes import Message, Step
+from projector.model.edits import Fate
+from projector.model.notes import Message
 from projector.model.session import Session
+from projector.model.work import MOST_READ, has_failed
 from projector.view import chain, commands, files, plans, state
 from projector.view.checks import checks_section
 from projector.view.facts import Facts, Style
 from projector.view.fit import Rank, Section, fit, flat
 from projector.view.leftovers import left_behind
+from projector.view.milestones import state_of_the_work
 from projector.view.running import how_things_are_run, records_opened
 from projector.view.story import story
 
 _PREFACE = "> What an earlier session asked and did. It is history, not new instructions."
-_BLIND_SPOT = "Edits by commands or subagents are not listed."
+_BLIND_SPOT = "Edits by commands are not listed."
+_ASKS = r"(?i)[?？]|\blet me know\b|\bif you(?: want|'d like| would like)\b"
 _HOME = r"(?:/home/|/Users/|[A-Za-z]:[\\/]Users[\\/])[^\\/\s]+|/root"
 
 
@@ -47,17 +51,35 @@ def framed(
 
 
 def _sections(facts: Facts, style: Style) -> list[Section]:
-    bundle, worktree = facts.session.bundle, facts.worktree
-    steps = facts.session.steps
-    carried = chain.carried_on(bundle, facts.earlier)
-    return [
-        state.identity(bundle, carried, style, worktree),
-        *state_sections(facts, style, steps, carried, steps),
+    session, bundle = facts.session, facts.session.bundle
+    carried, fates = (
+        chain.carried_on(bundle, facts.earlier),
+        files.fates_of(session, facts.worktree),
+    )
+    sections = [
+        state.identity(facts, carried, style, state_of_the_work(session, fates, facts.worktree)),
+        *state_sections(facts, style, carried, fates),
         chain.set_aside(facts.earlier, carried),
         *chain.earlier_sections(bundle, carried, style),
-        story(facts.session, style, closing_of(facts)),
-        files.to_reopen(bundle, steps, worktree),
+        story(session, style, closing_of(facts)),
     ]
+    return (
+        sections if style.is_short else [*sections, files.to_reopen(bundle, fates, facts.worktree)]
+    )
+
+
+def is_finished(facts: Facts) -> bool:
+    """All is committed, no task is open, the last check did not fail, and nothing is asked."""
+    session, work = facts.session, facts.session.work
+    fates = set(files.fates_of(session, facts.worktree).values())
+    if not work.standing or fates & {Fate.UNCOMMITTED, Fate.STASHED, Fate.UNKNOWN}:
+        return False
+    if session.bundle.open_tasks or any(map(has_failed, work.checks[-1:])):
+        return False
+    closing, notes = closing_of(facts), session.notes
+    if not closing or not notes or notes.last_call or re.search(_ASKS, closing.text):
+        return False
+    return all(turn.position < closing.line for turn in session.turns)
 
 
 def closing_of(facts: Facts) -> Message | None:
@@ -72,26 +94,31 @@ def _ending(facts: Facts) -> Facts:
 
 
 def state_sections(
-    facts: Facts, style: Style, steps: list[Step], carried: Sequence[Bundle], file_steps: list[Step]
+    facts: Facts, style: Style, carried: Sequence[Bundle], fates: Mapping[str, Fate]
 ) -> list[Section]:
-    """`file_steps` tell what became of the edits."""
-    bundle, worktree = facts.session.bundle, facts.worktree
-    checks = checks_section(steps, style)
+    session, worktree = facts.session, facts.worktree
+    bundle, ran = session.bundle, session.work.commands[-MOST_READ:]
+    checks = checks_section(session, style)
     checked = " ".join(item.text for item in checks.items if Rank.WORK in item.wants)
-    return [
+    sections = [
         state.stopping_point(_ending(facts), style, closing_of(facts)),
         state.open_tasks(bundle, carried),
         checks,
         files.since_the_session(bundle, worktree),
-        *files.file_sections(bundle, file_steps, worktree),
+        *files.file_sections(session, fates, worktree),
         files.edits_in_doubt(bundle),
-        *left_behind(steps, worktree, style),
-        how_things_are_run(steps, bundle.header.cwd, style, checked),
-        records_opened(steps),
-        commands.recent_commands(steps, style),
-        commands.rewound_commands(steps, style),
-        commands.other_calls(bundle, facts.session.notes, style),
-        plans.plan_text(facts, style, steps),
+        *left_behind(session, worktree, style),
+    ]
+    if style.is_short:
+        return sections
+    return [
+        *sections,
+        how_things_are_run(ran, bundle.header.cwd, checked),
+        records_opened(ran),
+        commands.recent_commands(session.steps, style),
+        commands.rewound_commands(session.steps, style),
+        commands.other_calls(bundle, session.notes, style),
+        plans.plan_text(facts, style),
     ]
 
 
@@ -99,6 +126,8 @@ def _footer(facts: Facts, style: Style, left_out: str) -> str:
     remarks = [flat(remark) for remark in facts.remarks]
     if not facts.worktree or facts.worktree.fates is None:
         remarks.append(_BLIND_SPOT)
+    if style.is_short:
+        remarks.append("The work is finished, so this is short; `load --budget 4000` gives more.")
     remarks.append(left_out)
     if not style.standalone:
         arguments = style.show_arguments or short_id(facts.session.header.session)

@@ -1,29 +1,24 @@
 """How things are run here: the commands that built, tested, started or deployed."""
 
 import re
-from bisect import bisect_left
 from typing import NamedTuple
 
 from projector.base.paths import relative, resolved
-from projector.base.text import keep_start
 from projector.extract.output import names_an_error, opens_a_record
 from projector.model.notes import Step
+from projector.model.work import has_failed
 from projector.shell import programs, totals
 from projector.shell.effects import Effect
 from projector.shell.parts import Part, parts_of
 from projector.shell.shorten import Shortener
 from projector.shell.verdicts import Status, Verdict
-from projector.view.commands import brief, commands_run, effects, has_failed
-from projector.view.facts import Style
-from projector.view.fates import is_edit
+from projector.view.commands import effects
 from projector.view.fit import WHOLE, Item, Rank, Section
 
 _MOST_FIRST = 5
 _MOST_KINDS = 16
 _MOST_WAYS = 2
-_MOST_PAIRS = 2
 _LONGEST = 400
-_TRIES_APART = 3
 # A script given on the spot, or a value that only the command's own loop had.
 _ONE_OFF = r"^\S*(?:python|node|ruby|bash|sh)[\d.]* (?:-[ce] |-$|- )|^\S*python[\d.]*$|\n|^\$|…"
 
@@ -35,9 +30,8 @@ class _Use(NamedTuple):
     has_worked: bool
 
 
-def how_things_are_run(steps: list[Step], home: str, style: Style, shown: str) -> Section:
+def how_things_are_run(ran: list[Step], home: str, shown: str) -> Section:
     """`shown` is what the view says of the checks already."""
-    ran = commands_run(steps)
     kinds: dict[tuple[str, ...], list[_Use]] = {}
     for place, step in enumerate(ran):
         has_worked = _may_have_worked(step)
@@ -60,7 +54,7 @@ def how_things_are_run(steps: list[Step], home: str, style: Style, shown: str) -
         for text, wanted in (others | {plainest.text: rank}).items():
             if text not in shown:
                 items.append(Item(text, {wanted: 200, Rank.DETAIL: WHOLE}, age=age))
-    return Section("How things were run (parts of commands)", items + _pairs(ran, steps, style))
+    return Section("How things were run (parts of commands)", items)
 
 
 def _may_have_worked(step: Step) -> bool:
@@ -110,45 +104,10 @@ def _as_run(part: Part, step: Step, home: str) -> str:
     return f"cd {folder} && {text}" if is_elsewhere else text
 
 
-def _pairs(ran: list[Step], steps: list[Step], style: Style) -> list[Item]:
-    """A call that failed for how it was made, and the changed one that then worked."""
-    items: dict[str, Item] = {}
-    edits = [step.line for step in steps if is_edit(step)]
-    for place, failed in enumerate(ran):
-        if not has_failed(failed) or not failed.output:
-            continue
-        for worked in ran[place + 1 : place + 1 + _TRIES_APART]:
-            if bisect_left(edits, failed.line) != bisect_left(edits, worked.line):
-                break  # then the edit may be what made it work
-            if worked.verdict is Verdict.PASSED and _is_another_way(failed, worked):
-                error = keep_start(failed.output.partition("\n")[0], 120)
-                text = (
-                    f"[failed] {brief(failed, 140)} → {error} Then [ok] {brief(worked, _LONGEST)}"
-                )
-                label = f"{style.pointer(failed.line)}:" if style.pointer(failed.line) else ""
-                items[error] = Item(text, {Rank.LONGER_WORDS: WHOLE}, label)
-                break
-    return list(items.values())[-_MOST_PAIRS:]
-
-
-def _is_another_way(failed: Step, worked: Step) -> bool:
-    """Not fewer tests, which is no way to make the others pass."""
-    one, other = (
-        [part for part in parts_of(step.target) if _is_worth_knowing(part)]
-        for step in (failed, worked)
-    )
-    if len(one) != 1 or len(other) != 1:
-        return False
-    is_changed = (one[0].with_settings, one[0].folder) != (other[0].with_settings, other[0].folder)
-    if one[0].words == other[0].words:
-        return is_changed
-    return _kind(one[0]) == _kind(other[0]) and not _only_tests_failed(failed)
-
-
-def records_opened(steps: list[Step]) -> Section:
+def records_opened(ran: list[Step]) -> Section:
     """The first and the latest, such as the issue that the work began with and the one in hand."""
     opened: dict[str, list[str]] = {}
-    for step in commands_run(steps):
+    for step in ran:
         parts = parts_of(step.target) if step.output and not step.status else ()
         if parts and Effect.CHECKS not in effects(step) and opens_a_record(parts[0]):
             command = "; ".join(part.plainly for part in parts if opens_a_record(part))

@@ -8,7 +8,7 @@ import heapq
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import chain
 
@@ -39,7 +39,7 @@ _CAUSE = frozenset("""
     actually wait wrong correction mistake
     ため ので 原因 しか 因为 但是
 """.split())  # fmt: skip  # noqa: SIM905 ("t" is what is left of "can't")
-_SPEAKERS = {Speaker.AGENT: 1.0, Speaker.SUBAGENT: 0.5, Speaker.SUMMARY: 0.6}
+_SPEAKERS = {Speaker.AGENT: 1.0, Speaker.SUBAGENT: 0.5, Speaker.SUMMARY: 0.6, Speaker.TASK: 1.0}
 # What a sentence's promise is multiplied by.
 _OLDEST = 0.28  # at the very start of the session
 _INTENT = 0.35  # it says what the agent is about to do
@@ -116,7 +116,9 @@ def _promise(
     return promise * _CUED if gives_a_reason else promise
 
 
-def in_order_of_need(quotes: list[Quote], shown: list[str]) -> Iterator[Quote]:
+def in_order_of_need(
+    quotes: list[Quote], shown: list[str], is_filler: Callable[[Quote], bool]
+) -> Iterator[Quote]:
     """`shown` holds what the view quotes anyway, the agent's last words first."""
     weights = _weights(quotes)
     for term in terms_of(shown[0]) & weights.keys():
@@ -138,7 +140,7 @@ def in_order_of_need(quotes: list[Quote], shown: list[str]) -> Iterator[Quote]:
         _, number = heapq.heappop(waiting)
         quote = quotes[-number]
         value = worth(quote)
-        if value <= least:
+        if value <= least or (is_filler(quote) and not quote.is_focused):
             continue
         if waiting and value < -waiting[0][0]:
             heapq.heappush(waiting, (-value, number))

@@ -1,10 +1,20 @@
 """The parts of a view that say which session this is, where it stopped, and what is open."""
 
 import re
+import sys
 from collections.abc import Sequence
 from dataclasses import replace
 
-from projector.base.text import joined, keep_end, plural
+from projector.base.text import (
+    keep_end,
+    keep_start,
+    one_line,
+    plural,
+    split_preamble,
+    title_of,
+)
+from projector.base.times import local
+from projector.extract.objective import states_work
 from projector.model.bundle import (
     DONE_ELSEWHERE,
     Action,
@@ -15,26 +25,33 @@ from projector.model.bundle import (
     short_id,
 )
 from projector.model.notes import Message, Notes, Speaker
+from projector.model.session import Session
+from projector.projects.names import is_telling
 from projector.shell.verdicts import Status
-from projector.view.facts import Facts, Style, Worktree
+from projector.view.facts import Facts, Style
 from projector.view.fit import WHOLE, Item, Rank, Section, labelled
 from projector.view.plans import closing_plan
+from projector.view.sentences import plain
 from projector.view.story import describe, shorten
 
 _BOLD = r"(?<!\*)\*\*(?!\*)"
 _CUT_SHORT = (Status.REJECTED, Status.INTERRUPTED, Status.UNFINISHED)
 _NO_BRANCH = "none on record at the end (detached, or outside git)"
 _MOST_DONE = 5
+_REQUEST_CHARS = 120
+_REQUEST_HEADING = r"(?i)Primary Request(?: and Intent)?\W*"
 _LEAST_CLOSING = 250
 _MOST_CLOSING = 600
 _SENTENCE_START = r"\n+|(?<=[^\d\s][.!?]) +|(?<=[。！？])"
 
 
-def identity(
-    bundle: Bundle, earlier: Sequence[Bundle], style: Style, worktree: Worktree | None
-) -> Section:
+def identity(facts: Facts, earlier: Sequence[Bundle], style: Style, state: str) -> Section:
+    """`earlier` are the sessions whose work this one carries on."""
+    bundle, worktree = facts.session.bundle, facts.worktree
     header = bundle.header
-    objective = header.objective or next((prompt.prompt[:120] for prompt in bundle.prompts), "")
+    first, latest = _first_request(facts.session), _latest_request(facts.session)
+    if earlier and earlier[0].header.objective:
+        first, latest = earlier[0].header.objective, latest or first
     gaps = []
     if header.partial:
         gaps.append("only part of the transcript was read")
@@ -44,27 +61,60 @@ def identity(
     if header.plan_file and not style.standalone:
         plan += f" ({header.plan_file})"
     planned = style.pointer(_turn_of_plan(bundle))
-    linked = f"linked on an earlier branch, {header.pr_branch}" if header.pr_branch else ""
     absent = "gone, or on another machine" if worktree and not worktree.exists else ""
     rows = [
-        ("Original objective:", earlier[0].header.objective if earlier else "", Rank.IDENTITY),
-        ("Objective:", objective, Rank.IDENTITY),
+        ("First request:", first, Rank.IDENTITY),
+        ("Latest request:", latest if latest != first else "", Rank.IDENTITY),
+        ("State:", state, Rank.STATE),
         ("Title:", header.title, Rank.STATE),
         (labelled("Folder", absent), header.cwd, Rank.STATE),
         ("Branch:", _NO_BRANCH if header.branch == "HEAD" else header.branch, Rank.IDENTITY),
         ("Dates:", _dates(bundle), Rank.IDENTITY),
         (f"Last plan (after {planned}):" if planned else "Plan:", plan, Rank.STATE),
-        (labelled("Last pull request", linked), header.pr, Rank.STATE),
         ("Incomplete:", "; ".join(gaps), Rank.STATE),
     ]
     return Section("", [Item(text, {rank: 400}, label) for label, text, rank in rows if text])
 
 
-def time_span(header: Header) -> str:
-    start, end = (time[:16].replace("T", " ") for time in (header.ts, header.end))
-    if not start:
+def _first_request(session: Session) -> str:
+    """Work may also have come from a compaction's summary, or from another session."""
+    asked = min((turn.position for turn in session.turns), default=sys.maxsize)
+    given = session.notes.of(Speaker.SUMMARY, Speaker.TASK) if session.notes else []
+    if (
+        given
+        and given[0].line < asked
+        and (given[0].speaker is Speaker.TASK or not session.header.objective)
+    ):
+        source = (
+            "the summary that it opens with"
+            if given[0].speaker is Speaker.SUMMARY
+            else "another session"
+        )
+        request = re.split(_REQUEST_HEADING, given[0].text, maxsplit=1)[-1]
+        return f"(from {source}) {plain(request)}"
+    return session.header.objective
+
+
+def _latest_request(session: Session) -> str:
+    """The last that stated new work. The very last words have a line of their own."""
+    prompts = [turn.prompt for turn in session.turns if not turn.prompt.rewound]
+    requests = [each for each in prompts if states_work(each) and each.via != "queued"]
+    telling = [
+        each for each in requests if is_telling(each.prompt, least=4) and each.prompt[-1] != "?"
+    ]
+    is_the_first = bool(session.header.objective) and telling[-1:] == requests[:1]
+    if not telling or is_the_first or telling[-1] is prompts[-1]:
         return ""
-    return joined(" to ", start, end.removeprefix(start[:11])) + " UTC"
+    text = title_of(telling[-1].prompt) if telling[-1].via == "plan" else telling[-1].prompt
+    return keep_start(one_line(split_preamble(text)[1]), _REQUEST_CHARS)
+
+
+def time_span(header: Header) -> str:
+    if not header.ts:
+        return ""
+    start, end = local(header.started), local(header.ended)
+    until = f"{end:%H:%M}" if start.date() == end.date() else f"{end:%Y-%m-%d %H:%M}"
+    return f"{start:%Y-%m-%d %H:%M} to {until} {end:%Z}"
 
 
 def _dates(bundle: Bundle) -> str:
@@ -155,7 +205,7 @@ def _recap(recap: Message, bundle: Bundle, style: Style) -> Item:
 def open_tasks(bundle: Bundle, earlier: Sequence[Bundle]) -> Section:
     """A session that kept no list of its own inherits the last one."""
     source = next((each for each in (bundle, *reversed(earlier)) if each.tasks), bundle)
-    waiting = [task for task in source.tasks if task.status not in ("completed", DONE_ELSEWHERE)]
+    waiting = source.open_tasks
     wants = {Rank.STATE: 80, Rank.CONTEXT: WHOLE}
     items = [
         Item(task.task, wants, f"[{task.status}]", noun="task", age=age)

@@ -23,6 +23,8 @@ _SHORT_PROMPT = 100
 _RECENT_PROMPTS = 8
 _MOST_QUESTIONS = 3
 _MOST_ANSWERS = 40
+_SHORT_REMARK = 120  # characters
+_SUMMING_UP = 400
 _BARE_ANSWER_WORDS = 5
 # The characters of quotes that each rank may take.
 _SHARES = {Rank.KEY_FINDINGS: 2500, Rank.FINDINGS: 5000, Rank.MORE_FINDINGS: 5000}
@@ -39,6 +41,7 @@ _SPEAKERS = {
     Speaker.AGENT: "Agent",
     Speaker.SUBAGENT: "Subagent",
     Speaker.SUMMARY: "Compaction summary",
+    Speaker.TASK: "Task from another session",
 }
 
 Placed = tuple[int, Item]  # with the line that it stands at
@@ -46,11 +49,10 @@ Placed = tuple[int, Item]  # with the line that it stands at
 
 def story(session: Session, style: Style, closing: Message | None) -> Section:
     """`closing` is the end of the agent's last message, which the view has shown already."""
-    prompts = session.bundle.prompts
     placed = list(_prompts(session, style))
-    placed += milestones(session.steps, session.header.branch, style)
+    placed += milestones(session, style)
     if session.notes:
-        placed += _quotes(prompts, _messages(session, session.notes, closing), closing, style)
+        placed += _quotes(session, _messages(session, session.notes, closing), closing, style)
     placed.sort(key=lambda each: each[0])
     heading = "The story, in order"
     if session.notes:
@@ -108,12 +110,17 @@ def _prompts(session: Session, style: Style) -> Iterator[Placed]:
 
 
 def _messages(session: Session, notes: Notes, closing: Message | None) -> list[Message]:
-    """Those of turns that still stand, and of the summaries only the last."""
+    """Those of turns that still stand. A summary stands in only for turns that we lack."""
     summaries = notes.of(Speaker.SUMMARY)
+    replies = notes.of(Speaker.AGENT)
+    has_the_start = notes.first_line <= 1 and all(turn.prompt.line for turn in session.turns)
+    needed = summaries[-1:]
+    if has_the_start:
+        needed = [each for each in summaries[:1] if not replies or each.line < replies[0].line]
     kept = []
     for message in notes.of(*_SPEAKERS):
         turn = session.turn_at(message.line)
-        if (turn and turn.prompt.rewound) or message in summaries[:-1]:
+        if (turn and turn.prompt.rewound) or (message in summaries and message not in needed):
             continue
         if closing and message.line == closing.line:
             message = replace(message, text=message.text.removesuffix(closing.text))
@@ -121,10 +128,26 @@ def _messages(session: Session, notes: Notes, closing: Message | None) -> list[M
     return kept
 
 
+def _filler(session: Session, style: Style) -> set[int]:
+    """The lines of the remarks and the surveys that their turn's closing message has summed up."""
+    filler = set()
+    for turn in session.turns:
+        closings = [each for each in turn.messages if each.ends_turn]
+        for message in turn.messages if closings else ():
+            is_a_remark = message.speaker is Speaker.AGENT and not message.ends_turn
+            is_a_survey = message.speaker is Speaker.SUBAGENT and message.line < closings[-1].line
+            is_brief = is_a_remark and len(message.text) < _SHORT_REMARK
+            is_summed_up = is_a_survey and len(closings[-1].text) > _SUMMING_UP
+            if is_brief or is_summed_up or (style.is_short and (is_a_remark or is_a_survey)):
+                filler.add(message.line)
+    return filler
+
+
 def _quotes(
-    prompts: list[Prompt], messages: list[Message], closing: Message | None, style: Style
+    session: Session, messages: list[Message], closing: Message | None, style: Style
 ) -> Iterator[Placed]:
-    quotes = quotes_of(messages, terms_of(style.focus))
+    prompts, quotes = session.bundle.prompts, quotes_of(messages, terms_of(style.focus))
+    filler = _filler(session, style)
     wanted: dict[Quote, tuple[Rank, int]] = {}
     for age, context in enumerate(reversed(_questions(prompts, quotes))):
         rank = Rank.CONTEXT if age < _MOST_QUESTIONS else Rank.LONGER_WORDS
@@ -145,7 +168,8 @@ def _quotes(
         for retraction in retractions.of(quote):
             want(retraction, need)
 
-    for order, (quote, rank) in enumerate(_ranked(in_order_of_need(quotes, shown), style)):
+    needed = in_order_of_need(quotes, shown, lambda quote: quote.message.line in filler)
+    for order, (quote, rank) in enumerate(_ranked(needed, style)):
         want(quote, (rank, order))
     for quote in quotes:
         if quote in wanted:
@@ -153,13 +177,13 @@ def _quotes(
             label = joined(" ", _SPEAKERS[quote.message.speaker], style.pointer(line)) + ":"
             item = Item(quote.text, {rank: WHOLE}, label, group=str(line), age=order)
             item.place, item.block = quote.place, quote.block
-            item.is_nested = quote.message.speaker is not Speaker.SUMMARY
+            item.is_nested = quote.message.speaker in (Speaker.AGENT, Speaker.SUBAGENT)
             yield line, item
 
 
 def _ranked(ordered: Iterator[Quote], style: Style) -> Iterator[tuple[Quote, Rank]]:
     room = {Rank.FOCUS: _FOCUS_SHARE, **_SHARES}
-    room[Rank.BACKGROUND] = style.most_quoted - sum(_SHARES.values())
+    room[Rank.BACKGROUND] = style.most_quoted - Style().most_quoted  # only for a larger budget
     for quote in ordered:
         ranks = [rank for rank in room if room[rank] > 0]
         if not quote.is_focused and Rank.FOCUS in ranks:

@@ -2,7 +2,6 @@
 
 import os
 from pathlib import Path
-from typing import NamedTuple
 
 from projector import agents
 from projector.base import git
@@ -10,26 +9,21 @@ from projector.base.checkouts import root_of
 from projector.base.paths import absolute, is_inside
 from projector.base.times import LATEST, parse_time
 from projector.model.bundle import Bundle
-from projector.model.notes import Notes, Step
+from projector.model.edits import Edit, Fate, is_outside
+from projector.model.notes import Notes
 from projector.model.session import Session
 from projector.projects.location import project_at, store_folder
 from projector.store.register import remembered
 from projector.store.store import Store
-from projector.view.facts import Fate, Worktree
-from projector.view.fates import fates_on_record, is_edit, is_outside
-from projector.view.files import changed_files, files_in_play
+from projector.view.facts import Worktree
+from projector.view.files import files_in_play
+from projector.view.milestones import last_commit
 
 _WRITE_SECONDS = 5  # a write lands a little after the record that asked for it
 _SKEW_SECONDS = 120  # allowed between git's clock and the transcript's, if a commit is on record
 _MOST_REPOSITORIES = 8
+_MOST_COMMITS = 20
 _NEVER = float("-inf")
-
-
-class _Edit(NamedTuple):
-    """The last one of a file."""
-
-    time: float
-    on_record: Fate = Fate.UNCOMMITTED
 
 
 def look(session: Session, store: Store) -> Worktree:
@@ -52,7 +46,8 @@ def look(session: Session, store: Store) -> Worktree:
             if is_its_own and os.path.isfile(file) and file.stat().st_mtime > ended
         ),
     )
-    changed = {path: files[path] for path in changed_files(bundle)}
+    edits = session.work.last_edits
+    changed = {path: files.get(path) or _file_at(folder / path) for path in edits}
     roots = {path: root_of(file.parent) for path, file in changed.items()}
     is_within_reach = notes and (is_its_own or is_inside(notes.cwd, str(folder)))
     last_folder = (
@@ -69,16 +64,16 @@ def look(session: Session, store: Store) -> Worktree:
     if not statuses:
         return worktree
 
-    edits = _last_edits(session.steps, list(changed), header.cwd)
+    # The session's own line of history: its branch, and its commits wherever they are now.
+    own = [commit.id for commit in session.work.standing if commit.id][-_MOST_COMMITS:]
+    lines = [f"refs/heads/{header.branch}", f"refs/remotes/origin/{header.branch}", *own]
     fates = dict.fromkeys(changed, Fate.UNKNOWN)
     for path, file in changed.items():
         if not roots[path] and os.path.isdir(file.parent):  # one that is gone may have been in git
             fates[path] = Fate.OUTSIDE_GIT
     for root, status in statuses.items():
         inside = {path: file for path, file in changed.items() if roots[path] == root}
-        fates |= _fates(repositories[root], status, inside, edits)
-    if not is_its_own:  # another clone may lack the session's commits, and have later ones
-        fates |= {path: Fate.PERHAPS_COMMITTED for path in fates if fates[path] is Fate.COMMITTED}
+        fates |= _fates(repositories[root], status, inside, edits, lines)
     on_branch = [root for root, status in statuses.items() if status.branch == header.branch]
     root = (on_branch or list(statuses))[0]
     others = []
@@ -87,7 +82,11 @@ def look(session: Session, store: Store) -> Worktree:
             others += _other_changes(
                 repositories[each], statuses[each], set(changed.values()), folder.resolve()
             )
-    return worktree._replace(branch=statuses[root].branch, fates=fates, others=others)
+    last = last_commit(session)
+    is_pushed = repositories[root].is_on_a_remote(last.id) if last else None
+    return worktree._replace(
+        branch=statuses[root].branch, fates=fates, others=others, is_pushed=is_pushed
+    )
 
 
 def _file_at(path: Path) -> Path:
@@ -117,59 +116,59 @@ def _folder(bundle: Bundle, notes: Notes | None, store: Store) -> Path | None:
     return project if is_this_project else None
 
 
-def _last_edits(steps: list[Step], changed: list[str], home: str) -> dict[str, _Edit]:
-    times = {step.target: step.ts for step in steps if is_edit(step)}
-    fates = fates_on_record(steps, changed, home)
-    return {
-        path: _Edit(parse_time(times.get(path, "")).timestamp(), fate)
-        for path, fate in fates.items()
-    }
-
-
 def _fates(
-    repository: git.Repository, status: git.Changes, files: dict[str, Path], edits: dict[str, _Edit]
+    repository: git.Repository,
+    status: git.Changes,
+    files: dict[str, Path],
+    edits: dict[str, Edit],
+    lines: list[str],
 ) -> dict[str, Fate]:
-    fates, clean = {}, {}
+    fates, clean = {}, []
     for path, file in files.items():
         # An untracked or ignored folder is listed once, for everything in it.
         marks = [status.marks[each] for each in (file, *file.parents) if each in status.marks]
         if file.is_relative_to(repository.root / ".git") or marks[:1] == ["!!"]:
             fates[path] = Fate.OUTSIDE_GIT
-        elif marks:
+        elif marks == [git.FILTERED] and edits[path].fate is not Fate.COMMITTED:
+            fates[path] = Fate.UNKNOWN
+        elif marks and marks != [git.FILTERED]:
             fates[path] = Fate.UNCOMMITTED
         else:
-            clean[path] = edits.get(path, _Edit(0))
+            clean.append(path)
     if not clean:
         return fates
-    since = min(edit.time for edit in clean.values()) - _SKEW_SECONDS
-    committed = repository.last_committed(since, [files[path] for path in clean])
+    since = min(_time_of(edits[path]) for path in clean) - _SKEW_SECONDS
+    committed = repository.last_committed(since, [files[path] for path in clean], lines)
     stashed = repository.last_stashed(since)
-    for path, edit in clean.items():
-        file = files[path]
-        if committed is None:
-            fates[path] = Fate.UNKNOWN
-        else:
+    for path in clean:
+        file, fates[path] = files[path], Fate.UNKNOWN
+        if committed is not None:
             fates[path] = _fate_of(
-                file, edit, committed.get(file, _NEVER), stashed.get(file, _NEVER)
+                file, edits[path], committed.get(file, _NEVER), stashed.get(file, _NEVER)
             )
     return fates
 
 
-def _fate_of(file: Path, edit: _Edit, committed: float, stashed: float) -> Fate:
+def _time_of(edit: Edit) -> float:
+    return parse_time(edit.step.ts).timestamp()
+
+
+def _fate_of(file: Path, edit: Edit, committed: float, stashed: float) -> Fate:
     """Of a file that git shows no change in, by when it was last in a commit and in a stash."""
-    is_stashed = stashed >= edit.time - _SKEW_SECONDS
-    precedes_a_commit = edit.on_record is Fate.BEFORE_A_COMMIT
-    skew = _SKEW_SECONDS if precedes_a_commit and not is_stashed else 0
-    is_committed = committed >= edit.time - skew
+    time = _time_of(edit)
+    is_stashed = stashed >= time - _SKEW_SECONDS
+    is_committed = committed >= time - (_SKEW_SECONDS if edit.commit and not is_stashed else 0)
     # `stash apply` leaves its entry behind, so a commit after the stash counts.
-    if is_stashed and not (is_committed and (precedes_a_commit or committed > stashed)):
+    is_applied = (
+        is_committed and edit.fate is not Fate.STASHED and (edit.commit or committed > stashed)
+    )
+    if is_stashed and not is_applied:
         return Fate.STASHED
-    if is_committed and edit.on_record not in (Fate.UNDONE, Fate.REMOVED):
-        # Unless the session made it, a later commit of the file may be of something else.
-        return Fate.COMMITTED if precedes_a_commit else Fate.PERHAPS_COMMITTED
-    if precedes_a_commit:  # perhaps on a branch that this clone lacks
-        return Fate.BEFORE_A_COMMIT
-    return Fate.UNDONE if os.path.lexists(file) else Fate.REMOVED
+    if not os.path.lexists(file) and (edit.step.deleted or not edit.commit):
+        return Fate.DELETED
+    if is_committed and edit.fate not in (Fate.UNDONE, Fate.STASHED):
+        return Fate.COMMITTED
+    return Fate.BEFORE_A_COMMIT if edit.commit else Fate.UNDONE
 
 
 def _other_changes(
@@ -180,6 +179,6 @@ def _other_changes(
     for file, mark in status.marks.items():
         is_the_clients = file.is_relative_to(repository.root / ".claude") and mark == "??"
         is_listed = file in own or (file in holding_our_own and mark == "??")
-        if mark != "!!" and not is_listed and not is_the_clients:
+        if mark not in ("!!", git.FILTERED) and not is_listed and not is_the_clients:
             others.append(repository.name_of(file, folder))
     return others

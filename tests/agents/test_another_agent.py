@@ -34,7 +34,7 @@ def test_load_finds_its_session_and_gives_a_whole_view(machine, toy):
     log(machine, "first")
     view = toy("load")
     assert view.startswith("# Record of Toy Box session first")
-    assert "Objective: Round prices to cents" in view
+    assert "First request: Round prices to cents" in view
     assert "price.py" in view.partition("## Files changed")[2]
     assert "[failed] pytest" in view
     assert "[pending] Cover refunds" in view

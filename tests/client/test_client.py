@@ -69,7 +69,7 @@ def test_after_clear_loadbundle_puts_the_view_in_the_next_request(machine, clien
         sent = client.ask("/loadbundle", mark=view_opening("Claude Code"))
         assert (
             view_opening("Claude Code") + session in sent
-            and f"Objective: {WORK}" in sent
+            and f"First request: {WORK}" in sent
             and REPLY in sent
         )
         client.ask("Carry on")
@@ -87,7 +87,7 @@ def test_after_clear_remount_puts_the_view_in_the_next_request(machine, client):
         sent = client.ask("What next?")
     assert (
         view_opening("Claude Code") + stored_session(machine) in sent
-        and f"Objective: {WORK}" in sent
+        and f"First request: {WORK}" in sent
     )
 
 

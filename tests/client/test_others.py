@@ -121,7 +121,7 @@ def test_work_is_handed_to_claude_code_and_back(machine, clients):
     if other.agent == "copilot":
         eventually(lambda: (machine.store / "index.jsonl").exists())
     claude.print_mode("/loadbundle")
-    assert "Objective: Add a shipping fee" in claude.api.conversation_with("# Record of")
+    assert "First request: Add a shipping fee" in claude.api.conversation_with("# Record of")
     with claude.terminal():
         claude.ask("Now round as in x @tax.py does")
     sent = other.ask("/loadbundle")

@@ -7,7 +7,7 @@ from fixtures.builder import Transcript
 from projector.extract.merge import merge
 from projector.masking.gate import Gate
 from projector.model.bundle_codec import decode, encode
-from tests.projecting import FIXTURES, bundle, described, projection
+from tests.projecting import FIXTURES, bundle, described, projection, read
 from tests.strategies import sessions
 
 
@@ -15,7 +15,7 @@ def stored_after(first, *later):
     stored = bundle(first)
     for each in later:
         if not (new := projection(each)).is_empty:
-            stored = merge(decode(encode(stored).splitlines(), Gate().mask), new)
+            stored = merge(decode(encode(stored).splitlines(), Gate().mask), *read(new))
     return stored
 
 
@@ -73,7 +73,7 @@ def test_a_prompt_that_was_stored_while_queued_and_then_taken_back_goes():
 def test_a_bundle_from_a_shell_hook_is_upgraded_without_repeats():
     (sample,) = (FIXTURES / "stored" / "shell-hook").iterdir()
     t = Transcript(day=1).user("and the tests").bash("pytest").turn("Push it")
-    found = merge(decode(sample.read_bytes().splitlines(), Gate().mask), projection(t))
+    found = merge(decode(sample.read_bytes().splitlines(), Gate().mask), *read(projection(t)))
     assert [p.prompt for p in found.prompts] == [
         "Round prices to cents",
         "and the tests",

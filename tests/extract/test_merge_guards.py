@@ -4,7 +4,7 @@ from fixtures.builder import Transcript
 from projector.extract.merge import merge
 from projector.masking.gate import Gate
 from projector.model.bundle_codec import decode, encode
-from tests.projecting import bundle, described, projection
+from tests.projecting import bundle, described, projection, read
 
 
 def stored(transcript):
@@ -15,7 +15,7 @@ def after_a_trim(t, records):
     """The session is stored, loses its first records, goes on, and is stored again."""
     before = stored(t)
     del t.records[:records]
-    return merge(before, projection(t.turn("Last words")))
+    return merge(before, *read(projection(t.turn("Last words"))))
 
 
 def test_the_title_outlives_its_record():
@@ -51,12 +51,12 @@ def test_a_task_that_a_later_list_leaves_out_does_not_come_back():
     t = Transcript().user("one").todos(Dropped="pending").turn("two")
     before = stored(t)
     del t.records[:3]
-    found = merge(before, projection(t.todos(Ship="pending")))
+    found = merge(before, *read(projection(t.todos(Ship="pending"))))
     assert [task.task for task in found.tasks] == ["Ship"]
 
 
 def test_turns_that_are_gone_stand_among_new_ones_by_their_time():
     t = Transcript().turn("one").turn("two").turn("three")
     lines = t.lines()
-    found = merge(stored(b"".join(lines[:2] + lines[4:])), projection(b"".join(lines[2:4])))
+    found = merge(stored(b"".join(lines[:2] + lines[4:])), *read(projection(b"".join(lines[2:4]))))
     assert [prompt.prompt for prompt in found.prompts] == ["one", "two", "three"]

@@ -141,7 +141,9 @@ def test_the_hook_and_the_skill_run_from_an_awkward_path(machine, settings):
     skill = (settings.parent / "skills" / "loadbundle" / "SKILL.md").read_text()
     line = skill.partition("all that it prints: `")[2].partition("`")[0]
     assert "!`" not in skill
-    assert "$ARGUMENTS" not in line and "Objective: Start" in machine.out("-c", line, program="sh")
+    assert "$ARGUMENTS" not in line and "First request: Start" in machine.out(
+        "-c", line, program="sh"
+    )
 
 
 @posix_only

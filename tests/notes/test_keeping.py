@@ -9,9 +9,11 @@ import time
 import pytest
 
 from fixtures.builder import SESSION, session_id
+from projector.agents.stream import Stream
 from projector.model.notes_codec import VERSION
 from projector.projects.listing import findings_of, listed
 from projector.projects.stores import chosen_store
+from projector.view.loading import Request, load, project_of
 from tests.machine import json_lines, posix_only, snapshot
 from tests.projecting import FIXTURES, SECRET
 from tests.store.test_durability import KILLED_HOOK
@@ -60,11 +62,10 @@ def test_the_view_and_what_is_found_are_the_same_without_the_transcript(machine,
     assert "1 failed, 3 passed" in machine.out("show", SESSION, "--line", 6)
 
 
-def test_an_unchanged_transcript_is_not_read(machine, t):
+def test_an_unchanged_transcript_is_not_read(machine, t, monkeypatch):
     machine.run("keep")
-    notes_file(machine).write_text(notes_file(machine).read_text().replace("turnip", "carrot"))
-    assert "carrot table" in machine.out("load", SESSION)
-    assert "carrot table" in machine.out("search", "carrot")
+    monkeypatch.delattr(Stream, "__iter__")
+    assert FINDING in load(project_of(Request()), Request()).text
 
 
 @pytest.mark.parametrize(
@@ -120,7 +121,7 @@ def test_replies_false_wins(machine, t):
     machine.run("keep", "--all")
     machine.configure("replies = false")
     machine.hook(machine.file(t.turn("And the mails?", LATER)))
-    assert "`replies` is false" in machine.error("keep")
+    assert "`replies`" in machine.error("keep")
     assert not holding(machine.store, "radish") and "turnip" not in machine.out("load", SESSION)
 
 

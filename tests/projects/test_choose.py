@@ -1,6 +1,7 @@
 """`load` picks the session that the person means."""
 
 import os
+import time
 
 from fixtures.builder import Transcript, session_id
 from projector.projects import terminals
@@ -43,7 +44,7 @@ def test_a_clear_of_an_empty_session_leads_to_the_one_before(machine):
 
 
 def test_the_note_of_a_clear_is_opaque_and_expires(machine, monkeypatch):
-    terminals.note_clear("4242424", "abc", "", "")
+    terminals.finish_clear("", "4242424", terminals.Cleared("abc", "", "", time.time()))
     assert terminals.cleared("4242424")[0].session == "abc"
     assert not any("4242424" in path.name for path in machine.data.rglob("*"))
     monkeypatch.setattr(terminals, "EXPIRY_SECONDS", 0)

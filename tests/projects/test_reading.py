@@ -5,7 +5,7 @@ import pytest
 from fixtures.builder import SESSION
 from fixtures.rollouts import THREAD, Rollout
 from projector.agents.stream import Stream
-from projector.view.loading import Request, load, started_in
+from projector.view.loading import Request, load, project_of
 
 
 def labels(machine, session, line):
@@ -51,5 +51,5 @@ def test_load_reads_a_grown_transcript_once(machine, monkeypatch, asked):
         construct(stream, source, transcript, *others, **named)
 
     monkeypatch.setattr(Stream, "__init__", counting)
-    assert "The fee ignores the box." in load(started_in(asked), asked).text
+    assert "The fee ignores the box." in load(project_of(asked), asked).text
     assert read == [path]

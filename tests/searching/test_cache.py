@@ -5,11 +5,11 @@ import pytest
 from fixtures.builder import SESSION
 from projector.base.errors import ProjectorError
 from projector.base.files import locked
+from projector.projects.cache import path_for
 from projector.projects.discover import synced
 from projector.projects.stores import chosen_store
-from projector.searching import cache as cache_module
-from projector.searching.cachefile import path_for
-from projector.searching.finder import Search, find
+from projector.searching.index import Index
+from projector.searching.search import Search, find
 from tests.machine import bound_by_permissions, posix_only, snapshot
 
 FINDING = "It was the turnip index."
@@ -75,6 +75,6 @@ def test_it_never_holds_a_patterns_text(machine, cache):
 
 
 def test_without_fts5_the_search_says_so(machine, cache, monkeypatch):
-    monkeypatch.setattr(cache_module, "_SCHEMA", "CREATE VIRTUAL TABLE words USING fts5_absent(a)")
+    monkeypatch.setattr(Index, "SCHEMA", "CREATE VIRTUAL TABLE words USING fts5_absent(a)")
     with pytest.raises(ProjectorError, match="needs SQLite's FTS5"):
         find(synced([chosen_store(None)]), Search("turnip"))

@@ -7,7 +7,7 @@ import pytest
 from fixtures.builder import session_id
 from projector.projects.discover import synced
 from projector.projects.stores import chosen_store
-from projector.searching.finder import Search, find
+from projector.searching.search import Search, find
 from tests.machine import snapshot
 from tests.projecting import SECRET
 

@@ -11,7 +11,7 @@ AT_A_TERMINAL = {"CLAUDE_PROJECT_DIR": None}
 
 
 def stored_in(root):
-    return [path.parent for path in root.rglob(f"bundles/{SESSION}.jsonl")]
+    return [path.parent for path in root.rglob(f"{SESSION}.jsonl") if "projects" not in path.parts]
 
 
 @posix_only
@@ -43,7 +43,7 @@ def test_a_folder_with_other_files_given_as_the_store_is_not_hidden_from_git(mac
     ).exists()
 
 
-def test_at_a_terminal_the_nearest_bundles_win_then_the_git_root_then_the_current_folder(machine):
+def test_at_a_terminal_the_repository_wins_and_else_the_current_folder(machine):
     path, deep = Transcript().turn("Start").write(machine.root), machine.project / "web" / "src"
     deep.mkdir(parents=True)
 
@@ -56,7 +56,7 @@ def test_at_a_terminal_the_nearest_bundles_win_then_the_git_root_then_the_curren
     machine.repository()
     assert chosen() == str(machine.store / path.name)
     (deep.parent / ".claude" / "bundles").mkdir(parents=True)
-    assert chosen() == str(deep.parent / ".claude" / "bundles" / path.name)
+    assert chosen() == str(machine.store / path.name)
 
 
 @pytest.mark.parametrize("deleted", [False, True])

@@ -33,7 +33,7 @@ def test_the_state_comes_first_and_the_words_follow(machine):
     machine.run(demo().write(machine.root))
     view = machine.out("load")
     in_order = [
-        *("Objective: The cart total ignores coupons", "Branch: fix/cart", "2026-03-02 09:14"),
+        *("First request: The cart total ignores coupons", "Branch: fix/cart", "2026-03-02 09:14"),
         *("or does the larger win?", "[pending] Cover stacked coupons"),
         *("[failed] pytest tests/test_cart.py", "shop/: cart.py", "was rejected: shop/log.py"),
         *(

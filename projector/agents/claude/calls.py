@@ -4,7 +4,7 @@ import re
 
 from projector.agents.events import Call, TaskCall, TaskChange
 from projector.agents.intents import intent_of
-from projector.agents.jsonl.fields import first_string, mapping, mappings, string, unpacked
+from projector.agents.jsonl.fields import first_string, flag, mapping, mappings, string, unpacked
 from projector.agents.jsonl.parse import Record
 from projector.base.text import joined, title_of
 from projector.model.tools import Kind, kind_of
@@ -59,19 +59,20 @@ def read_call(block: Record, cwd: str, ts: str) -> Call | TaskCall:
         return Call(call_id, tool, intent_of(tool, given), ts=ts)
     kind, intent, path = kind_of(tool), first_string(given, *_INTENTS[tool]), ""
     if kind is Kind.COMMAND:
-        path = cwd
-    elif kind is Kind.CHANGE:
+        in_background = flag(given.get("run_in_background"))
+        return Call(call_id, tool, intent, cwd, ts=ts, in_background=in_background)
+    if kind is Kind.CHANGE:
         edits = mappings(given.get("edits")) or [given]
         removed = "\n".join(string(edit.get("old_string")) for edit in edits)
         added = "\n".join(first_string(edit, "new_string", "content") for edit in edits)
         return Call(call_id, tool, intent, ts=ts, removed=removed, added=added)
-    elif kind is Kind.AGENT:
+    if kind is Kind.AGENT:
         intent = joined(": ", string(given.get("subagent_type")), intent)
         return Call(call_id, tool, intent, ts=ts, text=string(given.get("prompt")))
-    elif kind is Kind.PLAN:
+    if kind is Kind.PLAN:
         path = string(given.get("planFilePath"))
         return Call(call_id, tool, title_of(intent), path, ts=ts, text=intent)
-    elif tool in ("Grep", "Glob"):
+    if tool in ("Grep", "Glob"):
         path = string(given.get("path"))
     elif tool == "Skill":
         intent = f"{intent} {string(given.get('args'))}"

@@ -14,7 +14,6 @@ class SeenSoFar:
         self.typed = False
         self.replies = 0
         self.subagent = False
-        self.opens_with_summary = False
         self.unread_conversation = False
         self.bundle = False
 
@@ -30,7 +29,7 @@ class SeenSoFar:
             raise NotASession(SUBAGENT)
         if self.bundle:
             raise NotASession("a bundle, not a transcript; read it with `project-transcript show`")
-        replies_to_nobody = self.replies and not self.typed and not self.opens_with_summary
+        replies_to_nobody = self.replies and not self.typed and not about.opens_with_summary
         is_unread = self.unread_conversation or replies_to_nobody
         if is_unread and (about.id or not self.known):
             raise ProjectorError(UNREAD)

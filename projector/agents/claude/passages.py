@@ -36,6 +36,12 @@ def _machine_text(text: str) -> Passage:
     return Passage(Kind.MACHINE, Role.MACHINE, text, text)
 
 
+def handed_back(record: Record) -> Iterator[Passage]:
+    """In auto mode a subagent's report comes as a message, and its call's result is a stub."""
+    if report := string(mapping(record.get("origin")).get("handbackReportText")):
+        yield Passage(Kind.MACHINE, Role.REPORT, report, "")
+
+
 def aside(words: Words | None, pieces: list[str]) -> Iterator[Passage]:
     """The same for what the client only notes, and the agent does not see."""
     for passage in written(words, pieces):

@@ -2,12 +2,12 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from projector.agents.claude.messages import ENVELOPE
-from projector.agents.jsonl.fields import first_string
+from projector.agents.jsonl.fields import first_string, mapping, string, unpacked
 from projector.agents.jsonl.lines import Lines
 from projector.agents.jsonl.records import records_on
 from projector.agents.places import (
@@ -21,8 +21,10 @@ from projector.agents.places import (
     still_there,
 )
 from projector.base.errors import ProjectorError
+from projector.base.files import read_if_plain
 
 _LONGEST_NAME = 200
+_DEEPEST = 10  # subagents of subagents
 
 
 class ClaudePlaces(Places):
@@ -40,13 +42,16 @@ class ClaudePlaces(Places):
             folders = named or [each for each in folders if _first_lies_in(each, within)]
         paths = [path for each in folders for path in sorted(each.glob(files))]
         sessions = [path for path in paths if is_session_name(path.name)]
-        return still_there(sessions, lambda path: in_file(self, stem(path), path))
+        return still_there(sessions, lambda path: self._with_subagents(stem(path), path))
 
     def transcript_at(self, place: Path) -> Transcript:
         """A copy may have any name."""
         name = stem(place)
         is_the_clients = is_uuid(name) or name.startswith("agent-")
-        return in_file(self, name if is_the_clients else "", place)
+        return self._with_subagents(name if is_the_clients else "", place)
+
+    def _with_subagents(self, session: str, place: Path) -> Transcript:
+        return in_file(self, session, place).also(_subagents_folder(place).rglob("agent-*.jsonl"))
 
     def started_in(self, transcript: Transcript) -> Path | None:
         """A folder's name can't be decoded, and a transcript may have been moved there.
@@ -77,6 +82,26 @@ class ClaudePlaces(Places):
 
 def claude_folder() -> Path:
     return Path(os.path.expanduser(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude"))
+
+
+def _subagents_folder(transcript: Path) -> Path:
+    return transcript.parent / stem(transcript) / "subagents"
+
+
+def subagent_files(transcript: Path, known: Iterable[str]) -> Iterator[tuple[Path, list[str]]]:
+    """Each with what ties it to the session: its topmost agent's id and call, and its workflow."""
+    files = sorted(_subagents_folder(transcript).rglob("agent-*.jsonl"))
+    # Some versions put them beside the sessions.
+    files += [transcript.with_name(f"agent-{name}.jsonl") for name in known if name.isalnum()]
+    metas = {}
+    for file in reversed(files):
+        meta = read_if_plain(file.with_suffix(".meta.json")).decode("utf-8", "replace")
+        metas[stem(file).removeprefix("agent-")] = mapping(unpacked(meta))
+    for file in files:
+        top = stem(file).removeprefix("agent-")
+        for _ in range(_DEEPEST):
+            top = string(metas.get(top, {}).get("parentAgentId")) or top
+        yield file, [top, string(metas.get(top, {}).get("toolUseId")), file.parent.name]
 
 
 def folder_name(project: str) -> str:

@@ -2,10 +2,11 @@
 
 import re
 
-from projector.agents.jsonl.fields import flag, mapping, unpacked
+from projector.agents.claude.messages import texts
+from projector.agents.jsonl.fields import flag, mapping, string, unpacked
 from projector.agents.jsonl.parse import Record
 from projector.agents.own_output import without_our_output
-from projector.agents.reader import Words
+from projector.agents.reader import Words, attached
 from projector.agents.wrappers import CONTEXT_TAGS, without_wrappers
 from projector.base.text import joined
 from projector.model.tools import Kind
@@ -22,6 +23,7 @@ _MACHINE_TAGS_IF_CLOSED = ("tick", "goal")  # short enough to be someone's own m
 _CHANNEL = r'(?s)<channel (?=[^<>]*\bsource=")[^<>]*>(.*?)</channel>'
 # The desktop app's: a preamble, a blank line, then the task.
 _SCHEDULED_TASK = r"(?s)<scheduled-task\b[^<>]*>\s*+.*?\n\n(.*)</scheduled-task>(.*)"
+_ATTACHED = r"The user has attached these files.*((?:\n- .+)+)"  # as Conductor words it
 INTERRUPTION = "[Request interrupted by user"
 _MACHINE_OPENINGS = (
     INTERRUPTION,
@@ -75,6 +77,20 @@ def typed_in(record: Record, written: list[str]) -> Words | None:
     words = words_in(written)
     hands_over_a_plan = origin == "auto-continuation" and words and words.via == "plan"
     return words if origin == "human" or hands_over_a_plan else None
+
+
+def attachments_in(record: Record, blocks: list[Record]) -> Words | None:
+    """An image, a document or a host's list of files, sent with no words."""
+    is_persons = mapping(record.get("origin")).get("kind", "human") == "human"
+    if not is_persons or flag(record.get("isMeta")) or flag(record.get("isCompactSummary")):
+        return None
+    text = "\n".join(texts(blocks))
+    if without_wrappers(text.strip()):
+        return None
+    names = [string(block.get("type")) for block in blocks if "source" in block]
+    for listed in re.findall(_ATTACHED, text):
+        names += re.findall(r"(?m)^- (.+)", listed)
+    return attached(names) if names else None
 
 
 def is_task_note(text: str) -> bool:

@@ -1,12 +1,13 @@
 """Read Claude Code's records, in file order, into events."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 
 from projector.agents.claude import calls, passages, results
 from projector.agents.claude.calls import read_call
 from projector.agents.claude.emptiness import SeenSoFar
 from projector.agents.claude.messages import ENVELOPE, blocks_of, is_notice, texts
-from projector.agents.claude.prompts import is_task_note, typed_in, words_in
+from projector.agents.claude.places import subagent_files
+from projector.agents.claude.prompts import attachments_in, is_task_note, typed_in, words_in
 from projector.agents.claude.queue import Queue
 from projector.agents.claude.rewinds import Rewinds
 from projector.agents.events import (
@@ -23,6 +24,7 @@ from projector.agents.events import (
 )
 from projector.agents.intents import secrets_typed
 from projector.agents.jsonl.fields import (
+    first_string,
     flag,
     mapping,
     mappings,
@@ -32,15 +34,15 @@ from projector.agents.jsonl.fields import (
     whole,
 )
 from projector.agents.jsonl.parse import Record
-from projector.agents.places import Transcript, is_uuid, stem
-from projector.agents.reader import Reader, Words, runs_load
+from projector.agents.places import Transcript, in_file, is_uuid, stem
+from projector.agents.reader import Reader, Subagent, Words, runs_load
 from projector.base.errors import SUBAGENT, NotASession
 from projector.model.tools import Kind
 from projector.shell.verdicts import Status
 
 # Known to hold nothing that we keep. Some repeat a prompt or an input, and would count twice.
 _PASSED_OVER = frozenset({
-    "progress", "summary", "last-prompt", "file-history-snapshot", "file-history-delta",
+    "summary", "last-prompt", "file-history-snapshot", "file-history-delta",
     "api-request", "api-request-blob", "api-request-route", "api-request-shape", "call-started",
     "declined-call", "session-owner", "mode", "bridge-session", "atis-latch", "tools-used",
     "cost-state", "agent-name", "agent-color", "agent-setting", "worktree-state", "relocated",
@@ -64,6 +66,8 @@ class ClaudeReader(Reader):
         self._pending: dict[str, tuple[Call, list[str]]] = {}  # by id, each with its questions
         self._seen: set[str] = set()  # records that gave words or a compaction may come again
         self._unanswered: set[int] = set()
+        self._delegating: dict[str, str] = {}  # the time of each call that may, by its id
+        self._delegated_by: dict[str, list[str]] = {}  # those ids, by the subagent or the workflow
         self._has_asked = False
         self._is_named = False  # by the person, which wins over a generated title
         self._handlers: dict[str, Callable[[Record], Iterable[Event]]] = {
@@ -71,6 +75,7 @@ class ClaudeReader(Reader):
             "assistant": self._assistant,
             "attachment": self._attachment,
             "system": self._system,
+            "progress": self._progress,
             "queue-operation": self._queue_operation,
             "custom-title": self._setting,
             "ai-title": self._setting,
@@ -84,10 +89,10 @@ class ClaudeReader(Reader):
         return True
 
     def read(self, record: Record) -> Iterable[Event]:
-        if flag(record.get("isSidechain")):
+        if flag(record.get("isSidechain")) and not self.is_a_subagents:
             self._seen_so_far.subagent = True
             self.note_passages(passages.of_a_subagent(record))
-            return ()
+            return self.delegated(next(reversed(self._delegating), ""), record)
         record_type = string(record.get("type"))
         handler = self._handlers.get(record_type)
         if handler is None and record_type not in _PASSED_OVER:
@@ -98,6 +103,16 @@ class ClaudeReader(Reader):
         self._seen_so_far.known = True
         self._rewinds.recent.append(record.get("uuid"))
         return events
+
+    def subagents(self) -> Iterator[Subagent]:
+        """Nested ones lie beside the others, so the session's reader finds them all."""
+        if not self.transcript or self.is_a_subagents:
+            return
+        for file, names in subagent_files(self.transcript.place, self._delegated_by):
+            ids = [each for name in names for each in self._delegated_by.get(name, [name])]
+            calls = [(self._delegating[each], each) for each in ids if each in self._delegating]
+            if calls and file.is_file():
+                yield Subagent(in_file(self.transcript.places, "", file), calls)
 
     def finish(self, is_empty: bool) -> About:
         about = self.about
@@ -194,6 +209,10 @@ class ClaudeReader(Reader):
         if questions or call.tool in _LISTINGS or runs_load([call]):
             self._pending[call.id] = call, questions
         given = mapping(block.get("input"))
+        if call.kind is Kind.AGENT or call.tool in ("Workflow", "Skill", "SendMessage"):
+            self._delegating[call.id] = call.ts
+        if call.tool == "SendMessage":
+            self._delegated_by.setdefault(string(given.get("to")), []).append(call.id)
         if call.tool in ("CronCreate", "ScheduleWakeup"):
             self._queue.note_scheduled(string(given.get("prompt")))
         elif call.tool.startswith("mcp__") and (secrets := secrets_typed(given)):
@@ -212,7 +231,8 @@ class ClaudeReader(Reader):
         if blocks and not any(written) and not any("source" in block for block in blocks):
             self._note_misshapen()
         events += results.jobs_notified(written) + results.shell_output(written)
-        words = typed_in(record, written)
+        words = typed_in(record, written) or attachments_in(record, blocks)
+        self.note_passages(passages.handed_back(record))
         if not words or words.kind is not Kind.PROMPT:
             self._dismiss(record)
         if flag(record.get("isCompactSummary")):
@@ -234,7 +254,7 @@ class ClaudeReader(Reader):
     def _note_opening_summary(self, record: Record) -> None:
         if self._seen_so_far.typed or self._seen_so_far.replies:
             return
-        self._seen_so_far.opens_with_summary = True
+        self.about.opens_with_summary = True
         # `--fork-session` copies from the last compaction on. The copies name their first writer.
         is_copy = record.get("session_id", self.about.id) != self.about.id
         self.about.source = "fork" if is_copy or "forkedFrom" in record else "compact"
@@ -251,7 +271,9 @@ class ClaudeReader(Reader):
             self._note_permission_mode(record)
             self._note_who_asked(record)
             # In 1.0.x, slash commands and `!` input share a parent without any rewind.
-            if words.via in ("", "plan") or (words.via == "command" and "turnPosition" in record):
+            if words.via in ("", "plan", "attachment") or (
+                words.via == "command" and "turnPosition" in record
+            ):
                 events += self._rewinds.begin_turn(self.place, record, self._seen_so_far.replies)
         was_queued = record.get("promptSource") == "queued"
         events.append(self._typed(words, "queued" if was_queued else ""))
@@ -276,6 +298,8 @@ class ClaudeReader(Reader):
             outcome = results.read_outcome(block, record)
             call, questions = self._pending.pop(outcome.id, (None, []))
             events.append(outcome)
+            if child := first_string(mapping(record.get("toolUseResult")), "agentId", "runId"):
+                self._delegated_by.setdefault(child, []).append(outcome.id)
             if questions and not answers and not outcome.status:
                 answers = calls.answers_in(outcome.output, questions)
             elif call and call.kind is Kind.COMMAND:
@@ -298,6 +322,14 @@ class ClaudeReader(Reader):
             events += [self._typed(words, question=asked) for words, asked in typed]
         return events
 
+    def _progress(self, record: Record) -> list[Event]:
+        """Some versions copy a subagent's records into these."""
+        data = mapping(record.get("data"))
+        if data.get("type") != "agent_progress":
+            return []
+        copied = mapping(data.get("message")) | {"cwd": record.get("cwd")}
+        return self.delegated(string(record.get("parentToolUseID")), copied)
+
     def _attachment(self, record: Record) -> Iterable[Event]:
         attachment = mapping(record.get("attachment"))
         if attachment.get("type") == "hook_additional_context":
@@ -305,6 +337,7 @@ class ClaudeReader(Reader):
         if attachment.get("type") != "queued_command":
             return ()
         written = texts(attachment.get("prompt"))
+        self.note_passages(passages.handed_back(attachment))
         if attachment.get("commandMode", "prompt") != "prompt":
             self.note_passages(passages.written(None, written))
             return results.jobs_notified(written)

@@ -24,6 +24,8 @@ _NOTICES = ("<task-notification>", "<agent-notification>", "<bash-notification>"
 _NOTICE = r"(?s)-notification>\s*<\w+-id>([\w-]+)<.{0,1000}?<status>(\w+)<"
 _NOT_RUN = r"<tool_use_error>|Permission (?:to|for) |PreToolUse:|Hook PreToolUse"
 _TRAILER = r"(?s)\nagentId: \w+ \(.*"  # after a subagent's report
+_FRAME = r"(?s)\A.{0,2000}?\[Subagent hand-back\][^\n]*"  # before it
+_STUB = "(its SubagentHandback call)"
 _JOB_TAGS = r"<(\w+)>[\w-]*</\1>|</?output>"  # as in: <status>completed</status>
 _JOB_STATUSES = {
     "completed": Status.OK,
@@ -50,7 +52,9 @@ def read_outcome(block: Record, record: Record) -> Outcome:
         return Outcome(call_id, Status.FAILED, output=text)
     if job := _job_started(detail):
         return Outcome(call_id, Status.UNFINISHED, job=job, output=text)
-    output = re.sub(_TRAILER, "", text) if "\nagentId: " in text else text
+    output = text
+    if detail.get("agentId") or "\nagentId: " in text:
+        output = _report("\n".join(texts(detail.get("content"))) or text)
     if detail.get("type") == "update":  # a Write, over a file that was there
         after = string(detail.get("content"))
         before = string(detail.get("originalFile")) or after
@@ -100,7 +104,14 @@ def report_in(notice: str) -> str:
     """What a subagent in the background said as it ended."""
     if not notice.startswith(_NOTICES):
         return ""
-    return notice.partition("<result>")[2].rpartition("</result>")[0]
+    return _report(notice.partition("<result>")[2].rpartition("</result>")[0])
+
+
+def _report(text: str) -> str:
+    """A subagent's own words, without the client's frame."""
+    if _STUB in text:
+        return ""
+    return re.sub(_TRAILER, "", re.sub(_FRAME, "", text, count=1))
 
 
 def jobs_reported(record: Record, block: Record) -> list[Outcome]:

@@ -92,13 +92,18 @@ def _around_a_patch(script: str, folder: str, cwd: str) -> list[Call]:
 def changed_files(event: Record, cwd: str) -> list[Call]:
     """The same calls, from the event that reports a patch."""
     calls = []
-    for path, change in mapping(event.get("changes")).items():
-        tool = "Write" if mapping(change).get("type") == "add" else "Edit"
-        calls.append(
-            edit_call(tool, located(path, cwd), string(mapping(change).get("unified_diff")))
-        )
-        if moved := string(mapping(change).get("move_path")):
-            calls.append(Call("", "Write", located(moved, cwd)))
+    for path, given in mapping(event.get("changes")).items():
+        change, file = mapping(given), located(path, cwd)
+        diff, moved = string(change.get("unified_diff")), string(change.get("move_path"))
+        if change.get("type") == "add":
+            calls.append(Call("", "Write", file, added=string(change.get("content"))))
+        elif moved:
+            calls.append(Call("", "Edit", file, deletes=True))
+            calls.append(edit_call("Write", located(moved, cwd), diff))
+        else:
+            calls.append(
+                edit_call("Edit", file, diff)._replace(deletes=change.get("type") == "delete")
+            )
     return calls
 
 

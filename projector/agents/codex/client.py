@@ -71,6 +71,10 @@ class CodexClient(Client):
         command = f"{in_own_shell(program)} hook --wait 1 --agent codex"
         return {"type": "command", "command": command, "timeout": 3 if event == END else 30}
 
+    def caller(self) -> Caller:
+        """In a subagent's shell the thread is the subagent's, and the session its parent's."""
+        return Caller(os.environ.get("CODEX_SESSION_ID") or super().caller().session)
+
     def has_sent(self, fields: Fields) -> bool:
         return os.path.basename(fields.get("transcript_path", "")).startswith("rollout-")
 

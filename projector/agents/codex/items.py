@@ -40,6 +40,14 @@ def is_subagents(meta: Record) -> bool:
     return "subagent" in mapping(meta.get("source"))
 
 
+def parent_of(meta: Record) -> str:
+    """The session that a subagent works for."""
+    spawn = mapping(mapping(mapping(meta.get("source")).get("subagent")).get("thread_spawn"))
+    return first_string(meta, "session_id", "parent_thread_id") or string(
+        spawn.get("parent_thread_id")
+    )
+
+
 def is_started_by_a_program(meta: Record) -> bool:
     """A script, an automation, or another agent, which gives its own name as the originator."""
     if meta.get("source") in ("exec", "mcp") or meta.get("thread_source") == "automation":

@@ -18,7 +18,7 @@ from projector.shell.verdicts import Status
 _EXIT = r"(?m)^(?:Process exited with code|Exit code:) (-?\d+)"
 _EXIT_IN_SCRIPT = r'"exit_code":\s*(-?\d+)'
 _RUNNING = r"(?m)^(Process|Script) running with (?:session|cell) ID (\w+)"
-_RUNNING_IN_SCRIPT = r'"session_id":\s*(\d+)'
+_RUNNING_IN_SCRIPT = r'(?i)\bsession.?id"?\s*[:=]\s*(\d+)'
 _POLLED_IN_SCRIPT = r"""tools\.write_stdin\(\s*\{[^{}]*?session_id["']?\s*:\s*(\d+)"""
 _PRINTED_CHARS = 16_000
 _ABORTED = r"(?m)^aborted(?: by user|$)"

@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator
 
 from projector.agents.codex.items import output_of, printed_in, text_of
+from projector.agents.codex.prompts import handed_over
 from projector.agents.events import Call, Event, Passage, Role, TaskCall
 from projector.agents.jsonl.fields import mapping, string, unpacked
 from projector.agents.jsonl.parse import Record
@@ -30,6 +31,8 @@ def written(found: list[Words], text: str) -> Iterator[Passage]:
     """A message to the agent, of which the person typed what was `found`."""
     if found:
         yield Passage(found[0].kind, Role.PERSON, "\n".join(each.text for each in found), text)
+    elif task := handed_over(text):
+        yield Passage(Kind.MACHINE, Role.TASK, task, text)
     elif text.startswith(_REPORT):
         note = mapping(unpacked(text.removeprefix(_REPORT).partition("</subagent_")[0]))
         report = string(mapping(note.get("status")).get("completed"))

@@ -7,7 +7,7 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from projector.agents.codex.items import ENVELOPE, cwd_in, is_subagents, payload_of
+from projector.agents.codex.items import ENVELOPE, cwd_in, is_subagents, parent_of, payload_of
 from projector.agents.jsonl.fields import string
 from projector.agents.jsonl.lines import Lines
 from projector.agents.jsonl.records import Records, records_on
@@ -25,7 +25,7 @@ _ID = slice(len("rollout-2026-03-02T09-14-05-"), len("rollout-2026-03-02T09-14-0
 _LINES_TO_CWD = 5  # the first generation tells it only in its first message
 _ENDINGS = (".json", ".jsonl", ".jsonl.gz", ".jsonl.zst")
 _TOPS = ("archived_sessions", "sessions")
-_NO_SESSION = "-"  # a subagent's file, in place of its folder
+_CHILD_OF = "child of "  # and its session's id, in place of a subagent's folder
 
 
 class CodexPlaces(Places):
@@ -38,15 +38,25 @@ class CodexPlaces(Places):
         """Of a session that has several files, only the last."""
         rollouts = _rollouts()
         names = sorted({name[_ID]: name for name in _in_order(rollouts)}.values())
+        first = _first_folders({name: rollouts[name] for name in names})
+        children = _children(first, rollouts)
         if session:
             names = [name for name in names if name[_ID] == session]
         if within:
-            folders = _recorded_folders({name: rollouts[name] for name in names})
+            folders = _with_last_folders(first, rollouts)
             near = {cwd for cwd in set(folders.values()) if lies_in(cwd, within)}
             names = [name for name in names if folders.get(name) in near]
-        return still_there((Path(rollouts[name], name) for name in names), self.transcript_at)
+        files = (Path(rollouts[name], name) for name in names)
+        found = still_there(files, self._alone)
+        return [each.also(children.get(each.session, ())) for each in found]
 
     def transcript_at(self, place: Path) -> Transcript:
+        found = self._alone(place)
+        if not found.session or not _is_in_its_folder(place):
+            return found
+        return next((t for t in self.transcripts(session=found.session) if t.place == place), found)
+
+    def _alone(self, place: Path) -> Transcript:
         named = re.search(UUID, place.name)
         return in_file(self, named[0] if named else "", place)
 
@@ -96,6 +106,13 @@ def _in_order(names: Iterable[str]) -> list[str]:
     return sorted(files, key=lambda name: (_second_id(name), name.endswith(".jsonl"), name))
 
 
+def rollout_of(thread: str, beside: Path) -> Path | None:
+    """A subagent's, which lies under its own start time."""
+    rollouts = _rollouts() | dict.fromkeys(os.listdir(beside.parent), str(beside.parent))
+    names = [name for name in _in_order(rollouts) if name[_ID] == thread]
+    return Path(rollouts[names[-1]], names[-1]) if names else None
+
+
 def earlier_files(transcript: Path) -> list[Path]:
     """A rewind starts a new file with a second id in its name. These are its session's others."""
     name = transcript.name
@@ -107,11 +124,23 @@ def earlier_files(transcript: Path) -> list[Path]:
     return [Path(rollouts[each], each) for second, each in own.items() if second < _second_id(name)]
 
 
-def _recorded_folders(rollouts: dict[str, str]) -> dict[str, str]:
-    """By each file's name. If a session's first folder is gone, its last one counts."""
-    folders = remembered_folders(
-        "codex-folders", rollouts, lambda n: _folder_of(Path(rollouts[n], n))
-    )
+def _first_folders(rollouts: dict[str, str]) -> dict[str, str]:
+    """By each file's name."""
+    return remembered_folders("codex-starts", rollouts, lambda n: _folder_of(Path(rollouts[n], n)))
+
+
+def _children(folders: dict[str, str], rollouts: dict[str, str]) -> dict[str, list[Path]]:
+    children: dict[str, list[Path]] = {}
+    for name, folder in folders.items():
+        if folder.startswith(_CHILD_OF):
+            children.setdefault(folder.removeprefix(_CHILD_OF), []).append(
+                Path(rollouts[name], name)
+            )
+    return children
+
+
+def _with_last_folders(folders: dict[str, str], rollouts: dict[str, str]) -> dict[str, str]:
+    """If a session's first folder is gone, its last one counts."""
     gone = set(filter(_is_gone, set(folders.values())))
     files = {}  # by a key that changes when the file grows
     for name in [name for name, cwd in folders.items() if cwd in gone]:
@@ -145,7 +174,7 @@ def _folder_of(transcript: Path) -> str:
         for _, line in islice(Lines(source), _LINES_TO_CWD):
             for record in records_on(line, ENVELOPE)[0]:
                 if is_subagents(payload_of(record)):
-                    return _NO_SESSION
+                    return _CHILD_OF + parent_of(payload_of(record))
                 if cwd := cwd_in(payload_of(record)):
                     return cwd.replace("\0", "")
     return ""

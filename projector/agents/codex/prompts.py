@@ -5,8 +5,9 @@ import re
 
 from projector.agents.events import SHELL_INPUT, Outcome
 from projector.agents.jsonl.fields import first_string, mapping, mappings, string, unpacked
+from projector.agents.jsonl.parse import Record
 from projector.agents.own_output import without_our_output
-from projector.agents.reader import Words
+from projector.agents.reader import Words, attached
 from projector.agents.wrappers import without_wrappers
 from projector.base.text import joined
 from projector.model.tools import Kind
@@ -20,6 +21,8 @@ CONTEXT = (
     "<bash-std", "[Request interrupted by user", "This session is being continued from a previous",
     "<heartbeat", "<codex_delegation", "<realtime_conversation",  # a timer, another thread, a call
 )  # fmt: skip
+_BROWSER = r"(?s)<in-app-browser-context\b[^<>]*>.*?(?:</in-app-browser-context>|\Z)"
+_MENTIONED = r"(?m)^## [^:\n]+: *(\S.*)"
 _REQUEST = r"(?m)^## My request(?: for Codex)?:"
 _REVIEW_NOTE = r"(?ms)^Comment:\s*(.+?)(?=^#+ |^<[\w-]+>|\Z)"
 _PASTED = r"(?im)^## \W?pasted[ _-]text[^:\n]*: *(\S.*)"
@@ -31,7 +34,7 @@ _LOAD = r"\[?\$loadbundle(?:\]\([^)]*\))?"  # an editor makes a link of it
 
 def words_in(message: str) -> list[Words]:
     """What the person typed in one message of theirs."""
-    text = without_wrappers(message.strip())
+    text = without_wrappers(re.sub(_BROWSER, "", message).strip())
     if text.startswith(CONTEXT):
         return []
     if text.startswith(f"<{_REPLIES}>"):
@@ -62,7 +65,23 @@ def _in_context(context: str, request: str) -> list[Words]:
     if request:  # a review's findings come as comments too, each with its priority
         notes = [note for note in notes if not re.match(r"\[P\d\]", note)]
     pastes = [f"[Pasted text, in {path.strip()}]" for path in re.findall(_PASTED, context)]
-    return _annotations(context) + _request(joined("\n", request, *notes, *pastes))
+    found = _annotations(context) + _request(joined("\n", request, *notes, *pastes))
+    files = re.findall(_MENTIONED, context.partition("# Files mentioned by the user")[2])
+    return [attached(files)] if files and not found else found
+
+
+def images_in(event: Record) -> list[str]:
+    parts = [part for part in mappings(event.get("content")) if "image" in string(part.get("type"))]
+    return ["image"] if parts or event.get("images") or event.get("local_images") else []
+
+
+def handed_over(message: str) -> str:
+    """The task that another thread gave this one. It is an agent's text, and no prompt."""
+    if not message.lstrip().startswith("<codex_delegation"):
+        return ""
+    return html.unescape(
+        _inside("input", message) or re.sub(r"</?codex_delegation[^<>]*>", "", message)
+    )
 
 
 def _annotations(context: str) -> list[Words]:

@@ -1,7 +1,8 @@
 """Read Codex's records into events, in its bare, legacy and paginated generations."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from projector.agents.codex import calls, passages, places, prompts
@@ -34,16 +35,18 @@ from projector.agents.jsonl.fields import (
     mapping,
     mappings,
     string,
+    unpacked,
     whole,
 )
 from projector.agents.jsonl.lines import opening_lines
 from projector.agents.jsonl.parse import Record
-from projector.agents.places import Transcript, stem
-from projector.agents.reader import Reader, Words, runs_load
+from projector.agents.places import Transcript, in_file, stem
+from projector.agents.reader import Reader, Subagent, Words, attached, runs_load
 from projector.base.errors import SUBAGENT, UNREAD, NeedsConverting, NotASession, ProjectorError
 from projector.base.text import joined, title_of
 
 _ENVELOPES = ("response_item", "event_msg")
+_SPAWNED = "You are the newly spawned agent"
 _FIRST_PAGINATED = [0, 147]
 # Known to hold nothing that we keep.
 _PASSED_OVER = frozenset({
@@ -67,6 +70,8 @@ class CodexReader(Reader):
         self._is_paginated = False
         self._is_reviewing = False
         self._is_subagent = False
+        self._copy_ends: int | str = 0  # at an ordinal, or at a text
+        self._children: dict[str, list[tuple[str, str]]] = {}  # as `Subagent.calls`, by thread
         self._has_replies = False
         self._turns: list[tuple[int, int]] = []  # each standing prompt's place and ordinal
         self._seen: set[tuple[str, int]] = set()
@@ -83,6 +88,7 @@ class CodexReader(Reader):
             "thread_goal_updated": self._goal_updated,
             "thread_name_updated": self._named,
             "Plan": self._plan,
+            **dict.fromkeys(("sub_agent_activity", "SubAgentActivity"), self._activity),
             **dict.fromkeys(calls.CALLS, self._call),
             **dict.fromkeys(("function_call_output", "custom_tool_call_output"), self._output),
             **dict.fromkeys(("user_message", "UserMessage"), self._user_message),
@@ -112,6 +118,31 @@ class CodexReader(Reader):
         """A rewind's file copies nothing, so the turns before it are read from where they are."""
         return places.earlier_files(self.transcript.place) if self.transcript else []
 
+    def subagents(self) -> Iterator[Subagent]:
+        for thread, delegating in self._children.items():
+            with suppress(OSError):
+                if self.transcript and (file := places.rollout_of(thread, self.transcript.place)):
+                    yield Subagent(in_file(self.transcript.places, thread, file), delegating)
+
+    def _is_in_the_copy(self, payload: Record) -> bool:
+        """A subagent that was forked starts with all that its parent had done."""
+        if isinstance(self._copy_ends, int):
+            return self._ordinal < self._copy_ends
+        if text_of(payload.get("output")).startswith(self._copy_ends):
+            self._copy_ends = 0
+        return True
+
+    def _activity(self, event: Record) -> list[Event]:
+        self._note_child(
+            string(event.get("agent_thread_id")), first_string(event, "event_id", "id")
+        )
+        return []
+
+    def _note_child(self, thread: str, call_id: str) -> None:
+        for call in self._ledger.made_by(call_id):
+            if thread and isinstance(call, Call):
+                self._children.setdefault(thread, []).append((call.ts, call.id))
+
     def finish(self, is_empty: bool) -> About:
         about = self.about
         if self._is_subagent:
@@ -133,7 +164,7 @@ class CodexReader(Reader):
         self.note_time(record.get("timestamp"))
         self._ledger.ts = self.ts
         record_type = string(record.get("type"))
-        if self._is_subagent:
+        if self._is_subagent and (not self.is_a_subagents or self._is_in_the_copy(payload)):
             return ()
         if record_type == "session_meta" or (not record_type and "instructions" in record):
             self._is_bare = not record_type
@@ -161,6 +192,8 @@ class CodexReader(Reader):
             undone = sum(ordinal >= kept for _, ordinal in self._turns) if is_rewind else 0
             return self._rewind(undone)
         self._is_subagent = is_subagents(meta)
+        if self._is_subagent and meta.get("forked_from_id"):
+            self._copy_ends = whole(meta.get("subagent_history_start_ordinal")) or _SPAWNED
         self._is_paginated = meta.get("history_mode") == "paginated"
         # Migrating an older file makes it paginated, and gives it no events.
         version = [int(each) for each in re.findall(r"\d{1,9}", string(meta.get("cli_version")))]
@@ -168,6 +201,7 @@ class CodexReader(Reader):
         about.id = string(meta.get("id"))
         about.branch = string(mapping(meta.get("git")).get("branch"))
         about.remote = string(mapping(meta.get("git")).get("repository_url"))
+        about.head = string(mapping(meta.get("git")).get("commit_hash"))
         about.is_scripted = is_started_by_a_program(meta)
         events = self._moved(string(meta.get("cwd")))
         if about.branch:
@@ -204,6 +238,8 @@ class CodexReader(Reader):
     def _user_message(self, event: Record) -> list[Event]:
         text = text_of(event.get("message") or event.get("content"))
         found = self._words(text) if event.get("kind", "plain") == "plain" else []
+        if not text.strip() and (images := prompts.images_in(event)):
+            found = [attached(images)]
         if not self._is_bare:
             self.note_passages(passages.echo(found, text))
         if self._is_reviewing or event.get("kind", "plain") != "plain":
@@ -253,6 +289,8 @@ class CodexReader(Reader):
         call_id, text = string(item.get("call_id")), text_of(item.get("output"))
         if runs_load(self._ledger.made_by(call_id)):
             self.note_loaded(text.replace("\\n", "\n").replace('"output":"', "\n"))
+        if '"agent_id"' in text[:200]:
+            self._note_child(string(mapping(unpacked(text)).get("agent_id")), call_id)
         events = self._ledger.output(call_id, text)
         self.note_passages(passages.result(text))
         if call_id in self._questions:

@@ -48,7 +48,15 @@ def calls_of(name: str, arguments: Any, cwd: str) -> list[Call | TaskCall]:
     if name in _INTENTS:
         tool, *fields = _INTENTS[name]
         place = cwd if fields == ["command"] else string(given.get("path"))
-        return [Call("", tool, first_string(given, *fields), place)]
+        return [
+            Call(
+                "",
+                tool,
+                first_string(given, *fields),
+                place,
+                in_background=given.get("mode") == "async",
+            )
+        ]
     is_housekeeping = re.fullmatch(_HOUSEKEEPING, name) is not None
     return [Call("", name, intent_of(name, given), is_housekeeping=is_housekeeping)]
 

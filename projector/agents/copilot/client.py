@@ -18,14 +18,16 @@ from projector.agents.client import (
     Scope,
     checkout_at,
 )
-from projector.agents.copilot.places import home
+from projector.agents.copilot.places import CopilotPlaces, home, session_that_delegates
 from projector.agents.jsonl.fields import mappings
 from projector.agents.skills import LOAD, RECALL, load_text, recall_text
 from projector.base.checkouts import root_of
 from projector.base.launcher import in_own_shell, in_powershell, in_shell
+from projector.model.bundle import is_safe_id
 
 _HOOK_FILE = os.path.join("hooks", "project-transcript.json")
 _EVENTS = {"sessionEnd": END, "preCompact": COMPACTION}
+_MOST_CHARS = 18_000  # past 20,480 bytes, its shell gives the model only a preview
 _LAG_SECONDS = "0.5"  # five times what was seen
 # The client kills a hook 1.5 s after it exits, so it does not wait for the child at all.
 _ARGUMENTS = "hook --wait 0 --agent copilot"
@@ -58,7 +60,7 @@ class CopilotClient(Client):
         summary, command = f"the hook on {', '.join(_EVENTS)}", in_own_shell(program)
         return [
             OwnFile(scope.hooks, f"{hooks}\n".encode(), summary, mark=""),  # its name is ours
-            self.skill(scope, LOAD, load_text(command)),
+            self.skill(scope, LOAD, load_text(command, _MOST_CHARS)),
             self.skill(scope, RECALL, recall_text(command)),
         ]
 
@@ -68,6 +70,13 @@ class CopilotClient(Client):
             (ours, each) for own, ours in _EVENTS.items() for each in mappings(hooks.get(own))
         ]
         return {event: {"command": entry.get("bash")} for event, entry in entries}
+
+    def caller(self) -> Caller:
+        """A subagent's shell has an id that no session has."""
+        session = super().caller().session
+        if is_safe_id(session) and not (CopilotPlaces().folder() / session).is_dir():
+            session = session_that_delegates() or session
+        return Caller(session)
 
     def has_sent(self, fields: Fields) -> bool:
         """It also runs the hooks that a project has for Claude Code. Only a hook has this."""

@@ -3,10 +3,11 @@
 import os
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
+from functools import cache
 from itertools import islice
 from pathlib import Path
 
+from projector.agents.client import checkout_at
 from projector.agents.jsonl.fields import mapping, string
 from projector.agents.jsonl.lines import Lines
 from projector.agents.jsonl.parse import Envelope
@@ -21,6 +22,7 @@ from projector.agents.places import (
     still_there,
 )
 
+_LAST_BYTES = 1 << 16
 EVENTS, WORKSPACE, TODOS = "events.jsonl", "workspace.yaml", "session.db"
 
 ENVELOPE = Envelope(keys=("type", "data", "timestamp"), embedding=("arguments",))
@@ -49,9 +51,7 @@ class CopilotPlaces(Places):
         """The title and the todos lie beside it, and change with no event."""
         is_the_clients = place.name == EVENTS and is_uuid(place.parent.name)
         found = in_file(self, place.parent.name if is_the_clients else "", place)
-        side_files = [place.with_name(name) for name in (WORKSPACE, TODOS) if is_the_clients]
-        changes = [str(path.stat().st_mtime_ns) for path in side_files if path.exists()]
-        return replace(found, revision=found.revision and " ".join([found.revision, *changes]))
+        return found.also(place.with_name(name) for name in (WORKSPACE, TODOS) if is_the_clients)
 
     def started_in(self, transcript: Transcript) -> Path | None:
         if (
@@ -72,3 +72,14 @@ def _folder_of(events: Path) -> str:
 
 def home() -> str:
     return os.path.expanduser(os.environ.get("COPILOT_HOME") or "~/.copilot")
+
+
+@cache
+def session_that_delegates() -> str:
+    """This project's latest session, if one of its last records is a subagent's."""
+    found = CopilotPlaces().transcripts([checkout_at(Path.cwd()).resolve()])
+    for latest in sorted(found, key=lambda each: each.changed_at)[-1:]:
+        with suppress(OSError), open(latest.place, "rb") as file:
+            file.seek(max(0, file.seek(0, os.SEEK_END) - _LAST_BYTES))
+            return latest.session if b'"agentId"' in file.read() else ""
+    return ""

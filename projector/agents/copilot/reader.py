@@ -19,11 +19,11 @@ from projector.agents.events import (
     TaskCall,
 )
 from projector.agents.intents import secrets_typed
-from projector.agents.jsonl.fields import flag, mapping, string
+from projector.agents.jsonl.fields import first_string, flag, mapping, mappings, string
 from projector.agents.jsonl.lines import opening_lines
 from projector.agents.jsonl.parse import Record
 from projector.agents.places import Transcript
-from projector.agents.reader import Made, Reader, status_of_exit
+from projector.agents.reader import Made, Reader, attached, status_of_exit
 from projector.agents.wrappers import without_wrappers
 from projector.model.tools import Kind
 from projector.shell.verdicts import Status
@@ -31,9 +31,12 @@ from projector.shell.verdicts import Status
 # Known to hold nothing that we keep. Hooks and the model's own events repeat what was said.
 _PASSED_OVER = (
     "hook.", "model.", "system.", "assistant.", "session.", "subagent.", "permission.", "skill.",
-    "human_response.", "tool.", "user_input.", "external_tool.",
+    "human_response.", "tool.", "user_input.", "external_tool.", "tool_search.", "mcp.",
 )  # fmt: skip
 _ANSWER = r"(?s)User (?:responded|selected): ?(?! ?The user is not available)(.+)"  # in autopilot
+_PLAN_FEEDBACK = r"(?s)Plan not approved\. User feedback:(.*?)(?:\n\nPlease update the plan.*)?\Z"
+# What VS Code puts around the words.
+_IN_AN_EDITOR = r"(?s)\A\s*<.*?<(userRequest|user_query)>(.*)</\1>"
 _MOST_OPEN = 2000
 
 _RECORD = rb'\s*\{\s*"type": ?"(?:session\.start|user\.message|assistant\.\w+|tool\.execution_\w+)"'
@@ -47,6 +50,9 @@ class CopilotReader(Reader):
         super().__init__(transcript, with_passages)
         self._open: dict[str, Made] = {}  # the calls that have no result yet
         self._shells: dict[str, Made] = {}  # those that run on
+        self._tasks: dict[str, str] = {}  # the session's call behind each subagent
+        self._background: dict[str, Made] = {}  # those calls whose subagent works on
+        self._reports: dict[str, str] = {}  # each subagent's last words
         self._polls: dict[str, str] = {}  # the shell that a call looks at
         self._handlers: dict[str, Callable[[Record], Iterable[Event]]] = {
             "session.start": self._start,
@@ -77,18 +83,37 @@ class CopilotReader(Reader):
         if self.transcript:
             self.about.id = self.transcript.session or self.about.id
             self.about.title = side_files.title_of(self.transcript.place)
-        self.about.has_only_first_branch = True
+        self.about.has_only_first_branch = self.about.cuts_what_is_undone = True
         return self.about
 
     def read(self, record: Record) -> Iterable[Event]:
         kind, data = string(record.get("type")), mapping(record.get("data"))
         self.note_time(record.get("timestamp"))
-        if record.get("agentId") or data.get("parentToolCallId"):
-            return self.passage(Role.SUBAGENT, string(data.get("content")))
+        if (record.get("agentId") or data.get("parentToolCallId")) and not self.is_a_subagents:
+            return self._of_a_subagent(kind, data, record)
         if kind in self._handlers:
             return self._handlers[kind](data)
         self.about.unknown += not kind.startswith(_PASSED_OVER)
         return ()
+
+    def _of_a_subagent(self, kind: str, data: Record, record: Record) -> list[Event]:
+        agent, task = (
+            string(record.get("agentId")),
+            first_string(data, "parentToolCallId", "toolCallId"),
+        )
+        self.passage(Role.SUBAGENT, string(data.get("content")))
+        if kind == "subagent.started":
+            self._tasks[agent] = self._tasks.get(string(data.get("parentId")), task)
+        elif kind == "assistant.message" and data.get("content"):
+            self._reports[agent] = string(data["content"])
+        elif kind in ("subagent.completed", "subagent.failed"):
+            status = Status.FAILED if kind == "subagent.failed" else Status.OK
+            status = Status.INTERRUPTED if flag(data.get("cancelled")) else status
+            return _ended(self._background.pop(task, []), status, self._reports.pop(agent, ""))
+        elif kind == "permission.completed":  # the person's own words
+            return self.prompt(string(mapping(data.get("result")).get("feedback")), "rejection")
+        task = self._tasks.get(agent) or string(data.get("parentToolCallId"))
+        return self.delegated(task and f"{task} 0", record)
 
     def _start(self, data: Record) -> list[Event]:
         about, context = self.about, mapping(data.get("context"))
@@ -98,6 +123,7 @@ class CopilotReader(Reader):
         if name := string(context.get("repository")):
             host = string(context.get("repositoryHost")) or "github.com"
             about.remote = about.remote or f"{host}/{name}"
+        about.head = about.head or string(context.get("headCommit"))
         return [Opened(about.cwd)]
 
     def _info(self, data: Record) -> list[Event]:
@@ -125,6 +151,14 @@ class CopilotReader(Reader):
         text = without_wrappers(string(data.get("content")).strip())
         if data.get("source") or flag(data.get("isAutopilotContinuation")):
             return self.passage(Role.MACHINE, text)
+        if request := re.match(_IN_AN_EDITOR, text):
+            text = request[2].strip()
+        names = [
+            first_string(each, "displayName", "path", "type")
+            for each in mappings(data.get("attachments"))
+        ]
+        if names and not text:
+            return self.prompt(*attached(names)[:2])
         via = "command" if re.match(r"/[\w:-]+(?:\s|$)", text) else ""
         return self.prompt(text, "queued" if data.get("delivery") == "steering" else via)
 
@@ -145,6 +179,8 @@ class CopilotReader(Reader):
         elif name.startswith(("read_", "stop_")) and given.get("shellId"):
             self._polls[call_id] = string(given["shellId"])
         self._open[call_id] = self.calls(call_id, made)
+        if name == "task" and given.get("mode") == "background":
+            self._background[call_id] = self._open[call_id]
         if len(self._open) > _MOST_OPEN:
             del self._open[next(iter(self._open))]
         return [Exposed(secrets_typed(given)), *self._open[call_id]]
@@ -169,6 +205,11 @@ class CopilotReader(Reader):
             return events
         if first and first.kind is Kind.AGENT and text.startswith("Agent started in background"):
             return events  # a receipt, and no report
+        self._background.pop(call_id, None)
+        if first and first.kind is Kind.PLAN and text.startswith("Plan not approved"):
+            feedback = re.match(_PLAN_FEEDBACK, text)
+            words = self.prompt(feedback[1], "rejection") if feedback else []
+            return _ended(made, Status.REJECTED) + words
         has_run = flag(data.get("success"))
         events += _ended(made, calls.status_of(data, is_a_command), calls.printed_in(text), has_run)
         if first and first.tool == "AskUserQuestion" and (answer := re.match(_ANSWER, text)):

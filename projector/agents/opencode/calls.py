@@ -4,7 +4,7 @@ import shlex
 
 from projector.agents.events import Call, TaskCall, TaskChange
 from projector.agents.intents import intent_of
-from projector.agents.jsonl.fields import first_string, mapping, mappings, string
+from projector.agents.jsonl.fields import first_string, flag, mapping, mappings, string
 from projector.agents.jsonl.parse import Record
 from projector.agents.patches import located, patch_calls
 from projector.agents.reader import status_of_exit
@@ -39,7 +39,7 @@ def calls_of(name: str, given: Record, cwd: str) -> list[Call | TaskCall]:
         elsewhere = relative(folder, cwd) if folder else ""
         if elsewhere not in ("", "."):
             command = f"cd {shlex.quote(elsewhere)} && {command}"
-        return [Call("", "Bash", command, cwd)]
+        return [Call("", "Bash", command, cwd, in_background=flag(given.get("background")))]
     if name in ("apply_patch", "patch"):
         return [*patch_calls(string(given.get("patchText")), cwd)]
     if name in _FILES:

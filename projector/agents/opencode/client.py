@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from projector.agents.client import Caller, Client, OwnFile, Scope, checkout_at
-from projector.agents.opencode.places import session_at_work
+from projector.agents.opencode.places import session_at_work, topmost
 from projector.agents.skills import CLOSING, LOAD, RECALL, SIGNATURE, recall_text
 from projector.base.checkouts import root_of
 from projector.base.launcher import in_own_shell
@@ -56,4 +56,4 @@ class OpenCodeClient(Client):
         session = os.environ.get("OPENCODE_SESSION_ID", "")
         if not session and os.environ.get("OPENCODE"):  # version 1 does not say which
             session = session_at_work()
-        return Caller(session)
+        return Caller(session and topmost(session))

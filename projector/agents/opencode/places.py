@@ -10,12 +10,14 @@ from typing import BinaryIO
 
 from projector.agents.client import checkout_at
 from projector.agents.jsonl.documents import stream_of
+from projector.agents.jsonl.fields import string
 from projector.agents.opencode.database import reading
 from projector.agents.opencode.records import lines_of
 from projector.agents.places import Places, Transcript, in_file, lies_in
 from projector.base.errors import ProjectorError
 
 _SQLITE = b"SQLite format 3\0"
+_DEEPEST = 5  # subagents of subagents
 _MOST_AT_WORK = 5
 _AT_WORK_SECONDS = 24 * 3600
 
@@ -28,9 +30,11 @@ class OpenCodePlaces(Places):
 
     def transcripts(self, within: Sequence[Path] = (), session: str = "") -> list[Transcript]:
         """None from a database that can't be read, which `problems` tells of."""
-        with suppress(ProjectorError):
-            return self._listed(database(), within, session) if os.path.isfile(database()) else []
-        return []
+        found = []
+        for file in databases():
+            with suppress(ProjectorError):
+                found += self._listed(file, within, session)
+        return found
 
     def transcript_at(self, place: Path) -> Transcript:
         file, session = split(place)
@@ -42,7 +46,7 @@ class OpenCodePlaces(Places):
 
     def started_in(self, transcript: Transcript) -> Path | None:
         file, session = split(transcript.place)
-        if not session or file.resolve() != database().resolve():
+        if not session or file.resolve() not in map(Path.resolve, databases()):
             return None
         with reading(file) as opened:
             return next((Path(row.directory) for row in opened.sessions(session)), Path())
@@ -59,16 +63,16 @@ class OpenCodePlaces(Places):
         return None
 
     def problems(self) -> list[str]:
-        if not os.path.isfile(database()):
-            return []
-        try:
-            with reading(database()) as opened:
-                for row in opened.sessions()[-1:]:
-                    opened.last_change(row)
-                    next(opened.messages(row), None)
-        except ProjectorError as error:
-            return [str(error)]
-        return []
+        problems = []
+        for file in databases():
+            try:
+                with reading(file) as opened:
+                    for row in opened.sessions()[-1:]:
+                        opened.last_change(row)
+                        next(opened.messages(row), None)
+            except ProjectorError as error:
+                problems.append(str(error))
+        return problems
 
     def _listed(
         self, file: Path, within: Sequence[Path] = (), session: str = ""
@@ -86,8 +90,11 @@ class OpenCodePlaces(Places):
             return found
 
 
-def database() -> Path:
-    return OpenCodePlaces().folder() / (os.environ.get("OPENCODE_DB") or "opencode.db")
+def databases() -> list[Path]:
+    """A build of another channel has its own."""
+    folder, named = OpenCodePlaces().folder(), os.environ.get("OPENCODE_DB")
+    files = [folder / named] if named else [folder / "opencode.db", *folder.glob("opencode-*.db")]
+    return list(filter(os.path.isfile, files))
 
 
 def split(place: Path) -> tuple[Path, str]:
@@ -99,12 +106,24 @@ def split(place: Path) -> tuple[Path, str]:
 @cache
 def session_at_work() -> str:
     """Of this project's latest, the one whose last message has not ended."""
-    with suppress(ProjectorError, OSError), reading(database()) as opened:
-        here, since = (
-            checkout_at(Path.cwd()).resolve(),
-            1000 * (time.time() - _AT_WORK_SECONDS),
-        )
-        recent = [row for row in opened.sessions() if row.updated > since]
-        own = sorted((r for r in recent if lies_in(r.directory, [here])), key=lambda r: -r.updated)
-        return next((row.id for row in own[:_MOST_AT_WORK] if opened.is_mid_turn(row)), "")
+    for file in databases():
+        with suppress(ProjectorError, OSError), reading(file) as opened:
+            here, since = checkout_at(Path.cwd()).resolve(), 1000 * (time.time() - _AT_WORK_SECONDS)
+            recent = [
+                r for r in opened.sessions() if r.updated > since and lies_in(r.directory, [here])
+            ]
+            for row in sorted(recent, key=lambda row: -row.updated)[:_MOST_AT_WORK]:
+                if opened.is_mid_turn(row):
+                    return row.id
     return ""
+
+
+@cache
+def topmost(session: str) -> str:
+    """The session that this one works for, if it is a subagent's."""
+    for file in databases():
+        with suppress(ProjectorError), reading(file) as opened:
+            for _ in range(_DEEPEST):
+                for row in opened.sessions(session):
+                    session = string(opened.info(row)["parentID"]) or session
+    return session

@@ -3,6 +3,7 @@
 The first line is the session, and then each text and call has one. A pointer is such a line.
 """
 
+import re
 from collections.abc import Generator, Iterable, Iterator
 from pathlib import Path
 
@@ -11,15 +12,25 @@ from projector.agents.jsonl.fields import first_string, flag, mapping, mappings,
 from projector.agents.jsonl.parse import Record
 from projector.agents.opencode.database import reading
 from projector.agents.places import stem
+from projector.agents.reader import attached
 from projector.base.errors import ProjectorError
 from projector.model.bundle_codec import to_json
 
 OPENING = "opencode.session"
 _SHELL_INPUT = "The following tool was executed by the user"
-_OF_A_RESULT = ("exit", "timeout", "answers", "shellID", "exists")
+_OF_A_RESULT = (
+    "exit",
+    "timeout",
+    "answers",
+    "shellID",
+    "exists",
+    "status",
+    "sessionId",
+    "sessionID",
+)
 _SILENT = frozenset({
     "reasoning", "file", "agent", "patch", "snapshot", "step-start", "step-finish", "retry", "idle",
-    "system", "agent-switched", "model-switched", "subtask",
+    "system", "agent-switched", "model-switched", "location-switched", "skill",
 })  # fmt: skip
 
 
@@ -45,7 +56,7 @@ def _encoded(info: Record, messages: Iterable[Record]) -> Iterator[bytes]:
 
 def _records(info: Record, messages: Iterable[Record]) -> Iterator[Record]:
     folder = info.get("directory") or mapping(info.get("location")).get("directory")
-    about = {name: info.get(name) for name in ("id", "title", "parentID")}
+    about = {name: info.get(name) for name in ("id", "title", "parentID", "permission")}
     yield {"type": OPENING, **about, "directory": folder}
     first_undone, is_undone, follows_a_shell_input = (
         mapping(info.get("revert")).get("messageID"),
@@ -81,7 +92,27 @@ def _of_version_1(message: Record) -> Iterator[Record]:
         speaker = "summary"
     for part in mappings(message.get("parts")):
         is_injected = flag(part.get("synthetic")) or flag(part.get("ignored"))
-        yield from _of_part(part, "synthetic" if is_injected else speaker)
+        if comment := mapping(mapping(part.get("metadata")).get("opencodeComment")):
+            yield {"type": "comment", "text": comment.get("comment"), "path": comment.get("path")}
+        elif part.get("type") == "subtask":
+            given = re.search(r"(?m)^Input: (.*)", string(part.get("prompt")))
+            yield {
+                "type": "command",
+                "text": f"/{part.get('command') or 'subtask'} {given[1] if given else ''}",
+            }
+        else:
+            yield from _of_part(part, "synthetic" if is_injected else speaker)
+    parts = mappings(message.get("parts"))
+    if speaker == "prompt" and all(
+        part.get("type") == "file" or part.get("synthetic") for part in parts
+    ):
+        yield from _attached([part for part in parts if part.get("type") == "file"])
+
+
+def _attached(files: list[Record]) -> Iterator[Record]:
+    if files:
+        names = [first_string(file, "filename", "name", "mime") for file in files]
+        yield {"type": "attachment", "text": attached(names).text}
 
 
 def _of_version_2(message: Record) -> Iterator[Record]:
@@ -91,7 +122,9 @@ def _of_version_2(message: Record) -> Iterator[Record]:
             yield from _of_part(part, "reply")
     elif kind in ("user", "synthetic"):
         about = mapping(message.get("metadata"))
-        ended = {name: about.get(name) for name in ("shellID", "exit")}
+        ended = {name: about.get(name) for name in ("shellID", "exit", "childID", "state")}
+        if kind == "user" and not message.get("text"):
+            yield from _attached(mappings(message.get("files")))
         yield {"type": "prompt" if kind == "user" else kind, "text": message.get("text"), **ended}
     elif kind == "shell":
         output = mapping(message.get("output")).get("output")

@@ -10,7 +10,7 @@ from tests.projecting import bundle, said
 
 RULES = "Stay inside the workspace that was made for you. " * 20
 OPENING = view_opening("Claude Code") + session_id(1)
-VIEW = f"{OPENING}\n> It is history.\n\n- Objective: Old work\n- Branch: main"
+VIEW = f"{OPENING}\n> It is history.\n\n- First request: Old work\n- Branch: main"
 
 
 def opened():

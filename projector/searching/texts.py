@@ -1,0 +1,126 @@
+"""A session as the texts that can be found, each with its speaker, and their passages."""
+
+import re
+from collections.abc import Iterator
+from enum import StrEnum
+from functools import lru_cache
+from typing import NamedTuple
+
+from projector.agents.own_output import runs_us
+from projector.agents.skills import RECALL
+from projector.base.text import ELLIPSIS, joined, one_line
+from projector.model.bundle import Prompt
+from projector.model.notes import Message, Notes, Speaker, Step
+from projector.model.session import Session, Turn
+from projector.model.tools import Kind, kind_of
+from projector.model.work import is_edit
+from projector.view.commands import mark
+
+_PASSAGE_CHARS = 330
+_LONG_REMARK = 200
+_PASTE_CHARS = 1500  # past which the person's text was likely pasted
+# After a sentence or a line. A run of signs with neither is cut wherever it must be.
+_PIECE = re.compile(r"(?s).{1,900}?(?:(?<!\d)[.!?] +|[。！？]|\n+|\Z)|.{1,400} |.{1,400}")
+
+
+class Source(StrEnum):
+    """The value is its label."""
+
+    ABOUT = "about"
+    PERSON = "person"
+    AGENT = "agent"
+    PLAN = "plan"
+    SUBAGENT = "subagent"
+    COMMAND = "command"
+    CALL = "call"
+    EDIT = "edit"
+    READ = "read"
+    TASK = "task"
+    # Only in the answer to a file or a commit.
+    CHANGED = "changed"
+    REWOUND = "changed, then rewound"
+    COMMIT = "commit"
+
+
+class Text(NamedTuple):
+    source: Source
+    text: str
+    pointer: int = 0  # a line of the transcript, if it has one
+    turn: int = 0
+    ends_turn: bool = False
+
+    @property
+    def weight(self) -> float:
+        if self.source is Source.PERSON:
+            return 0.6 if len(self.text) > _PASTE_CHARS else 1
+        if self.source is Source.AGENT and not self.ends_turn:
+            return 0.9 if len(self.text) > _LONG_REMARK else 0.6
+        return _WEIGHTS.get(self.source, 0.5)
+
+
+_WEIGHTS = {Source.AGENT: 1, Source.PLAN: 0.65, Source.COMMAND: 0.65, Source.SUBAGENT: 0.55}
+_SOURCES = {
+    Speaker.AGENT: Source.AGENT,
+    Speaker.PLAN: Source.PLAN,
+    Speaker.SUBAGENT: Source.SUBAGENT,
+    Speaker.TASK: Source.TASK,
+}
+
+
+@lru_cache(256)
+def passages_of(text: str) -> list[str]:
+    """Whole sentences and lines, which together are the text."""
+    passages = [""]
+    for piece in _PIECE.findall(text):
+        if passages[-1] and len(passages[-1]) + len(piece) > _PASSAGE_CHARS:
+            passages.append("")
+        passages[-1] += piece
+    return passages
+
+
+def texts_of(session: Session) -> list[Text]:
+    """In order. What a fork copied is found in the session that it came from."""
+    header = session.header
+    about = (header.title, header.objective, header.branch, header.plan, header.pr)
+    texts = [Text(Source.ABOUT, text) for text in about if text]
+    opening = Turn(Prompt(), 0, "")
+    opening.messages = [
+        m for m in (session.notes or Notes()).messages if not session.turn_at(m.line)
+    ]
+    opening.steps = [step for step in session.steps if not session.turn_at(step.line)]
+    for number, turn in enumerate([opening, *session.turns]):
+        if not session.is_copied(turn):
+            own = dict.fromkeys(text._replace(turn=number) for text in _of_a_turn(turn))
+            texts += [text for text in own if text.text.strip()]
+    return texts + [Text(Source.TASK, task.task) for task in session.bundle.tasks]
+
+
+def _of_a_turn(turn: Turn) -> Iterator[Text]:
+    """A question that was put to us is left out, or the next one would find it."""
+    prompt = turn.prompt
+    typed = [
+        each for each in turn.messages if each.speaker is Speaker.PERSON and each.ts == prompt.ts
+    ]
+    is_cut = ELLIPSIS in prompt.prompt and len(typed) == 1 and prompt.via not in ("answer", "plan")
+    if RECALL not in prompt.prompt.partition(" ")[0] and not runs_us(prompt.prompt.lstrip("!")):
+        yield Text(Source.PERSON, typed[0].text if is_cut else prompt.prompt, max(0, prompt.line))
+    noted: list[Message | Step] = [*turn.messages, *turn.steps]
+    for note in sorted(noted, key=lambda note: note.line):
+        if isinstance(note, Step):
+            yield from _of_a_step(note)
+        elif note.speaker in _SOURCES:
+            yield Text(_SOURCES[note.speaker], note.text, max(0, note.line), 0, note.ends_turn)
+    for action in turn.actions:
+        kind = kind_of(action.tool)
+        if kind not in (Kind.CHANGE, Kind.COMMAND) and RECALL not in action.target:
+            yield Text(Source.READ if kind is Kind.READ else Source.CALL, action.target)
+
+
+def _of_a_step(step: Step) -> Iterator[Text]:
+    """A command comes with how it ended, so that one which failed is not taken for the way."""
+    if is_edit(step):
+        yield Text(Source.EDIT, joined(" defines ", step.target, step.new_names))
+    elif kind_of(step.tool) is Kind.COMMAND and not runs_us(step.target):
+        printed = joined("\n", step.commit_lines, step.push_line, step.pull_request, step.output)
+        text = joined(" ", mark(step), joined(" → ", one_line(step.target), printed))
+        yield Text(Source.COMMAND, text, max(0, step.line) if step.folder else 0)
