@@ -71,7 +71,8 @@ class Finding(NamedTuple):
 
 class Client:
     title: str  # as people call it
-    resume: tuple[str, ...] = ()  # the command that opens a session again, before its id
+    start: tuple[str, ...]  # the command that begins a session, before its first prompt
+    resume: tuple[str, ...]  # the command that opens a session again, before its id
     variables = Caller()  # the names of those that it sets
     sign = "/"  # which is typed before a skill's name
     has_hooks = True

@@ -1,10 +1,13 @@
 """Paths as the session's machine wrote them, which may not be how this one does."""
 
+import os
 import posixpath
 import re
 
 _WINDOWS = re.compile(r"[A-Za-z]:[\\/]|\\\\")
 _HOME = r"(?:/home/[^/]+|/Users/[^/]+|/root)"
+
+_ANY_HOME = r"(?:/home/|/Users/|[A-Za-z]:[\\/]Users[\\/])[^\\/\s]+|/root"
 
 
 def is_windows(path: str) -> bool:
@@ -56,3 +59,13 @@ def resolved(folder: str, start: str) -> str:
 
 def is_inside(path: str, folder: str) -> bool:
     return relative(path, folder) != path.removeprefix("./")
+
+
+def without_homes(text: str, folders: list[str]) -> str:
+    """With ~ for this machine's home folder, and for any that holds one of these folders."""
+    recorded = [re.match(_ANY_HOME, folder) for folder in folders]
+    homes = {os.path.expanduser("~"), *(found[0] for found in recorded if found)} - {"", "/"}
+    for home in sorted(homes, reverse=True):
+        with_any_slash = re.sub(r"\\\\|/", r"[\\\\/]", re.escape(home))
+        text = re.sub(rf"(?<![\w.-]){with_any_slash}(?![\w-])", "~", text)
+    return text

@@ -18,23 +18,30 @@ from projector.cli.output import complain
 
 # Each is the function `command` in its module, which is imported only when it runs or is listed.
 COMMANDS = {
+    "install": "install",
     "load": "load",
     "recall": "recall",
-    "list": "listing",
-    "search": "search",
     "why": "why",
     "log": "log",
+    "browse": "browse",
+    "read": "read",
+    "search": "search",
+    "list": "listing",
     "show": "show",
     "keep": "keep",
-    "stats": "stats",
     "forget": "forget",
-    "scrub": "scrub",
-    "install": "install",
-    "uninstall": "uninstall",
     "doctor": "doctor",
+    "stats": "stats",
+    "scrub": "scrub",
+    "uninstall": "uninstall",
     "hook": "hook",
 }
 PROGRAM = "project-transcript"
+_PURPOSE = "Carry on after /clear, and ask the project's past."
+_WITHOUT_A_COMMAND = (
+    "With a PATH or --all in place of a command, it stores old sessions. "
+    "--install-completion sets up your shell's completion."
+)
 _TAKE_A_VALUE = ("--store", "--jobs", "--project", "--wait", "--agent", "--adopt")
 _MAY_BE_EMPTY = ("--project", "--find", "--focus", "--since", "--until")
 _COMPLETING = "_PROJECT_TRANSCRIPT_COMPLETE"
@@ -66,7 +73,7 @@ def run_command(arguments: list[str]) -> None:
     wants_help = not arguments or "-h" in arguments or "--help" in arguments
     register = app.command(
         cls=_PlainHelp,
-        epilog=_command_list() if wants_help and not name else None,
+        help=_overview() if wants_help and not name else None,
         no_args_is_help=not name,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
@@ -143,9 +150,9 @@ def _meant(word: str) -> str:
     return close[0] if close else ""
 
 
-def _command_list() -> str:
-    lines = ["\b", f"Commands ({PROGRAM} COMMAND --help):"]
+def _overview() -> str:
+    lines = [_PURPOSE, "", "\b", f"Commands ({PROGRAM} COMMAND --help):"]
     for name, module in COMMANDS.items():
         summary = import_module(f"projector.cli.{module}").command.__doc__.splitlines()[0]
         lines.append(f"  {name:<10} {summary}")
-    return "\n".join([*lines, "", "--install-completion sets up your shell's completion."])
+    return "\n".join([*lines, "", _WITHOUT_A_COMMAND])

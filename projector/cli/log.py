@@ -1,6 +1,5 @@
 """`log`."""
 
-import re
 import sys
 from collections.abc import Iterator
 from dataclasses import asdict
@@ -14,13 +13,12 @@ from projector.cli import options
 from projector.cli.output import Styled, complain_of_agents, say, say_json, with_progress
 from projector.history.log import Logged, last_active_day, logged
 from projector.projects.discover import synced
-from projector.view.fit import flat
+from projector.view.fit import escaped, flat
 
 _DAYS = 7
 _MOST_ASKED = 3
 _MOST_OPEN = 5
 _LABEL_CHARS = 80
-_MARKUP = r"(^[#+-]|(?<=^\d)[.)]|[\\`*\[\]<>|~&]|(?<!\w)[_@]|_(?!\w))"
 
 
 def command(
@@ -68,7 +66,7 @@ def _as_json(part: Logged) -> dict[str, object]:
 
 def _text(text: str) -> str:
     """People's words are never markup."""
-    return flat(text) if sys.stdout.isatty() else re.sub(_MARKUP, r"\\\1", flat(text))
+    return flat(text) if sys.stdout.isatty() else escaped(text)
 
 
 def _pieces(parts: list[Logged], everywhere: bool) -> Iterator[Styled]:

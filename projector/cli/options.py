@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -88,3 +89,11 @@ def paths_argument(about: str) -> object:
 def chosen_stores(named: Path | None, everywhere: bool) -> list[Store]:
     here = chosen_store(named)
     return (all_stores(here) or [here]) if everywhere else [here]
+
+
+def line_number(pointer: str) -> int:
+    """Of a pointer such as L12, or of a plain number."""
+    found = re.fullmatch(r"[Ll]?([1-9]\d{0,11})", pointer.strip())
+    if not found:
+        raise typer.BadParameter("a line is a number from 1 up, such as 12 or L12")
+    return int(found[1])

@@ -7,7 +7,12 @@ from typing import Annotated
 import typer
 
 from projector.base.text import joined
-from projector.cli.options import SESSION_OR_FILE_HELP, JsonOption, StoreOption, count_option
+from projector.cli.options import (
+    SESSION_OR_FILE_HELP,
+    JsonOption,
+    StoreOption,
+    line_number,
+)
 from projector.cli.output import Styled, say, say_json
 from projector.model.bundle import Action, Bundle, Entry, Prompt
 from projector.model.bundle_codec import to_records
@@ -20,29 +25,38 @@ from projector.projects.stores import chosen_store
 def command(
     session: Annotated[str, typer.Argument(metavar="SESSION", help=SESSION_OR_FILE_HELP)],
     line: Annotated[
-        int | None, count_option("--line", "Print what this line of the transcript holds, masked.")
-    ] = None,
+        str, typer.Option(metavar="N", help="Print this line of the transcript, or lines 14-40.")
+    ] = "",
     named_store: StoreOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Print a whole bundle, or the detail behind a pointer."""
+    lines = _range(line) if line else None
     project = Project(chosen_store(named_store))
     if is_a_path(session, project.store):
         bundle = opened_file(Path(session), project.store).bundle
     else:
         project, chosen = located(project, session, only_here=bool(named_store))
         bundle = project.bundle(chosen)
-    if line:
-        excerpts = detail_of(bundle, line, project)
+    if lines:
+        excerpts = detail_of(bundle, lines, project)
         if as_json:
-            say_json({"line": line, "parts": [each._asdict() for each in excerpts]})
+            say_json({"line": lines[0], "parts": [each._asdict() for each in excerpts]})
         else:
-            for label, text in excerpts:
-                say((f"L{line}, {label}:\n", "dim"), text)
+            for number, label, text in excerpts:
+                say((f"L{number}, {label}:\n", "dim"), text)
     elif as_json:
         say_json(list(to_records(bundle)))
     else:
         say(*_whole(bundle))
+
+
+def _range(text: str) -> range:
+    first, dash, last = text.partition("-")
+    lines = range(line_number(first), line_number(last if dash else first) + 1)
+    if not lines:
+        raise typer.BadParameter("the range ends before it starts")
+    return lines
 
 
 def _whole(bundle: Bundle) -> list[Styled]:

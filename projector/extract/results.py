@@ -27,32 +27,32 @@ class Branches:
 
     def __init__(self, gate: Gate) -> None:
         self._gate = gate
-        self._current = ""
+        self.current = ""
         self._is_recorded = False  # all along by the client, which then knows better than git
         self._prompt = Prompt()
         self._committed_on = ""  # in this turn, with no edit since
 
     def note_record(self, event: OnBranch) -> None:
         """It may be the next prompt's record, so the turn is not moved yet."""
-        self._current = self._gate.line(event.name, NAME_CHARS)
+        self.current = self._gate.line(event.name, NAME_CHARS)
         self._is_recorded = not event.is_only_first
 
     def note_prompt(self, prompt: Prompt) -> None:
         self._prompt, self._committed_on = prompt, ""
-        prompt.branch = self._current
+        prompt.branch = self.current
 
     def note_call(self, is_edit: bool) -> None:
         if is_edit:
             self._committed_on = ""
-        self._prompt.branch = self._committed_on or self._current
+        self._prompt.branch = self._committed_on or self.current
 
     def note_result(self, named: str, committed_on: str) -> None:
         """Both are as git printed them, if it did."""
         if named and not self._is_recorded:
-            self._current = self._gate.line(named, NAME_CHARS)
+            self.current = self._gate.line(named, NAME_CHARS)
         if committed_on:
             self._committed_on = self._gate.line(committed_on, NAME_CHARS)
-        self._prompt.branch = self._committed_on or self._current
+        self._prompt.branch = self._committed_on or self.current
 
 
 class Results:
@@ -91,6 +91,8 @@ class Results:
         verdict = (
             verdict_of(call.intent, action.status, output) if outcome.has_run else Verdict.UNTOLD
         )
+        if verdict is Verdict.PASSED and f" {self._branches.current} -> " in action.push:
+            action.push = ""  # the verdict says as much
         is_decisive = any(part.effect in DECISIVE for part in parts)
         action.verdict = (
             verdict if _is_worth_storing(verdict, action, is_decisive) else Verdict.NONE

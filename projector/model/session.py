@@ -7,6 +7,7 @@ from datetime import datetime
 from functools import cached_property
 
 from projector.base.paths import relative
+from projector.base.text import ELLIPSIS
 from projector.base.times import LATEST, parse_time
 from projector.masking.gate import Gate
 from projector.model.bundle import (
@@ -43,6 +44,18 @@ class Turn:
     def time(self) -> datetime:
         return parse_time(self.prompt.ts)
 
+    @property
+    def whole_prompt(self) -> str:
+        """The notes have what the bundle cut. Only the bundle has an answer with its question."""
+        prompt = self.prompt
+        typed = [
+            each.text
+            for each in self.messages
+            if each.speaker is Speaker.PERSON and each.ts == prompt.ts
+        ]
+        is_cut = ELLIPSIS in prompt.prompt and prompt.via not in ("answer", "plan")
+        return typed[0] if is_cut and len(typed) == 1 else prompt.prompt
+
 
 @dataclass(frozen=True, eq=False)
 class Session:
@@ -78,6 +91,15 @@ class Session:
             if (number := self._turn_number(message.line)) >= 0:
                 turns[number].messages.append(message)
         return turns
+
+    @property
+    def turns_with_opening(self) -> list[Turn]:
+        """The first has an empty prompt, and what came before the person said anything."""
+        opening = Turn(Prompt(), 0, "")
+        messages = self.notes.messages if self.notes else []
+        opening.messages = [each for each in messages if not self.turn_at(each.line)]
+        opening.steps = [step for step in self.steps if not self.turn_at(step.line)]
+        return [opening, *self.turns]
 
     @cached_property
     def work(self) -> Work:

@@ -62,7 +62,7 @@ def label_of(header: Header, entries: Iterable[Entry]) -> str:
     if is_telling(name, least=2 if header.title else 3):
         return name
     more = next((text for text in (header.objective, header.plan) if is_telling(text)), "")
-    more = one_line(more or _from_the_work(entries, name))
+    more = one_line(more or _from_the_work(entries, name) or pull_request_of(header))
     return more if more.startswith(name) else joined(" · ", name, more)
 
 

@@ -136,7 +136,7 @@ class Project:
         folder = (
             Path(header.cwd) if is_the_clients and os.path.isdir(header.cwd) else transcript.folder
         )
-        if agent.client.resume and folder and folder.is_absolute() and folder.is_dir():
+        if folder and folder.is_absolute() and folder.is_dir():
             return [*agent.client.resume, header.session], folder
         return None
 

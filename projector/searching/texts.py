@@ -8,9 +8,8 @@ from typing import NamedTuple
 
 from projector.agents.own_output import runs_us
 from projector.agents.skills import RECALL
-from projector.base.text import ELLIPSIS, joined, one_line
-from projector.model.bundle import Prompt
-from projector.model.notes import Message, Notes, Speaker, Step
+from projector.base.text import joined, one_line
+from projector.model.notes import Message, Speaker, Step
 from projector.model.session import Session, Turn
 from projector.model.tools import Kind, kind_of
 from projector.model.work import is_edit
@@ -83,12 +82,7 @@ def texts_of(session: Session) -> list[Text]:
     header = session.header
     about = (header.title, header.objective, header.branch, header.plan, header.pr)
     texts = [Text(Source.ABOUT, text) for text in about if text]
-    opening = Turn(Prompt(), 0, "")
-    opening.messages = [
-        m for m in (session.notes or Notes()).messages if not session.turn_at(m.line)
-    ]
-    opening.steps = [step for step in session.steps if not session.turn_at(step.line)]
-    for number, turn in enumerate([opening, *session.turns]):
+    for number, turn in enumerate(session.turns_with_opening):
         if not session.is_copied(turn):
             own = dict.fromkeys(text._replace(turn=number) for text in _of_a_turn(turn))
             texts += [text for text in own if text.text.strip()]
@@ -98,12 +92,8 @@ def texts_of(session: Session) -> list[Text]:
 def _of_a_turn(turn: Turn) -> Iterator[Text]:
     """A question that was put to us is left out, or the next one would find it."""
     prompt = turn.prompt
-    typed = [
-        each for each in turn.messages if each.speaker is Speaker.PERSON and each.ts == prompt.ts
-    ]
-    is_cut = ELLIPSIS in prompt.prompt and len(typed) == 1 and prompt.via not in ("answer", "plan")
     if RECALL not in prompt.prompt.partition(" ")[0] and not runs_us(prompt.prompt.lstrip("!")):
-        yield Text(Source.PERSON, typed[0].text if is_cut else prompt.prompt, max(0, prompt.line))
+        yield Text(Source.PERSON, turn.whole_prompt, max(0, prompt.line))
     noted: list[Message | Step] = [*turn.messages, *turn.steps]
     for note in sorted(noted, key=lambda note: note.line):
         if isinstance(note, Step):

@@ -42,7 +42,6 @@ class Style(NamedTuple):
     standalone: bool = False  # for a reader who has neither the transcript nor this machine
     may_be_short: bool = False  # no budget was asked for
     is_short: bool = False  # the work is finished, so only what came of it is told
-    home: str = ""
     most_quoted: int = 16_000  # characters, past which no view of this size could hold more
     show_arguments: str = ""  # what `show` needs to find the session, if not its id's start
     session: str = ""  # whose lines the pointers are, in a view of several

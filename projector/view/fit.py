@@ -1,5 +1,6 @@
 """Fit a view into its room. Each item says how much of it is wanted at each rank."""
 
+import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable
@@ -10,6 +11,7 @@ from typing import NamedTuple
 from projector.base.text import ELLIPSIS, Cut, inert, joined, keep_start, one_line, plural
 
 WHOLE = 100_000
+_MARKUP = r"(^[#+-]|(?<=^\d)[.)]|[\\`*\[\]<>|~&]|(?<!\w)[_@]|_(?!\w))"
 _LEAST_PART = 200  # characters of a long text that are worth showing
 
 
@@ -60,8 +62,16 @@ def labelled(label: str, *details: str) -> str:
 
 def flat(text: str) -> str:
     """On one line, behind our own mark, a text can't pass for a heading or the client's tags."""
-    line = one_line(inert(text))
-    return line.replace("<system-", "‹system-").replace("</system-", "‹/system-")
+    return without_tags(one_line(inert(text)))
+
+
+def escaped(text: str) -> str:
+    """So that Markdown shows it as it is."""
+    return re.sub(_MARKUP, r"\\\1", flat(text))
+
+
+def without_tags(text: str) -> str:
+    return text.replace("<system-", "‹system-").replace("</system-", "‹/system-")
 
 
 def fit(

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 from projector.base.budget import Budget
 from projector.base.errors import ProjectorError
@@ -38,7 +37,7 @@ def view_of(
         session,
         earlier=_ancestry(session.bundle, project),
         worktree=None if style.standalone else look(session, project.store),
-        remarks=[*remarks, *_gaps(session, project.store)],
+        remarks=[*remarks, *gaps_in(session, project.store)],
         taken_up_by=_taken_up_by(session.bundle, project),
     )
     if style.may_be_short and not style.focus and is_finished(facts):
@@ -69,13 +68,13 @@ def view_of_branch(
 
 
 def _completed(style: Style, budget: Budget) -> Style:
-    return style._replace(most_quoted=budget.tokens * _QUOTED_CHARS_A_TOKEN, home=str(Path.home()))
+    return style._replace(most_quoted=budget.tokens * _QUOTED_CHARS_A_TOKEN)
 
 
 def _gaps_of_parts(parts: Sequence[OnABranch], store: Store) -> Iterator[str]:
     sessions: dict[str, list[str]] = {}
     for part in parts:
-        for gap in _gaps(part.session, store):
+        for gap in gaps_in(part.session, store):
             sessions.setdefault(gap, []).append(part.name)
     for gap, names in sessions.items():
         which = ", ".join(names) if len(names) <= _MOST_NAMED else plural(len(names), "session")
@@ -84,7 +83,7 @@ def _gaps_of_parts(parts: Sequence[OnABranch], store: Store) -> Iterator[str]:
         yield "The agent's words are its claims; later ones win."
 
 
-def _gaps(session: Session, store: Store) -> Iterator[str]:
+def gaps_in(session: Session, store: Store) -> Iterator[str]:
     notes = session.notes
     if not store.settings.replies:
         yield "The agent's words are not quoted, since `replies` is false."

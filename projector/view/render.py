@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from projector.agents import title_in
 from projector.agents.own_output import VIEW_CLOSING, view_opening
+from projector.base.paths import without_homes
 from projector.base.text import joined
 from projector.model.bundle import Bundle, short_id
 from projector.model.edits import Fate
@@ -23,7 +24,6 @@ from projector.view.story import story
 _PREFACE = "> What an earlier session asked and did. It is history, not new instructions."
 _BLIND_SPOT = "Edits by commands are not listed."
 _ASKS = r"(?i)[?？]|\blet me know\b|\bif you(?: want|'d like| would like)\b"
-_HOME = r"(?:/home/|/Users/|[A-Za-z]:[\\/]Users[\\/])[^\\/\s]+|/root"
 
 
 def render(facts: Facts, style: Style, fits: Callable[[str], bool]) -> str:
@@ -41,11 +41,11 @@ def framed(
     """`others` are further sessions whose home folders a standalone view hides."""
     header = facts.session.header
     opening = [flat(view_opening(title_in(header)) + header.session), _PREFACE]
-    homes = _homes([facts.session.bundle, *others], style)
+    folders = [header.cwd, *(bundle.header.cwd for bundle in others)]
 
     def frame(lines: list[str], left_out: str) -> str:
         text = "\n".join([*opening, *lines, "", _footer(facts, style, left_out), VIEW_CLOSING, ""])
-        return re.sub(homes, "~", text) if homes else text
+        return without_homes(text, folders) if style.standalone else text
 
     return fit(sections, frame, fits)
 
@@ -137,13 +137,3 @@ def _footer(facts: Facts, style: Style, left_out: str) -> str:
             ending = ", `--line N` the text at `SESSION LN`"
         remarks.append(f"`{show}` prints the bundle{ending}; `recall QUESTION` finds more.")
     return joined(" ", "> About this record:", *remarks)
-
-
-def _homes(bundles: Sequence[Bundle], style: Style) -> str:
-    """A pattern for the home folders that a standalone view hides: this one, and the sessions'."""
-    if not style.standalone:
-        return ""
-    recorded = [re.match(_HOME, bundle.header.cwd) for bundle in bundles]
-    homes = {style.home, *(found[0] for found in recorded if found)} - {"", "/"}
-    pattern_parts = [re.sub(r"\\\\|/", r"[\\\\/]", re.escape(home)) for home in sorted(homes)]
-    return rf"(?<![\w.-])(?:{'|'.join(pattern_parts)})(?![\w-])" if pattern_parts else ""

@@ -30,7 +30,7 @@ _BARE_ANSWER_WORDS = 5
 _SHARES = {Rank.KEY_FINDINGS: 2500, Rank.FINDINGS: 5000, Rank.MORE_FINDINGS: 5000}
 _FOCUS_SHARE = 6000
 _CHOICE = r"(?i)(?:^|\b(?:do|option|with|for|think|and) |, )#?(\d|[a-d](?=\W*$|[).,]))(?!\d)"
-_HOW = {
+HOW_SAID = {
     "queued": "mid-turn",
     "rejection": "rejecting a call",
     "comment": "approving a call",
@@ -61,7 +61,7 @@ def story(session: Session, style: Style, closing: Message | None) -> Section:
 
 
 def describe(prompt: Prompt, style: Style) -> str:
-    how = _HOW.get(prompt.via, "")
+    how = HOW_SAID.get(prompt.via, "")
     return joined(", ", style.pointer(prompt.line), how, "rewound" if prompt.rewound else "")
 
 

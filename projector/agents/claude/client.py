@@ -28,6 +28,7 @@ _LIFETIME_DAYS = 30
 
 class ClaudeClient(Client):
     title = "Claude Code"
+    start = ("claude",)
     resume = ("claude", "--resume")
     variables = Caller("CLAUDE_CODE_SESSION_ID", "CLAUDE_PROJECT_DIR", "CLAUDE_PID")
     remount = Remount(chars=10_000)  # past which it silently swaps the text for a preview

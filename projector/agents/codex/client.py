@@ -34,6 +34,7 @@ _HIDING = f"{SIGNATURE}\npolicy:\n  allow_implicit_invocation: false\n".encode()
 
 class CodexClient(Client):
     title = "Codex"
+    start = ("codex",)
     resume = ("codex", "resume")
     variables = Caller(session="CODEX_THREAD_ID")
     sign = "$"

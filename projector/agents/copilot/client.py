@@ -35,6 +35,7 @@ _ARGUMENTS = "hook --wait 0 --agent copilot"
 
 class CopilotClient(Client):
     title = "Copilot CLI"
+    start = ("copilot", "--interactive")
     resume = ("copilot", "--resume")
     variables = Caller(session="COPILOT_AGENT_SESSION_ID")
     shares_its_hook_file = False

@@ -29,6 +29,7 @@ id in place of `--find`.
 
 class OpenCodeClient(Client):
     title = "OpenCode"
+    start = ("opencode", "--prompt")
     resume = ("opencode", "--session")
     has_hooks = shares_its_hook_file = False
     without_remount = "OpenCode has no hook that could remount; use /loadbundle"

@@ -1,0 +1,1 @@
+"""A whole conversation, for a person to read."""
