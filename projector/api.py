@@ -47,7 +47,7 @@ def render_view(bundle: Bundle, *, budget: int | None = None, max_chars: int | N
         session,
         here,
         Budget(BUDGET if budget is None else budget, max_chars),
-        Style(may_be_short=budget is None),
+        Style(may_be_short=budget is None and max_chars is None),
     )
 
 

@@ -18,7 +18,7 @@ name: loadbundle
 description: Pick up the work of an earlier session, of any agent. Only when asked for.
 ---
 
-Run `{command} load --max-chars {most}`, and read all that it prints. That is the record of the last
+Run `{command} load{options}`, and read all that it prints. That is the record of the last
 session in this project.
 
 If the person named a session or a subject, add `--find` and their words, quoted for the shell as
@@ -71,5 +71,5 @@ def recall_text(command: str, signature: str = SIGNATURE, fields: str = "") -> b
     return _RECALL.format(signature=signature, name=RECALL, fields=fields, command=command).encode()
 
 
-def load_text(command: str, most_chars: int = 28_000) -> bytes:
-    return (_LOAD + CLOSING).format(signature=SIGNATURE, command=command, most=most_chars).encode()
+def load_text(command: str, options: str = "") -> bytes:
+    return (_LOAD + CLOSING).format(signature=SIGNATURE, command=command, options=options).encode()

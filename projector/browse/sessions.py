@@ -95,7 +95,7 @@ def fresh_start(row: Row, agent: Agent) -> Launch:
     folder = Path(row.header.cwd)
     if not folder.is_absolute() or not os.path.isdir(folder):
         folder = row.store.project or Path.cwd()
-    load = f"{in_own_shell(own_program())} load {row.header.session} --max-chars 28000"
+    load = f"{in_own_shell(own_program())} load {row.header.session}"
     if not row.store.project:
         load += f" --store {in_own_shell(str(row.store.folder)).removeprefix('& ')}"
     prompt = f"Run `{load}` and read all of it. Say where that work stands, then wait for me."

@@ -13,6 +13,8 @@ from projector.view.facts import Style
 from projector.view.gather import BUDGET
 from projector.view.loading import Request, View, load, load_stored, project_of
 
+_CLIENTS_CHARS = 28_000  # a client cuts the output of a command near 30,000
+
 
 def command(
     session: Annotated[
@@ -59,10 +61,10 @@ def command(
     if branch and (session or find):
         raise typer.BadParameter("give --branch NAME without SESSION or --find WORDS")
     complain_of_agents()
-    style = Style(focus, standalone, may_be_short=budget is None)
-    request = Request(
-        session, project, named_store, Budget(budget or BUDGET, max_chars), style, branch
-    )
+    is_the_default = budget is None and max_chars is None
+    style = Style(focus, standalone, may_be_short=is_the_default)
+    room = Budget(budget or BUDGET, _CLIENTS_CHARS if is_the_default else max_chars)
+    request = Request(session, project, named_store, room, style, branch)
     here = project_of(request)
     if find:
         view = _best_for(find, here, request)

@@ -1,7 +1,6 @@
 """`recall`: the exchanges that answer a question, within a budget."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache, partial
 from itertools import groupby
@@ -25,6 +24,7 @@ from projector.searching.ranking import Passage, Query, admitted, phrase_of
 from projector.searching.texts import Source, Text, passages_of
 from projector.store.store import Store
 from projector.view.fit import flat
+from projector.view.sentences import without_links
 
 BUDGET = 1000
 _PREFACE = (
@@ -33,7 +33,6 @@ _PREFACE = (
 _MOST_EXCHANGES = 60
 _LEAST_SHARE = 0.25  # of the best score; the rest would be filler
 _WELL = 0.4  # of the best score, for a later session to get room
-_AGAIN = 0.85  # what a passage counts for after each of its turn
 _LITERAL = 10  # a score above all others
 _FEW = 4  # passages, if the fit is weak
 _MOST_STEPS = 8  # from an error to its fix
@@ -121,7 +120,7 @@ def _look_up(index: Index, question: Question) -> _Found:
     query = Query(index, question.words, among)
     passages = query.passages()
     literal = _literal_matches(index, question.words, among)
-    best = _spread(literal + passages)[:_MOST_EXCHANGES]
+    best = _distinct(literal + passages)[:_MOST_EXCHANGES]
     names = {number: session for session, number in index.numbers().items()}
     exchanges = []
     for passage in best:
@@ -152,21 +151,12 @@ def _literal_matches(index: Index, asked: str, among: list[int] | None) -> list[
     return passages[:2]
 
 
-def _spread(passages: list[Passage]) -> list[Passage]:
-    """No text stands twice, and no one turn takes all the room."""
-    seen: set[str] = set()
-    counts: Counter[tuple[int, int]] = Counter()
-    spread = []
+def _distinct(passages: list[Passage]) -> list[Passage]:
+    distinct: dict[str, Passage] = {}
     for passage in passages:
-        words, turn = (
-            _passage(passage.id, passage.text),
-            (passage.id // A_SESSION, passage.text.turn),
-        )
-        if words not in seen and passage.text.source not in (Source.ABOUT, Source.READ):
-            spread.append(passage._replace(score=passage.score * _AGAIN ** counts[turn]))
-            seen.add(words)
-            counts[turn] += 1
-    return sorted(spread, key=lambda each: each.score, reverse=True)
+        if passage.text.source not in (Source.ABOUT, Source.READ):
+            distinct.setdefault(_passage(passage.id, passage.text), passage)
+    return list(distinct.values())
 
 
 def _context(
@@ -277,6 +267,8 @@ def _joined(ids: list[int], text: Text) -> str:
         pieces += [f" {ELLIPSIS} "] if number > reached else []
         pieces.append(passages[number])
         reached = number + 1
-    pieces += [f" {ELLIPSIS}"] if reached < len(passages) else []
-    lines = [line for line in "".join(pieces).strip().split("\n") if line.strip()]
+    whole = without_links("".join(pieces).strip())
+    if reached < len(passages):
+        whole += f" {ELLIPSIS}"
+    lines = [line for line in whole.split("\n") if line.strip()]
     return "\n".join(line[: len(line) - len(line.lstrip(" "))] + flat(line) for line in lines)

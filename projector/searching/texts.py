@@ -95,11 +95,12 @@ def _of_a_turn(turn: Turn) -> Iterator[Text]:
     if RECALL not in prompt.prompt.partition(" ")[0] and not runs_us(prompt.prompt.lstrip("!")):
         yield Text(Source.PERSON, turn.whole_prompt, max(0, prompt.line))
     noted: list[Message | Step] = [*turn.messages, *turn.steps]
+    closing = [each for each in turn.messages if each.ends_turn][-1:]
     for note in sorted(noted, key=lambda note: note.line):
         if isinstance(note, Step):
             yield from _of_a_step(note)
         elif note.speaker in _SOURCES:
-            yield Text(_SOURCES[note.speaker], note.text, max(0, note.line), 0, note.ends_turn)
+            yield Text(_SOURCES[note.speaker], note.text, max(0, note.line), 0, note in closing)
     for action in turn.actions:
         kind = kind_of(action.tool)
         if kind not in (Kind.CHANGE, Kind.COMMAND) and RECALL not in action.target:

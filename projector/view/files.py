@@ -35,7 +35,7 @@ _BY_GIT = {
     Fate.OUTSIDE_GIT: "changed, outside git or ignored by it",
 }
 _BY_THE_RECORD = {
-    Fate.UNCOMMITTED: "changed, not yet committed by any call on record (git was not asked)",
+    Fate.UNCOMMITTED: "changed, not yet committed by any call on record",
     Fate.STASHED: "changed, then git was told to stash them",
     Fate.UNDONE: "changed, then git was told to restore them",
     Fate.DELETED: "deleted, or moved",

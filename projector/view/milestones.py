@@ -14,7 +14,7 @@ from projector.view.facts import Style, Worktree
 from projector.view.fit import WHOLE, Item, Rank
 
 _RECENT = 4
-_SUBJECT_CHARS = 100
+_SUBJECT_CHARS = 80
 _PUSHED = {Pushed.YES: "pushed", Pushed.REFUSED: "not pushed: the push was refused"}
 _OPEN = {
     Fate.UNCOMMITTED: "uncommitted",
@@ -40,8 +40,9 @@ def milestones(session: Session, style: Style) -> list[tuple[int, Item]]:
         if effects(step) & {Effect.COMMITS, Effect.PUSHES}
     ]
     for step in tries[-1:]:
-        is_told = any(commit.step is step for commit in work.commits) and not has_failed(step)
-        if not is_told:
+        is_pushed = bool(work.standing) and work.standing[-1].pushed is Pushed.YES
+        is_told = is_pushed or any(commit.step is step for commit in work.commits)
+        if has_failed(step) or not is_told:
             found.append((step.line, row(step, style, Rank.CONTEXT)))
     found.sort(key=lambda each: each[0])
     for age, (_, item) in enumerate(reversed(found)):
@@ -75,9 +76,8 @@ def state_of_the_work(
     """Empty if the session changed nothing."""
     facts = []
     if commit := last_commit(session):
-        subject = f'"{keep_start(commit.subject, _SUBJECT_CHARS)}"' if commit.subject else ""
-        name = joined(" ", commit.id, subject)
-        made = f"its last commit is {name}" if name else "it committed"
+        name = commit.id or (commit.subject and f'"{keep_start(commit.subject, _SUBJECT_CHARS)}"')
+        made = f"last commit {name}" if name else "it committed"
         facts.append(f"{made}, {_push_of(commit, session, worktree)}")
     elif fates:
         facts.append("no commit of its own repository is on record")

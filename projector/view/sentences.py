@@ -92,11 +92,14 @@ def _blocks(message: str) -> Iterator[tuple[Shape, str]]:
             yield Shape.PROSE, text
 
 
+def without_links(text: str) -> str:
+    """Those to local files, which only repeat their names."""
+    return _LINK.sub(r"\1", text) if "](" in text else text
+
+
 def plain(text: str) -> str:
     """Without Markdown's decoration, which a mask's three stars are not."""
-    if "](" in text:
-        text = _LINK.sub(r"\1", text)
-    text = _DECORATION.sub("", text)
+    text = _DECORATION.sub("", without_links(text))
     return one_line(text if text.isascii() else re.sub(_CHEER, "", text))
 
 

@@ -23,11 +23,11 @@ _SHORT_PROMPT = 100
 _RECENT_PROMPTS = 8
 _MOST_QUESTIONS = 3
 _MOST_ANSWERS = 40
-_SHORT_REMARK = 120  # characters
+_SHORT_REMARK = 80  # characters
 _SUMMING_UP = 400
 _BARE_ANSWER_WORDS = 5
 # The characters of quotes that each rank may take.
-_SHARES = {Rank.KEY_FINDINGS: 2500, Rank.FINDINGS: 5000, Rank.MORE_FINDINGS: 5000}
+_SHARES = {Rank.KEY_FINDINGS: 3000, Rank.FINDINGS: 5000, Rank.MORE_FINDINGS: 5000}
 _FOCUS_SHARE = 6000
 _CHOICE = r"(?i)(?:^|\b(?:do|option|with|for|think|and) |, )#?(\d|[a-d](?=\W*$|[).,]))(?!\d)"
 HOW_SAID = {
@@ -128,7 +128,7 @@ def _messages(session: Session, notes: Notes, closing: Message | None) -> list[M
     return kept
 
 
-def _filler(session: Session, style: Style) -> set[int]:
+def _filler(session: Session) -> set[int]:
     """The lines of the remarks and the surveys that their turn's closing message has summed up."""
     filler = set()
     for turn in session.turns:
@@ -138,7 +138,7 @@ def _filler(session: Session, style: Style) -> set[int]:
             is_a_survey = message.speaker is Speaker.SUBAGENT and message.line < closings[-1].line
             is_brief = is_a_remark and len(message.text) < _SHORT_REMARK
             is_summed_up = is_a_survey and len(closings[-1].text) > _SUMMING_UP
-            if is_brief or is_summed_up or (style.is_short and (is_a_remark or is_a_survey)):
+            if is_brief or is_summed_up:
                 filler.add(message.line)
     return filler
 
@@ -147,7 +147,7 @@ def _quotes(
     session: Session, messages: list[Message], closing: Message | None, style: Style
 ) -> Iterator[Placed]:
     prompts, quotes = session.bundle.prompts, quotes_of(messages, terms_of(style.focus))
-    filler = _filler(session, style)
+    filler = _filler(session)
     wanted: dict[Quote, tuple[Rank, int]] = {}
     for age, context in enumerate(reversed(_questions(prompts, quotes))):
         rank = Rank.CONTEXT if age < _MOST_QUESTIONS else Rank.LONGER_WORDS

@@ -49,7 +49,7 @@ def skill_text(command: str, powershell: bool = False, signature: str = SIGNATUR
             signature=signature,
             shell="shell: powershell\n" if powershell else "",
             tools=_allowed_tools(command, powershell),
-            load=f'{command} load --max-chars 28000 --project "${{CLAUDE_PROJECT_DIR}}"',
+            load=f'{command} load --project "${{CLAUDE_PROJECT_DIR}}"',
             command=command,
         )
         .encode()

@@ -61,7 +61,7 @@ class CopilotClient(Client):
         summary, command = f"the hook on {', '.join(_EVENTS)}", in_own_shell(program)
         return [
             OwnFile(scope.hooks, f"{hooks}\n".encode(), summary, mark=""),  # its name is ours
-            self.skill(scope, LOAD, load_text(command, _MOST_CHARS)),
+            self.skill(scope, LOAD, load_text(command, f" --max-chars {_MOST_CHARS}")),
             self.skill(scope, RECALL, recall_text(command)),
         ]
 

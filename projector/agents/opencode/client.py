@@ -18,7 +18,7 @@ description: Pick up the work of an earlier session, of any agent.
 
 The person asked for: "$ARGUMENTS"
 
-If that is empty, run this, and read all that it prints: `{command} load --max-chars 28000`
+If that is empty, run this, and read all that it prints: `{command} load`
 
 If it is not empty, run that command with `--find` and those words, quoted for the shell as one
 argument. If its last lines name close runners-up, offer them to the person. To open one, give its
