@@ -12,8 +12,8 @@ import projector
 PACKAGE = Path(projector.__file__).parent
 # Each may import only what stands before it.
 STAGES = """
-    base masking shell model agents extract store projects view history searching hook install cli
-    api __init__ __main__
+    base masking shell model agents extract store projects view history searching conversation
+    browse hook install cli api __init__ __main__
 """.split()  # noqa: SIM905
 AGENT_FOLDERS = {path.parent.name for path in PACKAGE.glob("agents/*/reader.py")}
 
@@ -41,7 +41,7 @@ def test_no_stage_imports_a_later_one():
     ("library", "home"),
     [
         ("typer", "cli"),
-        ("rich", "cli"),
+        ("textual", "browse"),
         ("tiktoken", "base"),
         ("urllib", "base"),
         ("ijson", "agents"),

@@ -173,7 +173,7 @@ class Repository(NamedTuple):
         return times
 
     def commit_at(self, revision: str) -> Commit | None:
-        if revision.startswith("-"):
+        if not revision or revision.startswith("-"):
             return None
         found = ask(self.root, "rev-parse", "--verify", "--quiet", f"{revision}^{{commit}}")
         if not found:

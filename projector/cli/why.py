@@ -44,10 +44,10 @@ def command(
         return
     for change, answers in told.changes:
         _name(change, indent="")
+        if change.remark or not answers:
+            say((f"  {change.remark or 'Nothing on record ties it to a session.'}", "dim"))
         for answer in answers:
             _describe(answer, ids, indent="  ")
-        if not answers:
-            say((f"  {change.remark or 'Nothing on record ties it to a session.'}", "dim"))
 
 
 def _by_request(told: Told, ids: dict[str, str]) -> None:

@@ -85,8 +85,7 @@ class Draft:
         self, delegating: Action, call: Call, action: Action, outcome: Outcome, verdict: Verdict
     ) -> None:
         """It stands at the line of the delegating call, and pushes no other note out."""
-        is_too_late = self._until and call.ts[:19] > self._until
-        if id(delegating) in self._lines and not is_too_late and self._chars < MOST_CHARS * 0.9:
+        if id(delegating) in self._lines and self._chars < MOST_CHARS * 0.9:
             step = self._step(self._lines[id(delegating)], call)
             step.by_subagent = True
             self._keep(step, action)

@@ -70,6 +70,7 @@ def edits_with_lines(
     progress: Progress,
 ) -> list[Written]:
     """Those of these files, between these times."""
+    files = list(dict.fromkeys(files))
     names = [file.rpartition("/")[2] for file in files]
     sessions = set(islice(attribution.mentioning(names, since, until), _MOST_SESSIONS))
 

@@ -228,19 +228,24 @@ class _Asking:
         self, commit_id: str, paths: list[str], numbers: list[int], prints: list[str]
     ) -> Cause:
         """`paths` are the file's name in that commit, and today."""
-        commit = self.repository.commit_at(commit_id) if commit_id else None
-        until = commit.committed if commit else datetime.now(UTC)
+        commit, now = self.repository.commit_at(commit_id), datetime.now(UTC)
         since = commit.authored - _OLDEST_LINE if commit else EARLIEST
-        edits = lines.edits_with_lines(
-            self._attribution, list(dict.fromkeys(paths)), since, until, self._progress
-        )
-        writers = filter(
-            None, (lines.writer_of(number, prints, edits, until) for number in numbers)
-        )
-        turns = Counter(lines.origin_of(self._attribution, edit) for edit in writers)
-        if turns:
-            return Cause(commit, [origin for origin, _ in turns.most_common(_MOST_TURNS)])
-        return self.of_commit(commit, paths[:1]) if commit else self._uncommitted(paths[1])
+
+        def writers(until: datetime) -> list[Origin]:
+            edits = lines.edits_with_lines(self._attribution, paths, since, until, self._progress)
+            found = filter(None, (lines.writer_of(each, prints, edits, until) for each in numbers))
+            turns = Counter(lines.origin_of(self._attribution, edit) for edit in found)
+            return [origin for origin, _ in turns.most_common(_MOST_TURNS)]
+
+        if origins := writers(commit.committed if commit else now):
+            return Cause(commit, origins)
+        if commit is None:
+            return self._uncommitted(paths[1])
+        cause = self.of_commit(commit, paths[:1])
+        if cause.origins or cause.remark or not (later := writers(now)):
+            return cause
+        origins = [origin._replace(is_one_of_several=True) for origin in later]
+        return Cause(commit, origins, "Its author is not on record. A later edit wrote it again:")
 
     def _from_the_top(self, name: str) -> str:
         given, root = Path(os.path.abspath(name)), self.repository.root

@@ -178,7 +178,9 @@ class Project:
         """The times of the prompts that a fork has from another session, marked as one or not."""
         header, own = bundle.header, [(each.ts, each.prompt) for each in bundle.prompts]
         copied: set[str] = set()
-        for other, start, end in self.spans() if own and own[0][0] else ():
+        if not own or not own[0][0] or header.scripted:  # a script may start many alike at once
+            return frozenset()
+        for other, start, end in self.spans():
             overlaps = start <= parse_time(own[0][0]) <= end and other != header.session
             if not overlaps or not self.holds_any(other, [own[0][0]]):
                 continue

@@ -85,6 +85,11 @@ class Index(Cache):
             for id, source, text, pointer, turn, ends in rows
         }
 
+    def text_at(self, id: int) -> Text:
+        """That has this passage."""
+        start = id - id % A_TEXT
+        return self.texts(start, start + 1)[start]
+
     def matching(
         self, table: str, query: str, most: int = -1, among: Collection[int] | None = None
     ) -> dict[int, float]:

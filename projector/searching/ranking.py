@@ -3,6 +3,7 @@
 import math
 import re
 import string
+from collections import Counter
 from collections.abc import Collection, Iterator
 from itertools import pairwise
 from typing import NamedTuple
@@ -14,7 +15,9 @@ from projector.searching.texts import Text
 
 _MOST_WORDS = 48
 _MOST_PASSAGES = 600
-_TURN_WEIGHT = 1.5
+_TURN_WEIGHT = 1
+_EARLIEST = 0.45  # what a session's first text counts for, against its last
+_BESIDE = 0.35  # of the score of the messages next to it
 _COVERAGE = 2  # what it counts for a session to have all the rarer words
 _SHORTEST_TYPO, _LONGEST_TYPO = 4, 24
 _PHRASE = r'["“„«「]([^"“”„«»「」]+)["”“»」]'
@@ -56,14 +59,21 @@ class Query:
             self._index.matching(table, self._any, _MOST_PASSAGES, self._among)
             for table in ("passages", "messages", "turns")
         )
+        is_of_one_session = len(self._among or ()) == 1
+        scores = Counter(own)
+        if is_of_one_session:
+            for id, score in messages.items():  # what a command gave is told next to it
+                scores.update({id - A_TEXT: _BESIDE * score, id + A_TEXT: _BESIDE * score})
+        last = max(scores, default=0) % A_SESSION + 1
         found = []
-        for id, score in own.items():
+        for id, score in scores.items():
             start = id - id % A_TEXT
-            text = self._index.texts(start, start + 1)[start]
-            score += messages.get(start, 0) + _TURN_WEIGHT * turns.get(
-                id - id % A_SESSION + text.turn, 0
-            )
-            found.append(Passage(score * text.weight, id, text))
+            for text in self._index.texts(start, start + 1).values():
+                turn = turns.get(id - id % A_SESSION + text.turn, 0)
+                score += messages.get(start, 0) + _TURN_WEIGHT * turn
+                if is_of_one_session:  # whose later words are about how things stand
+                    score *= _EARLIEST + (1 - _EARLIEST) * (id % A_SESSION) / last
+                found.append(Passage(score * text.weight, id, text))
         return sorted(found, key=lambda each: (each.score, each.id), reverse=True)
 
     def sessions(self) -> dict[int, float]:

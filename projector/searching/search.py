@@ -168,6 +168,7 @@ def fields_of(hit: Hit) -> dict[str, object]:
         "line": (prompts or [first])[-1].pointer or None,
         "near": hit.is_near,
         "prompt": prompts[-1].text if prompts else None,
+        "request": prompts[0].text if prompts[1:] else None,
         "commit": commits[0] if commits else None,
         "resume": resume_line(hit) or None,
     }

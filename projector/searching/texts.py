@@ -50,14 +50,20 @@ class Text(NamedTuple):
 
     @property
     def weight(self) -> float:
-        if self.source is Source.PERSON:
-            return 0.6 if len(self.text) > _PASTE_CHARS else 1
+        if self.source in (Source.PERSON, Source.COMMAND) and len(self.text) > _PASTE_CHARS:
+            return 0.5 * _WEIGHTS[self.source]
         if self.source is Source.AGENT and not self.ends_turn:
-            return 0.9 if len(self.text) > _LONG_REMARK else 0.6
-        return _WEIGHTS.get(self.source, 0.5)
+            return 0.9 if len(self.text) > _LONG_REMARK else 0.7
+        return _WEIGHTS.get(self.source, 0.8)
 
 
-_WEIGHTS = {Source.AGENT: 1, Source.PLAN: 0.65, Source.COMMAND: 0.65, Source.SUBAGENT: 0.55}
+_WEIGHTS = {
+    Source.PERSON: 1,
+    Source.AGENT: 1,
+    Source.PLAN: 0.65,
+    Source.COMMAND: 0.8,
+    Source.SUBAGENT: 0.55,
+}
 _SOURCES = {
     Speaker.AGENT: Source.AGENT,
     Speaker.PLAN: Source.PLAN,

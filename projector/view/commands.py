@@ -152,7 +152,7 @@ def other_calls(bundle: Bundle, notes: Notes | None, style: Style) -> Section:
             if action.status not in (Status.OK, Status.UNKNOWN)
             else f"{action.tool}:"
         )
-        rank = Rank.WHOLE_WORDS if age < 2 else Rank.DETAIL
+        rank = Rank.LONGER_WORDS if age < 2 else Rank.DETAIL
         items.append(Item(action.target, {rank: WHOLE}, label, age=age))
     briefs = notes.of(Speaker.BRIEF) if notes else []
     if briefs and notes and briefs[-1].line > max([0, *(m.line for m in notes.of(Speaker.PERSON))]):

@@ -24,10 +24,9 @@ _RECENT_PROMPTS = 8
 _MOST_QUESTIONS = 3
 _MOST_ANSWERS = 40
 _SHORT_REMARK = 80  # characters
-_SUMMING_UP = 400
 _BARE_ANSWER_WORDS = 5
 # The characters of quotes that each rank may take.
-_SHARES = {Rank.KEY_FINDINGS: 3000, Rank.FINDINGS: 5000, Rank.MORE_FINDINGS: 5000}
+_SHARES = {Rank.KEY_FINDINGS: 2500, Rank.FINDINGS: 5000, Rank.MORE_FINDINGS: 5000}
 _FOCUS_SHARE = 6000
 _CHOICE = r"(?i)(?:^|\b(?:do|option|with|for|think|and) |, )#?(\d|[a-d](?=\W*$|[).,]))(?!\d)"
 HOW_SAID = {
@@ -132,13 +131,12 @@ def _filler(session: Session) -> set[int]:
     """The lines of the remarks and the surveys that their turn's closing message has summed up."""
     filler = set()
     for turn in session.turns:
-        closings = [each for each in turn.messages if each.ends_turn]
+        closings = [m for m in turn.messages if m.ends_turn and len(m.text) >= _SHORT_REMARK]
         for message in turn.messages if closings else ():
             is_a_remark = message.speaker is Speaker.AGENT and not message.ends_turn
             is_a_survey = message.speaker is Speaker.SUBAGENT and message.line < closings[-1].line
             is_brief = is_a_remark and len(message.text) < _SHORT_REMARK
-            is_summed_up = is_a_survey and len(closings[-1].text) > _SUMMING_UP
-            if is_brief or is_summed_up:
+            if is_brief or is_a_survey:
                 filler.add(message.line)
     return filler
 

@@ -108,3 +108,13 @@ def test_the_clients_own_answers_and_receipts_are_nobodys_words(machine, t):
     )
     t.call("task", {"description": "Review"}, "Agent started in background. Tell the user to wait.")
     assert said(t) == ["Add a fee"] and outcomes(t)[-1] == ("Agent", "Review", "unfinished")
+
+
+def test_the_words_that_refuse_a_plan_are_the_persons(machine):
+    t = CopilotSession(1, str(machine.project)).turn(
+        "<context>x</context><userRequest>Plan it</userRequest>"
+    )
+    t.call("exit_plan_mode", {"plan": "# Rewrite"}, "Plan not approved. User feedback: too big")
+    machine.run(t.write(machine.home / ".copilot"))
+    assert machine.prompts(t.session) == ["Plan it", "too big"]
+    assert "plan" not in machine.bundle(t.session)[0]

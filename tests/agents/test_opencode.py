@@ -113,3 +113,10 @@ def test_only_a_new_file_adds_all_its_names(machine, t, database):
     t.call("write", {"filePath": "tax.py", "content": "def tax():"}, exists=True)
     machine.run(t.write(database))
     assert "fee.py (+fee), tax.py\n" in machine.out("load")
+
+
+def test_the_words_after_a_skill_are_the_persons_and_a_plugins_notice_is_not(machine):
+    t = OpenCodeSession(1, 1, str(machine.project)).turn("[SYSTEM DIRECTIVE: go on]")
+    t.turn("The steps.\nBase directory for this skill: /skills/deploy\n\nonly to staging")
+    machine.run(t.write(machine.root / "open.db"))
+    assert machine.prompts(t.session) == ["/deploy only to staging"]

@@ -29,7 +29,7 @@ def follow_the_skill(request):
     """As a model would: it opens the skill, and runs the command that it is told."""
     tools = {each.get("function", {}).get("name") for each in request["tools"]}
     sent = json.dumps(request["messages"][1:])
-    told = re.search(r"`([^`]* load --max-chars \d+)`", sent)
+    told = re.search(r"`([^`]* load[^`]*)`", sent)
     if told and "# Record of" not in sent:
         return "bash" if "bash" in tools else "shell", {"command": told[1], "description": "Load"}
     if "/loadbundle" in sent and not told and "tool_calls" not in sent:

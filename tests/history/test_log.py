@@ -36,7 +36,8 @@ def test_each_day_gets_its_own_part(machine, t):
     first, second = machine.json("log", *WEEK, **UTC)
     assert (first["date"], first["asked"]) == ("2026-03-02", ["Stop coupons from stacking"])
     assert first["commits"] == [{"id": "2222222", "subject": "Stop stacking"}]
-    assert (first["failing"], first["open_tasks"]) == (["pytest"], [])
+    assert (first["failing"], first["open_tasks"]) == ([], [])
+    assert second["failing"] == ["pytest"]
     assert (second["date"], second["commits"], second["open_tasks"]) == (
         "2026-03-03",
         [],
@@ -52,7 +53,8 @@ def test_days_and_dates_are_the_local_ones(machine, t):
     day = ("--since", "2026-03-01", "--until", "2026-03-01")
     (found,) = machine.json("log", *day, env={"TZ": "HST10"})
     assert (found["date"], len(found["commits"])) == ("2026-03-01", 1)
-    assert machine.json("list", *day, env={"TZ": "HST10"}) == []
+    assert len(machine.json("list", *day, env={"TZ": "HST10"})) == 1
+    assert machine.json("list", *day, **UTC) == []
 
 
 def test_by_default_it_covers_the_last_seven_days(machine, t):

@@ -28,7 +28,7 @@ def commit(machine, monkeypatch):
 
 @pytest.fixture
 def t(machine):
-    t = machine.session().turn(ASKED, "I keep the larger one, because support asked for that.")
+    t = machine.session().turn(ASKED, "I keep the larger one, because coupons must not stack.")
     return t.edit("cart.py").user("commit it")
 
 
@@ -44,7 +44,8 @@ def test_by_the_id_that_the_sessions_call_printed(machine, commit, t):
         assert first(machine, target) == (SESSION, ASKED, "id")
     printed = machine.out("why", "cart.py:1-3")
     assert f"{made[:7]} 2026-03-02 Stop stacking" in printed and f"person L1: {ASKED}" in printed
-    assert "agent L2: I keep the larger one" in printed and "Nothing on record" in printed
+    assert "agent L2: I keep the larger one" in printed
+    assert "Nothing on record" in printed
 
 
 def test_by_its_subject_and_time_after_a_rebase_or_in_a_squash(machine, commit, t):
@@ -147,3 +148,71 @@ def test_search_and_why_name_the_same_prompt_for_a_commit(machine, commit):
     machine.keep(t.edit("notes.md").bash("git commit -a", f"[main {made[:7]}] Stop stacking"))
     assert machine.json("why", made)[0]["prompt"] == ASKED
     assert machine.json("search", made[:7])[0]["prompt"] == ASKED
+
+
+FEE, CAP = "fee = weight * rate_per_kilo", "fee = min(fee, most_that_we_charge)"
+
+
+@pytest.fixture
+def two_turns(machine):
+    t = machine.session().user("Charge shipping by weight").edit("cart.py", FEE)
+    t.edit("cart.py", "unrelated = 'second edit'")
+    return t.user("Put a ceiling on the shipping fee").edit("cart.py", CAP)
+
+
+def test_a_line_leads_to_its_own_turn_across_a_rename_and_new_indentation(
+    machine, commit, two_turns
+):
+    path = machine.file(two_turns)
+    machine.run("keep")
+    path.unlink()
+    commit("Shipping", at="2026-03-05T09:00:00Z", cart=f"{FEE}\n{CAP}\n")
+    machine.git("mv", "cart.py", "basket.py")
+    commit("Rename", at="2026-03-06T09:00:00Z")
+    commit("Indent", at="2026-03-07T09:00:00Z", basket=f"    {FEE}\n    {CAP}\n")
+    assert first(machine, "basket.py:2") == (SESSION, "Put a ceiling on the shipping fee", "lines")
+    assert len(machine.json("why", "basket.py:1-2")) == 2
+    assert CAP.encode() not in (machine.store / f"{SESSION}.notes.jsonl").read_bytes()
+
+
+def test_a_line_with_a_secret_gets_no_fingerprint(machine):
+    machine.file(machine.session().user("Connect").edit("db.py", f'DB_PASSWORD = "{SECRET}"'))
+    machine.run("keep")
+    assert "fingerprints" not in (machine.store / f"{SESSION}.notes.jsonl").read_text("utf-8")
+
+
+def test_without_notes_the_turn_of_a_line_is_a_guess(machine, commit, two_turns):
+    made = commit("Shipping", cart=f"{FEE}\n{CAP}\n")
+    path = machine.file(two_turns.bash("git commit -a", f"[main {made[:7]}] Shipping"))
+    machine.run(path)
+    path.unlink()
+    assert machine.json("why", "cart.py:2")[0]["turn_is_a_guess"]
+
+
+def test_an_edit_after_the_lines_commit_is_not_called_its_author(machine, commit, two_turns):
+    commit("Shipping", at="2026-03-01T10:00:00Z", cart=f"{CAP}\n")
+    machine.keep(two_turns)
+    assert "Its author is not on record" in machine.out("why", "cart.py:1")
+
+
+@pytest.mark.parametrize(
+    "target", ["HEAD", "#41", "https://example.com/a/b/pull/41", "HEAD^..HEAD"]
+)
+def test_a_squash_leads_back_by_its_pull_request(machine, commit, t, target):
+    machine.keep(t.bash("gh pr create --fill", "https://example.com/a/b/pull/41"))
+    commit("Another title (#41)", at="2026-03-09T09:00:00Z", cart="changed\n")
+    assert first(machine, target) == (SESSION, ASKED, "pr")
+
+
+def test_a_shallow_clones_boundary_is_not_the_author(machine, commit, t):
+    machine.keep(t)
+    made = commit("Stop stacking", cart="one\nTWO\n")
+    (machine.project / ".git" / "shallow").write_text(f"{made}\n")
+    assert "clone is shallow" in machine.out("why", "cart.py:1")
+
+
+def test_a_list_of_ignored_revisions_may_be_missing(machine, commit, t):
+    machine.keep(t)
+    commit("Stop stacking", cart="one\nTWO\n")
+    machine.git("config", "blame.ignoreRevsFile", "absent")
+    assert first(machine, "cart.py:2")[:2] == (SESSION, ASKED)

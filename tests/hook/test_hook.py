@@ -6,8 +6,9 @@ import time
 import pytest
 
 from fixtures.builder import SESSION
+from projector.base.files import locked
 from projector.hook import log
-from tests.machine import posix_only, snapshot
+from tests.machine import eventually, posix_only, snapshot
 
 
 @pytest.fixture
@@ -110,3 +111,12 @@ def test_the_log_stays_small_and_keeps_the_latest(machine):
     for number in range(1000):
         log.write(f"failure {number} {'x' * 100}")
     assert len(machine.log()) <= log.MOST_BYTES and "failure 999 " in machine.log()
+
+
+@pytest.mark.parametrize(("name", "reason"), [("PreCompact", ""), ("SessionEnd", "clear")])
+def test_as_installed_it_does_not_wait_while_the_client_lives_on(machine, name, reason):
+    path = machine.file(machine.session().turn("Fix the cart"))
+    machine.store.mkdir(parents=True)
+    with locked(machine.store / ".lock"):
+        machine.run("hook", "--wait", 600, stdin=machine.event(path, name, reason=reason))
+    assert eventually((machine.store / "index.jsonl").exists)

@@ -74,7 +74,7 @@ def test_after_five_clears_the_view_names_the_first_objective_and_no_bundle_hold
     clear(machine, t, 101)
     view = start(machine, 6, 101)
     for expected in (
-        "Original objective: Build the checkout",
+        "First request: Build the checkout",
         "checkout.py",
         "Take payments",
         "Step 1",

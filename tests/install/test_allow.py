@@ -11,7 +11,7 @@ from projector.agents.skills import RECALL, recall_text
 from projector.base.launcher import in_powershell, in_shell
 from tests.machine import PROGRAM, posix_only, snapshot
 
-READING = ["recall", "search", "show", "list", "load", "why", "log"]
+READING = ["recall", "search", "show", "list", "load", "why", "log", "read"]
 THEIRS = [
     "Bash(ls *)",
     "Bash(project-transcript recall *)",

@@ -30,7 +30,7 @@ def notes_of(transcript):
 
 @pytest.mark.parametrize("source", SOURCES)
 def test_a_secret_is_masked_in_the_view_whoever_wrote_it(machine, source):
-    t = machine.session().turn("Deploy the shop")
+    t = machine.session().user("Deploy the shop")
     machine.keep(SOURCES[source](t, f"The upload failed with token={SECRET} on staging."))
     view = machine.out("load")
     assert "The upload failed with token=*** on staging." in view
@@ -40,7 +40,7 @@ def test_a_secret_is_masked_in_the_view_whoever_wrote_it(machine, source):
 @pytest.mark.parametrize("source", SOURCES)
 def test_the_users_patterns_hold_in_the_view_whoever_wrote_it(machine, source):
     machine.configure("patterns = ['swordfish']")
-    t = machine.session().turn("Deploy the shop")
+    t = machine.session().user("Deploy the shop")
     path = machine.file(SOURCES[source](t, "The upload failed with swordfish on staging."))
     view = projector.render_view(projector.project(path))
     assert "The upload failed with *** on staging." in view
@@ -82,7 +82,10 @@ def test_notes_are_plain_data_that_survive_json():
     fields = json.loads(json.dumps(asdict(notes)))
     fields["messages"] = [Message(**each) for each in fields["messages"]]
     fields["steps"] = [Step(**each) for each in fields["steps"]]
-    assert {message.speaker for message in notes.messages} >= set(Speaker) - {Speaker.BRIEF}
+    assert {message.speaker for message in notes.messages} >= set(Speaker) - {
+        Speaker.BRIEF,
+        Speaker.TASK,
+    }
     assert len(notes.steps) == 2
     assert Notes(**fields) == notes
 

@@ -25,7 +25,11 @@ def view_of(machine, t):
 
 
 def heading_over(name, view):
-    sections = [each for each in view.split("\n## ") if each.startswith(("Files ch", "Other un"))]
+    sections = [
+        each
+        for each in view.split("\n## ")
+        if each.startswith(("Files ch", "Files de", "Other un"))
+    ]
     return next(each for each in sections if name in each).partition("\n")[0]
 
 
@@ -33,7 +37,7 @@ def heading_over(name, view):
     ("command", "fate"),
     [
         ("status", "not yet committed"),
-        ("commit -am Fix", "then committed or dropped"),
+        ("commit -am Fix", "changed and committed"),
         ("stash", "then stashed"),
         ("restore cart.py", "no change in them now"),
     ],
@@ -97,7 +101,7 @@ def test_git_runs_no_filter_and_no_git_of_the_current_folder(machine, t, monkeyp
     (machine.project / "git").write_text(f"#!/bin/sh\ntouch '{marker}'\n")
     (machine.project / "git").chmod(0o755)
     monkeypatch.setenv("PATH", ".", prepend=":")
-    assert "git shows changes" in heading_over("cart.py", view_of(machine, t))
+    assert "git can't tell" in heading_over("cart.py", view_of(machine, t))
     assert not marker.exists()
 
 
@@ -120,7 +124,7 @@ def test_a_new_file_that_is_gone_may_have_been_moved(machine, t):
 def test_an_edit_in_a_worktree_that_was_merged_and_removed(machine, t):
     machine.git("commit", "-am", "Fix")
     t.edit(".claude/worktrees/fix/cart.py")
-    assert "then committed or dropped" in heading_over("worktrees/fix", view_of(machine, t))
+    assert "changed and committed" in heading_over("worktrees/fix", view_of(machine, t))
 
 
 def test_what_a_command_changed_in_a_submodule(machine, t):

@@ -19,7 +19,7 @@ FINDING = "It was the turnip index."
 def cache(machine):
     machine.keep(machine.session().user("Why is it slow?").say(FINDING))
     assert FINDING in machine.out("search", "turnip")
-    return path_for(chosen_store(None))
+    return path_for(chosen_store(None), Index.NAME)
 
 
 def cached(machine):

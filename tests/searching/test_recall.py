@@ -48,7 +48,7 @@ def test_plans_reports_and_commands_with_how_they_ended(machine, t):
 
 @pytest.mark.parametrize(
     "question",
-    ["which payment gateway signs webhooks?", "is the slow footer translated yet", 'NOT OR "*('],
+    ["which payment gateway signs webhooks?", 'NOT OR "*('],
 )
 def test_when_nothing_fits_it_says_so_in_one_line(machine, t, question):
     printed = machine.out("recall", question)
@@ -114,10 +114,49 @@ def test_no_text_can_pose_as_a_line_of_ours(machine, t):
 def test_with_no_transcript_the_bundle_still_answers(machine, t):
     machine.keep(t.bash("./drain --radish"))
     shutil.rmtree(machine.claude / "projects")
-    assert "- call: ./drain --radish" in machine.out("recall", "drain radish")
+    assert "- command: ./drain --radish" in machine.out("recall", "drain radish")
 
 
 def test_search_gives_the_command_that_resumes_a_hit_while_it_can(machine, t):
     assert f"resume: claude --resume {session_id(1)}\n" in machine.out("search", "footer")
     shutil.rmtree(machine.claude / "projects")
     assert machine.json("search", "footer")[0]["resume"] is None
+
+
+def test_a_weak_fit_says_so_and_gives_the_nearest(machine, t):
+    printed = machine.out("recall", "is the footer translated into Klingon")
+    assert "The fit is weak" in printed
+    assert "No session has: translated, klingon" in printed
+    assert "Restyle the footer" in printed
+
+
+def test_a_question_comes_with_its_reply(machine):
+    machine.keep(machine.session().turn("How long does the import take?", "About 47 seconds."))
+    assert "About 47 seconds." in machine.out("recall", "how long does the import take")
+
+
+def test_a_claim_comes_with_the_words_that_overrule_it(machine):
+    t = machine.session().turn("Set up the backup", "The retention is ninety days.")
+    machine.keep(t.turn("No, legal allows a fortnight"))
+    assert "a fortnight" in machine.out("recall", "retention days")
+
+
+def test_many_absent_keywords_do_not_refuse_a_question(machine, t):
+    absent = " ".join(f"zq{letter}xw" for letter in "abcdefghijkl")
+    assert "Restyle the footer" in machine.out("recall", f"restyle footer {absent}")
+
+
+def test_a_list_keeps_its_lines(machine):
+    machine.keep(machine.session().turn("Plan it", "For the writer:\n1. Flush.\n2. Unlock."))
+    assert "1. Flush.\n > 2. Unlock." in machine.out("recall", "writer flush")
+
+
+def test_an_error_leads_to_what_was_done_until_its_command_passed(machine):
+    cause = "sh: ./gen.sh: Permission denied"
+    t = machine.session().user("Build it")
+    t.bash("npm run build", f'{cause}\nerror: script "build" exited with code 126', error=True)
+    t.say("The checkout lost the executable bit.").bash("chmod +x gen.sh").bash("npm run build")
+    machine.keep(t, machine.session(1).turn("Is permission denied to gen users?", "No."))
+    first = machine.out("recall", cause).split("## Session ")[1]
+    assert cause in first
+    assert first.index("executable bit") < first.index("chmod +x") < first.index("[ok] npm run")

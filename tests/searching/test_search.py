@@ -136,7 +136,7 @@ def test_a_file_leads_to_the_commit_that_took_it(machine):
     t.user("Charge for shipping").edit("fee.py").bash("git commit -qam c")
     machine.keep(t.user("Reword the header").edit("a.md").bash("git commit -am d", "[a ddd4444] d"))
     (tax,) = machine.json("search", "--file", "tax.py")
-    assert (tax["prompt"], tax["commit"]) == ("Round the tax half up", "bbb2222")
+    assert (tax["request"], tax["commit"]) == ("Round the tax half up", "bbb2222")
     assert machine.json("search", "--file", "fee.py")[0]["commit"] is None
     assert "Round the tax" not in machine.out("search", "aaa1111")
 
@@ -156,7 +156,7 @@ def test_another_form_of_a_russian_word(machine):
 def test_words_with_a_rejection_do_not_replace_the_request(machine):
     t = machine.session().user("Coupons must never stack").start_edit("log.py")
     machine.keep(t.reject("leave the logging alone").edit("cart.py"))
-    assert machine.json("search", "--file", "cart.py")[0]["prompt"] == "Coupons must never stack"
+    assert machine.json("search", "--file", "cart.py")[0]["request"] == "Coupons must never stack"
     assert "leave the logging" in machine.out("search", "--file", "cart.py")
 
 

@@ -11,7 +11,11 @@ AT_A_TERMINAL = {"CLAUDE_PROJECT_DIR": None}
 
 
 def stored_in(root):
-    return [path.parent for path in root.rglob(f"{SESSION}.jsonl") if "projects" not in path.parts]
+    return [
+        path.parent
+        for path in root.rglob(f"{SESSION}.jsonl")
+        if {"projects", "downloads"}.isdisjoint(path.parts)
+    ]
 
 
 @posix_only

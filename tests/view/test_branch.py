@@ -93,8 +93,7 @@ def test_a_pasted_view_is_not_taken_for_the_persons_words(machine):
 def test_an_edit_that_was_committed_on_the_next_branch_is_not_called_uncommitted(machine):
     t = on(machine.session(), "main").user("Fix the cart").edit("cart.py").user("Branch and commit")
     machine.keep(on(t, "cart").bash("git commit -am Fix", "[cart 12c48f6] Fix"))
-    view = machine.out("load", "--branch", "main", "--standalone")
-    assert "Files changed, then a commit" in view
+    assert "Files changed and committed" in machine.out("load", "--branch", "main")
 
 
 def test_a_long_branch_keeps_to_its_budget_and_keeps_old_findings(machine):

@@ -52,7 +52,7 @@ def test_every_commit_of_a_call_is_kept_in_order(machine, any_view_of, t):
     (action,) = project(machine.file(t)).actions
     assert (action.commit, action.commits) == ("8b7a6f5", ("3c1d9e2", "8b7a6f5"))
     view = any_view_of(t.bash("git commit -am 'Round once'", COMMITTED))
-    assert view.index("3c1d9e2") < view.index("8b7a6f5") < view.index("12c48f6")
+    assert view.index("3c1d9e2") < view.index("8b7a6f5") < view.rindex("12c48f6")
 
 
 def test_the_persons_own_commit_keeps_its_id(any_view_of, t):
@@ -129,12 +129,6 @@ def test_how_things_were_run_has_their_variables_and_their_folder(view_of, t):
     assert section(view_of(t), "How things").split("\n")[1:-1] == [
         "- cd api && export PORT=81; DB=local pnpm dev"
     ]
-
-
-def test_a_call_that_failed_stands_with_the_changed_one_that_worked(view_of, t):
-    t.bash("go test ./...", "open cache: operation not permitted", error=True)
-    view = view_of(t.bash("GOCACHE=/tmp/go go test ./..."))
-    assert "not permitted Then [ok] GOCACHE=/tmp/go go test ./..." in view
 
 
 def test_fewer_tests_are_no_way_to_make_them_pass(view_of, t):

@@ -54,7 +54,7 @@ def test_a_rewound_turn_is_marked_and_its_findings_are_left_out(view_of, t):
 
 def test_commits_and_pushes_are_in_the_story(view_of, t):
     t.bash("git commit -am 'Round once' && git push", "[fix/cart 12c48f6] Round once")
-    assert '  - Commit 12c48f6 "Round once"\n  - [ok] git push' in view_of(t)
+    assert '  - Commit 12c48f6 "Round once", pushed' in view_of(t)
 
 
 def test_the_plan_and_a_long_first_request_are_whole_when_there_is_room(view_of, machine):
@@ -141,7 +141,7 @@ def test_a_remounted_session_is_carried_only_if_its_work_went_on(machine, t, goe
     later.view = machine.out("load")
     path = machine.file(goes_on(later.attach("hook_additional_context", content=[later.view])))
     view = machine.out("load", session_id(1))
-    assert ("Original objective: Fix the cart total" in view) == is_carried
+    assert ("First request: Fix the cart total" in view) == is_carried
     assert (f"on other work: session {t.session[:8]}" in view) != is_carried
     assert render_view(project(path)) == view
 
@@ -160,7 +160,7 @@ def test_calls_after_the_last_message_are_told(view_of, t):
 
 def test_a_pull_request_is_told(view_of, t):
     address = "https://git.example.com/shop/pull/17"
-    assert f"Pull request {address}" in view_of(t.bash("gh pr create --fill", address))
+    assert f"pull request {address}" in view_of(t.bash("gh pr create --fill", address))
 
 
 def test_a_last_message_that_was_rewound_says_so(view_of, t):

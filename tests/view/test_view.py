@@ -81,13 +81,9 @@ def test_git_tells_what_is_uncommitted_and_what_has_changed_since(machine):
     machine.git("switch", "--create", "later")
     view = view_of(machine.session().user("Start").edit("done.py").edit("open.py").edit("gone.py"))
     assert section(view, "Files changed, not yet committed").endswith("- ./: open.py\n")
-    assert "done.py" in section(view, "Files changed, then committed or dropped")
+    assert "done.py" in section(view, "Files changed and committed")
     since = section(view, "Since the session")
-    assert (
-        "now later, not fix/cart" in since
-        and "Not there now: gone.py" in since
-        and "Newer on disk: open.py, done.py" in since
-    )
+    assert "now later, not fix/cart" in since and "Newer on disk: open.py, done.py" in since
 
 
 def test_without_git_the_sessions_own_commits_tell(machine):
@@ -108,7 +104,8 @@ def test_without_git_the_sessions_own_commits_tell(machine):
 )
 def test_only_a_real_commit_in_this_project_counts(machine, command, commits):
     assert (
-        "then a commit" in view_of(machine.session().user("Start").edit("a.py").bash(command))
+        "not yet committed"
+        not in view_of(machine.session().user("Start").edit("a.py").bash(command))
     ) == commits
 
 

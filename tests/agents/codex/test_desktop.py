@@ -77,3 +77,12 @@ def test_a_compressed_transcript_is_read_or_is_no_worse_than_gone(machine, is_wh
     path.unlink()
     view = machine.out("load", THREAD)
     assert "Add a fee" in view and ("added twice" in view) == is_whole
+
+
+def test_a_task_from_another_thread_is_in_the_view_but_is_no_prompt(machine):
+    t = Rollout(cwd=str(machine.project))
+    t.user("<codex_delegation><input>Port the fee table</input></codex_delegation>").say("On it.")
+    t.user("Too wide<in-app-browser-context>PAYLOAD</in-app-browser-context>")
+    machine.run(t.write(machine.codex))
+    assert machine.prompts(t.thread) == ["Too wide"]
+    assert "(from another session) Port the fee table" in machine.out("load", t.thread)

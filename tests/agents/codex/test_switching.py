@@ -73,7 +73,7 @@ def test_a_fork_has_its_parents_past_and_secrets_but_not_its_future(machine):
     fork = Rollout(OTHER, cwd, day=1, forked_from_id=THREAD, history_base={"thread_id": THREAD})
     fork.user("Go on").ran(f"./connect {SECRET}").write(machine.codex)
     view = machine.out("load", OTHER)
-    assert "Original objective: Move to Postgres" in view
+    assert "First request: Move to Postgres" in view
     assert "SQLite" not in view
     assert SECRET not in view + str(machine.bundle(OTHER))
 
@@ -121,7 +121,7 @@ def test_a_chain_crosses_agents_and_holds_no_copy(machine):
     t.output(f"Process exited with code 0\nOutput:\n{machine.out('load')}").user("Add refunds")
     machine.hook(t.write(machine.codex), session_id=THREAD)
     assert machine.prompts(THREAD) == ["Add refunds"]
-    assert "Original objective: Build the checkout" in machine.out("load", THREAD)
+    assert "First request: Build the checkout" in machine.out("load", THREAD)
 
 
 def test_a_remount_keeps_within_codexs_bytes(machine):
