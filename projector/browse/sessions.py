@@ -87,7 +87,7 @@ def resuming(row: Row) -> Launch | None:
 
 
 def installed_agents() -> list[Agent]:
-    return [agent for agent in agents.AGENTS if shutil.which(agent.client.start[0])]
+    return [agent for agent in reversed(agents.AGENTS) if shutil.which(agent.client.start[0])]
 
 
 def fresh_start(row: Row, agent: Agent) -> Launch:

@@ -114,7 +114,7 @@ def _named(label: str, names: list[str]) -> str:
 def _calls(steps: list[Step], session: Session) -> Block:
     edits = list(filter(is_edit, steps))
     others = [step for step in steps if step.target and not is_edit(step)]
-    telling = [step for step in others if has_failed(step) or is_check(step)]
+    telling = list(filter(_tells, others))
     shown = others if len(others) <= _MOST_COMMANDS else (telling or others)[-_MOST_COMMANDS:]
     lines = [
         _named("Edited", [step.target for step in edits if not step.deleted]),
@@ -132,10 +132,14 @@ def _calls(steps: list[Step], session: Session) -> Block:
     return Block(CALLS, max(0, steps[0].line), joined("\n", *lines), unfolded=unfolded)
 
 
+def _tells(step: Step) -> bool:
+    return has_failed(step) or is_check(step)
+
+
 def _call(step: Step) -> str:
     text = f"{step.tool} {step.target}"
     if kind_of(step.tool) is Kind.COMMAND:
         text = f"$ {brief(step, _COMMAND_CHARS)}"
-    ending = keep_start(step.output.rpartition("\n")[2], _COMMAND_CHARS)
+    ending = keep_start(step.output.rpartition("\n")[2], _COMMAND_CHARS) if _tells(step) else ""
     by = "(by a subagent)" if step.by_subagent else ""
     return flat(joined(" → ", joined(" ", text, by, mark(step)), ending))

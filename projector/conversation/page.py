@@ -9,7 +9,7 @@ from projector.base.text import keep_start, one_line
 from projector.conversation.blocks import CALLS, PERSON, Block, Conversation
 from projector.conversation.markdown import PARSER
 
-_ENTRY_CHARS = 90
+_ENTRY_CHARS = 70
 
 
 def as_page(conversation: Conversation, folder: str) -> bytes:
@@ -41,7 +41,5 @@ def _element(block: Block, number: int) -> str:
         return f'<section class="person" id="p{number}"><h2>{label}</h2><p>{text}</p></section>'
     if block.speaker != CALLS:
         return f'<section class="reply"><h2>{label}</h2>{PARSER.render(block.text)}</section>'
-    if block.unfolded in ("", block.text):
-        return f'<p class="calls">{text}</p>'
-    unfolded = f"<p>{escape(block.unfolded)}</p>"
+    unfolded = f"<p>{escape(block.unfolded or block.text)}</p>"
     return f'<details class="calls"><summary>{text}</summary>{unfolded}</details>'

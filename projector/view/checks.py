@@ -40,7 +40,7 @@ def checks_section(session: Session, style: Style) -> Section:
         if mark(step) or key not in runs or has_failed(runs[key]):  # else it tells nothing new
             runs[key] = step
     for age, key in reversed(list(enumerate(latest[:_MOST_SINCE]))):
-        rank = Rank.WORK if age < 2 or has_failed(runs[key]) else Rank.LONGER_WORDS
+        rank = Rank.WORK if age < 2 or has_failed(runs[key]) else Rank.WHOLE_WORDS
         items.append(row(runs[key], style, rank, *_where(runs[key]), age=age))
     has_unmarked = any(not item.label.endswith("]") for item in items)
     return Section(_HEADING if has_unmarked else "Checks", items + _unchecked(session))

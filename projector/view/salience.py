@@ -43,11 +43,11 @@ _SPEAKERS = {Speaker.AGENT: 1.0, Speaker.SUBAGENT: 0.5, Speaker.SUMMARY: 0.6, Sp
 # What a sentence's promise is multiplied by.
 _OLDEST = 0.28  # at the very start of the session
 _INTENT = 0.35  # it says what the agent is about to do
-_CUED = 1.3  # it has a word of cause or outcome
+_CUED = 1.5  # it has a word of cause or outcome
 _FOCUSED = 20
 
-_REPEATED = 0.75  # what is left of a word's weight each time that it is quoted
-_OVERHEAD = 40  # bytes that any quote costs
+_REPEATED = 0.7  # what is left of a word's weight each time that it is quoted
+_OVERHEAD = 30  # bytes that any quote costs
 _LEAST_SHARE = 0.12  # of the best sentences' worth; the rest would be filler
 _NEAR_REPEAT = 0.8  # of its words are in one sentence that is quoted already
 

@@ -66,7 +66,7 @@ def identity(facts: Facts, earlier: Sequence[Bundle], style: Style, state: str) 
         ("First request:", first, Rank.IDENTITY),
         ("Latest request:", latest if latest != first else "", Rank.IDENTITY),
         ("State:", state, Rank.STATE),
-        ("Title:", header.title, Rank.STATE),
+        ("Title:", header.title, Rank.LONGER_WORDS),
         (labelled("Folder", absent), header.cwd, Rank.STATE),
         ("Branch:", _NO_BRANCH if header.branch == "HEAD" else header.branch, Rank.IDENTITY),
         ("Dates:", _dates(bundle), Rank.IDENTITY),

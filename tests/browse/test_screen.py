@@ -76,7 +76,7 @@ def test_enter_resumes_in_its_own_client_and_folder(machine, clients):
 def test_an_expired_session_offers_a_fresh_start(machine, clients):
     shutil.rmtree(machine.claude / "projects")
     assert pressing("down", "enter").is_asking
-    program, prompt = pressing("down", "enter", "enter").return_value.arguments
+    program, prompt = pressing("down", "enter", "down", "enter").return_value.arguments
     assert program == str(clients / "codex")
     assert f"load {SESSION}`" in prompt
 

@@ -73,7 +73,7 @@ class _Handler(BaseHTTPRequestHandler):
             for block in [{"text": content}] if isinstance(content, str) else content:
                 if told := re.search(r"all that it prints: `(.+)`", block.get("text", "")):
                     self.server.calls.append(("Bash", {"command": told[1]}))
-                if told := re.search(r'run `(.+ recall) "WORDS"`', block.get("text", "")):
+                if told := re.search(r'run `(.+ recall) "QUESTION', block.get("text", "")):
                     command = f'{told[1]} "{self.server.question}"'
                     self.server.calls.append(("Bash", {"command": command}))
 

@@ -90,11 +90,10 @@ class Client:
         self._run(self.program, "plugin", "marketplace", "add", url)
         self._run(self.program, "plugin", "install", "project-transcript@project-transcript")
 
-    def print_mode(self, prompt):
+    def print_mode(self, prompt, *options):
         """One prompt, then exit. Returns the session's id."""
-        return json.loads(self._run(self.program, "-p", prompt, "--output-format", "json"))[
-            "session_id"
-        ]
+        printed = self._run(self.program, "-p", prompt, "--output-format", "json", *options)
+        return json.loads(printed)["session_id"]
 
     def _tmux(self, *arguments):
         return self._run("tmux", "-S", "../tmux", *arguments)
@@ -149,3 +148,17 @@ class Client:
                 return found
             time.sleep(0.1)
         raise AssertionError(f"gave up waiting at this screen:\n{self.screen()}")
+
+
+DELEGATED = "Charge a fee for shipping"
+FEE = "fee = weight * rate_per_kilo\n"
+COMMIT = "git add fee.py && git -c user.name=dev -c user.email=dev@example.com commit -m Fee"
+
+
+def assert_the_subagents_work_is_told(machine):
+    view = machine.out("load")
+    assert "Files changed and committed\n- ./: fee.py" in view
+    assert '"Fee" by a subagent' in view
+    assert "Subagent's report" in machine.out("read")
+    (found,) = machine.json("why", "fee.py:1")
+    assert (found["prompt"], found["how"]) == (DELEGATED, "lines")

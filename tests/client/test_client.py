@@ -11,7 +11,7 @@ import pytest
 from projector.agents.own_output import view_opening
 from projector.agents.skills import RECALL
 from tests.client.api import REPLY, MockApi
-from tests.client.driver import Client
+from tests.client.driver import COMMIT, DELEGATED, FEE, Client, assert_the_subagents_work_is_told
 from tests.machine import PROGRAM, eventually
 
 pytestmark = pytest.mark.client
@@ -191,3 +191,13 @@ def test_the_plugins_skill_recalls_a_compacted_command(machine, client, allow):
             client.wait_for(lambda: "Do you want to proceed?" in client.screen())
             client.press("Enter")
         assert recalled(client)
+
+
+def test_a_subagents_work_and_report(machine, client):
+    client.api.calls += [
+        ("Agent", {"description": "Fee", "prompt": "Write it", "run_in_background": False}),
+        ("Write", {"file_path": str(machine.project / "fee.py"), "content": FEE}),
+        ("Bash", {"command": COMMIT}),
+    ]
+    client.print_mode(DELEGATED, "--allowedTools", "Write,Bash")
+    assert_the_subagents_work_is_told(machine)

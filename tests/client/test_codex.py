@@ -14,7 +14,14 @@ import pytest
 from fixtures.builder import SESSION
 from projector.agents.own_output import view_opening
 from projector.agents.skills import RECALL
-from tests.client.driver import KEY, Client
+from tests.client.driver import (
+    COMMIT,
+    DELEGATED,
+    FEE,
+    KEY,
+    Client,
+    assert_the_subagents_work_is_told,
+)
 from tests.machine import PROGRAM, eventually
 
 pytestmark = pytest.mark.client
@@ -61,6 +68,8 @@ class Responses(BaseHTTPRequestHandler):
                 source = f"text((await tools.exec_command({given})).output);"
                 item = {"type": "custom_tool_call", "name": "exec", "input": source}
             item["call_id"] = f"call_{uuid.uuid4().hex}"
+        if call := self.server.answer(request):
+            item = {"type": "function_call", "call_id": f"call_{uuid.uuid4().hex}", **call}
         usage = {"input_tokens": 1000, "output_tokens": 5, "total_tokens": 1005}
         events = {
             "response.created": {"response": {"id": "resp"}},
@@ -84,6 +93,7 @@ def codex(request, machine):
     machine.repository()
     with ThreadingHTTPServer(("127.0.0.1", 0), Responses) as api:
         api.requests, api.commands, api.question = [], [], ""
+        api.answer = lambda request: None  # may give a call
         client = Client(machine, api)
         threading.Thread(target=api.serve_forever, daemon=True).start()
         vendored = "node_modules/@openai/codex-*/vendor/*/*/codex"
@@ -151,3 +161,30 @@ def test_inside_the_sandbox_the_skill_recalls_a_compacted_command(machine, codex
     assert forgotten in codex.api.requests[-1]
     # Only a command that the rule has let out of the sandbox can write the cache.
     assert bool(list(machine.home.rglob("search/*"))) == ("--allow" in flags)
+
+
+@pytest.mark.parametrize("codex", ["gpt-6.2-sol"], indirect=True)
+def test_a_subagents_work_and_report(machine, codex):
+    def function(name, **given):
+        return {"name": name, "namespace": "collaboration", "arguments": json.dumps(given)}
+
+    def script(source):
+        return {"type": "custom_tool_call", "name": "exec", "input": source}
+
+    patch = f"*** Begin Patch\n*** Add File: fee.py\n+{FEE}*** End Patch"
+    parents = [
+        function("spawn_agent", task_name="fee", message="Write it", fork_turns="none"),
+        function("wait_agent", timeout_ms=30_000),
+    ]
+    childs = [
+        script(f"await tools.apply_patch({json.dumps(patch)});"),
+        script(f"text((await tools.exec_command({json.dumps({'cmd': COMMIT})})).output);"),
+    ]
+
+    def answer(request):
+        calls = parents if DELEGATED in json.dumps(request["input"]) else childs
+        return calls.pop(0) if calls else None
+
+    codex.api.answer = answer
+    execute(codex, DELEGATED)
+    assert_the_subagents_work_is_told(machine)

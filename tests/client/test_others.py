@@ -14,7 +14,7 @@ import pytest
 from projector.agents.own_output import view_opening
 from tests.client.api import REPLY, MockApi
 from tests.client.chat import ChatApi
-from tests.client.driver import Client
+from tests.client.driver import COMMIT, DELEGATED, FEE, Client, assert_the_subagents_work_is_told
 from tests.machine import eventually
 
 pytestmark = pytest.mark.client
@@ -131,3 +131,29 @@ def test_work_is_handed_to_claude_code_and_back(machine, clients):
     header, *entries = machine.bundle(machine.json("list", "--agent", other.agent)[0]["session"])
     assert header["loaded"] and "unknown" not in header
     assert [each for each in entries if each["type"] == "prompt"] == []
+
+
+def test_a_subagents_work_and_report(machine, clients):
+    _, other = clients
+    brief, file = {"description": "Fee", "prompt": "Write it"}, str(machine.project / "fee.py")
+    commit = {"command": COMMIT, "description": "Commit"}
+    calls = {
+        "copilot": [
+            ("task", brief | {"name": "fee", "agent_type": "general-purpose", "mode": "sync"}),
+            ("create", {"path": file, "file_text": FEE}),
+            ("bash", commit),
+        ],
+        "opencode-1": [
+            ("task", brief | {"subagent_type": "general"}),
+            ("write", {"filePath": file, "content": FEE}),
+            ("bash", commit),
+        ],
+        "opencode-2": [
+            ("subagent", brief | {"agent": "general"}),
+            ("write", {"path": file, "content": FEE}),
+            ("shell", commit),
+        ],
+    }[other.name]
+    other.api.answer = lambda request: calls.pop(0) if calls else None
+    other.ask(DELEGATED)
+    assert_the_subagents_work_is_told(machine)
