@@ -6,12 +6,15 @@ CLIENT := build/client
 LOWEST := build/lowest
 LOWEST_BIN := $(LOWEST)/$(notdir $(BIN))
 
-.PHONY: demo test test-quick test-lowest lint bench test-client test-windows
+.PHONY: demo picture test test-quick test-lowest lint bench test-client test-windows
 
 demo: $(VENV)/.dev
 	@$(BIN)/project-transcript fixtures/transcripts/demo.jsonl --store build/demo --force
 	@echo
 	@cat build/demo/*-*.jsonl
+
+picture: $(VENV)/.dev
+	$(BIN)/python -m fixtures.picture docs/browse.svg
 
 test: $(VENV)/.dev
 	$(BIN)/pytest -n auto $(ARGS)

@@ -73,6 +73,9 @@ def main(
         searches = {size: search.at_scale(paths, size, work) for size in ((5,) if tiny else STORES)}
         kept = memory.figures(paths, 1e6 if tiny else 400e6, work, runs)
         beside = others.figures(3 if tiny else 5000, 1 if tiny else 2000, runs)
+        delegated = {
+            f"{size} MB": speed.with_subagents(size, work) for size in ((1,) if tiny else (10, 40))
+        }
         scale = speed.at_scale(3 if tiny else 1000, runs)
 
     about = (
@@ -94,6 +97,7 @@ def main(
         "memory": tables.memory(kept),
         "others": tables.others(beside),
         "speed": tables.speed(races),
+        "subagents": tables.subagents(delegated),
         "scale": tables.scale(scale),
     }
     results = {"input": about, "machine": machine, "reference": reference._asdict(), "scale": scale}
@@ -103,6 +107,7 @@ def main(
         "search": searches,
         "memory": kept,
         "others": beside,
+        "subagents": delegated,
         "ranks": ranks,
         "handoff": [each._asdict() for each in answers],
     }

@@ -5,8 +5,10 @@ A file of queries is a JSON list. Each has its `query`, and the `files` that wou
 
 import json
 import os
+import pty
 import shutil
 import subprocess
+import time
 from contextlib import chdir
 from datetime import datetime, timedelta
 from itertools import cycle, islice
@@ -70,8 +72,25 @@ def at_scale(transcripts: list[Path], size: int, work: Path) -> dict[str, str]:
             runs = [command(*arguments) for _ in range(_RUNS)]
             seconds, memory = median(r.seconds for r in runs), max(r.megabytes for r in runs)
             figures[name] = f"{seconds:.2f} s, {memory:,.0f} MB"
+        waits = [_first_screen(store) for _ in range(_RUNS)]
+    figures["`browse`, until its first screen"] = f"{median(waits):.2f} s"
     shutil.rmtree(store)
     return figures
+
+
+def _first_screen(store: Path) -> float:
+    """Seconds until it has drawn its list."""
+    terminal, end = pty.openpty()
+    started, drawn = time.perf_counter(), b""
+    command: list[str | Path] = [PROGRAM, "browse", "--store", store]
+    with subprocess.Popen(command, stdin=end, stdout=end, stderr=end) as process:
+        os.close(end)
+        while b"in this project" not in drawn:
+            drawn += os.read(terminal, 1 << 16)
+        seconds = time.perf_counter() - started
+        process.kill()
+    os.close(terminal)
+    return seconds
 
 
 def _repository(folder: Path, when: datetime) -> Path:

@@ -12,18 +12,23 @@ from typing import NamedTuple
 
 from benchmarks import generate
 from benchmarks.scratch import PROGRAM, Run, run, run_peer
+from fixtures.builder import Transcript, session_id
+from projector.agents.claude.client import hook_entry
 from projector.agents.claude.places import claude_folder, folder_name
 from projector.hook.detach import LIMIT_SECONDS
 from projector.projects.location import terminal_project
 
 _LARGE_BYTES = 200e6
+_WHOLE = "SessionEnd", ["hook", "--wait=600"]
+_INSTALLED = "PreCompact", str(hook_entry("program", windows=False)["command"]).split()[1:]
+_SUBAGENTS = 50
 
 
 class Race(NamedTuple):
     input: str
     megabytes: float
     seconds: float
-    wait: float  # the client's, with `--wait 0`
+    wait: float  # the client's on PreCompact, with the command that `install` writes
     memory: float
     load: float  # of the session that the hook has just stored
     load_memory: float
@@ -38,7 +43,7 @@ def race(label: str, transcript: Path, runs: int) -> Race:
     """
     size = transcript.stat().st_size
     rounds = [
-        (*_run_hook(transcript, 600), *_run_hook(transcript, 0), run_peer(transcript))
+        (*_run_hook(transcript, _WHOLE), *_run_hook(transcript, _INSTALLED), run_peer(transcript))
         for _ in range(1 if size > _LARGE_BYTES else runs + 1)
     ]
     whole, load, wait, _, peer = zip(*rounds[-runs:], strict=True)
@@ -55,11 +60,12 @@ def race(label: str, transcript: Path, runs: int) -> Race:
     )
 
 
-def _run_hook(transcript: Path, wait: int) -> tuple[Run, Run]:
+def _run_hook(transcript: Path, way: tuple[str, list[str]]) -> tuple[Run, Run]:
     """And then `load`, after the run that does the whole job."""
-    event = {"hook_event_name": "SessionEnd", "reason": "other", "transcript_path": str(transcript)}
+    name, arguments = way
+    event = {"hook_event_name": name, "reason": "other", "transcript_path": str(transcript)}
     with TemporaryDirectory() as store:
-        done = run(PROGRAM, "hook", f"--wait={wait}", "--store", store, stdin=json.dumps(event))
+        done = run(PROGRAM, *arguments, "--store", store, stdin=json.dumps(event))
         deadline = time.monotonic() + LIMIT_SECONDS
         while not Path(store, ".stamps").exists() and time.monotonic() < deadline:
             time.sleep(0.02)  # the child writes that last
@@ -67,7 +73,9 @@ def _run_hook(transcript: Path, wait: int) -> tuple[Run, Run]:
         bundle = Path(store, f"{row['session']}.jsonl").read_bytes()
         if row["encoding"] == "estimate" or b'"partial":true' in bundle:
             raise RuntimeError(f"the hook did not do the whole job on {transcript}")
-        return done, run(PROGRAM, "load", row["session"], "--store", store) if wait else done
+        return done, run(
+            PROGRAM, "load", row["session"], "--store", store
+        ) if way is _WHOLE else done
 
 
 def joined(transcripts: list[Path], work: Path) -> Path:
@@ -99,4 +107,27 @@ def at_scale(sessions: int, runs: int) -> dict[str, float]:
     figures = {f"`--all`, {sessions:,} new sessions": add_history(0)}
     figures[f"`--all`, {sessions:,} unchanged sessions"] = seconds("--all")
     add_history(sessions)
-    return figures | {f"`load`, {2 * sessions:,} bundles": seconds("load")}
+    figures[f"`load`, {2 * sessions:,} bundles"] = seconds("load")
+    for seed in range(2 * sessions, 2 * sessions + sessions // 2):
+        gone = f"/gone/{seed}"
+        generate.session(seed, 6, gone).write(claude_folder() / "projects" / folder_name(gone))
+    run(PROGRAM, "--all")
+    strays = f"`--all`, those unchanged, and {sessions // 2:,} that belong nowhere"
+    return figures | {strays: seconds("--all")}
+
+
+def with_subagents(megabytes: float, work: Path) -> str:
+    """The time and the memory to store a session whose subagents' files have this size."""
+    parent = Transcript(session_id(int(megabytes * 1000))).user("Split the work")
+    folder = work / parent.session / "subagents"
+    folder.mkdir(parents=True)
+    child = generate.sized(work, megabytes / _SUBAGENTS)
+    for number in range(_SUBAGENTS):
+        parent.start("Agent", description=f"Part {number}").result("Done.")
+        meta = json.dumps({"toolUseId": parent.call_id})
+        (folder / f"agent-{number}.meta.json").write_text(meta)
+        # Each call has an id of its own, or it would be taken for a repeat.
+        records = child.read_bytes().replace(b"toolu_", b"toolu_%d" % number)
+        (folder / f"agent-{number}.jsonl").write_bytes(records)
+    done = run(PROGRAM, parent.write(work), "--store", work / f"store-{megabytes}")
+    return f"{done.seconds:.2f} s, {done.megabytes:,.0f} MB"

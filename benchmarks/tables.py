@@ -138,6 +138,10 @@ def others(figures: dict[str, str]) -> str:
     return _table(("Other projects' sessions", "`load`"), figures.items())
 
 
+def subagents(figures: dict[str, str]) -> str:
+    return _table(("The files of 50 subagents", "Storing their session"), figures.items())
+
+
 def speed(races: list[Race]) -> str:
     rows = [
         (

@@ -7,6 +7,16 @@ CLOSING = """\
 Say in a few lines where the work stands and what comes next, then wait for the person. Reopen a
 file only when the next step needs it. Where the record says `project-transcript`, run `{command}`.
 """
+WITH_ARGUMENTS = """\
+The person asked for: "$ARGUMENTS"
+
+If that is empty, run this, and read all that it prints: `{load}`
+
+If it is not empty, run that command with `--find` and those words, quoted for the shell as one
+argument. If its last lines name close runners-up, offer them to the person. To open one, give its
+id in place of `--find`.
+
+"""
 # The commands that a model may be let run unasked. They write only our own bundles and caches.
 READING_COMMANDS = ("recall", "search", "show", "list", "load", "why", "log", "read")
 

@@ -16,13 +16,7 @@ from projector.base.launcher import own_program
 from projector.base.text import plural
 from projector.base.vocabulary import obtain
 from projector.cli.keep import start_keeping
-from projector.cli.options import (
-    ClientOption,
-    DryRunOption,
-    JsonOption,
-    UserOption,
-    checked_agent,
-)
+from projector.cli.options import ClientOption, DryRunOption, JsonOption, UserOption, checked_agent
 from projector.cli.output import complain, progress_bar, say, say_json
 from projector.install.install import Change, apply, installing
 from projector.install.registration import obstacles

@@ -46,8 +46,7 @@ def command(
         str, typer.Option(metavar="WORDS", help="Spend the room on this subject first.")
     ] = "",
     standalone: Annotated[
-        bool,
-        typer.Option("--standalone", help="For a colleague: no pointers, and no local state."),
+        bool, typer.Option("--standalone", help="For a colleague: no pointers, and no local state.")
     ] = False,
     project: Annotated[
         str, typer.Option(metavar="DIR", help="Where the session started, if not here.")

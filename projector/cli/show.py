@@ -7,12 +7,7 @@ from typing import Annotated
 import typer
 
 from projector.base.text import joined
-from projector.cli.options import (
-    SESSION_OR_FILE_HELP,
-    JsonOption,
-    StoreOption,
-    line_number,
-)
+from projector.cli.options import SESSION_OR_FILE_HELP, JsonOption, StoreOption, line_number
 from projector.cli.output import Styled, say, say_json
 from projector.model.bundle import Action, Bundle, Entry, Prompt
 from projector.model.bundle_codec import to_records

@@ -1,10 +1,11 @@
 """Where a transcript's tokens went, by row of the triage grid."""
 
-import io
 from collections import Counter
-from typing import Any, BinaryIO, NamedTuple, cast
+from collections.abc import Generator
+from typing import BinaryIO, NamedTuple
 
 from projector.agents.events import Event, Passage
+from projector.agents.jsonl.lines import stream_of
 from projector.agents.places import Transcript
 from projector.base.errors import naming
 from projector.base.settings import Settings
@@ -13,6 +14,8 @@ from projector.extract.projection import Options, project_stream
 from projector.model.bundle import Bundle
 from projector.model.bundle_codec import encode, to_json, to_records
 from projector.model.tools import Kind, kind_of
+
+_CHUNK_BYTES = 1 << 20
 
 
 class Measure(NamedTuple):
@@ -24,38 +27,27 @@ class Measure(NamedTuple):
     kept: Counter[Kind]  # tokens of the bundle's records, with their keys
 
 
-class _Metered(io.RawIOBase):
-    """A stream that knows how much was read from it, since a pipe has no size."""
-
-    def __init__(self, source: BinaryIO) -> None:
-        self.size = 0
-        self._source = source
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        data = self._source.read(len(buffer))
-        buffer[: len(data)] = data
-        self.size += len(data)
-        return len(data)
-
-
 def measure(transcript: Transcript, settings: Settings, counter: TokenCounter) -> Measure:
     """Read the transcript once, as the hook does, and count on the way what that drops."""
     found: Counter[Kind] = Counter()
+    sizes: list[int] = []  # a pipe has no size of its own
 
     def count(line: int, event: Event) -> None:
         if isinstance(event, Passage) and event.in_window:
             found[event.kind] += counter.text(event.in_window)
 
+    def metered(opened: BinaryIO) -> Generator[bytes, None, None]:
+        while chunk := opened.read(_CHUNK_BYTES):
+            sizes.append(len(chunk))
+            yield chunk
+
     with naming(transcript.place), transcript.open() as opened:
-        source, options = _Metered(opened), Options(on_event=count)
-        projection = project_stream(cast(BinaryIO, source), settings, transcript, options)
+        source = stream_of(metered(opened))
+        projection = project_stream(source, settings, transcript, Options(on_event=count))
     bundle = projection.bundle
     data = b"" if projection.is_empty else encode(bundle)
-    size, kept = source.size, _kept(bundle, counter)
-    return Measure(bundle, size, len(data), counter.bundle(data), found, kept)
+    kept = _kept(bundle, counter)
+    return Measure(bundle, sum(sizes), len(data), counter.bundle(data), found, kept)
 
 
 def _kept(bundle: Bundle, counter: TokenCounter) -> Counter[Kind]:

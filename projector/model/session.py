@@ -191,11 +191,9 @@ class Session:
                 if kind_of(entry.tool) is Kind.CHANGE:
                     target = relative(target, self.header.cwd)
                 step = Step(line, entry.tool, target, time, entry.status, committed_in=entry.folder)
-                step.deleted, step.push_line, step.pull_request = (
-                    entry.deleted,
-                    entry.push,
-                    entry.pr,
-                )
+                step.deleted = entry.deleted
+                step.push_line = entry.push
+                step.pull_request = entry.pr
                 yield _with_outcome(step, entry)
             elif isinstance(entry, Action):
                 for file in entry.files:

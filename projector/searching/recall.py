@@ -103,10 +103,8 @@ def recall(
     if not exchanges:
         return Recalled(joined(" ", "Nothing on record matches that.", remark) + "\n", [])
     if all(each.is_weak for each in found):
-        exchanges, remark = (
-            exchanges[:_FEW],
-            joined(" ", "The fit is weak: these are only the nearest.", remark),
-        )
+        exchanges = exchanges[:_FEW]
+        remark = joined(" ", "The fit is weak: these are only the nearest.", remark)
     ids = short_ids(session for project in projects for session in project.ids())
     shown: list[_Exchange] = []
     for exchange in exchanges:

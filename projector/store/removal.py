@@ -62,10 +62,8 @@ def scrub(store: Store, counter: TokenCounter) -> Scrubbed:
 def _scrub_bundle(store: Store, session: str, counter: TokenCounter) -> index.Counted | None:
     """Its new row, if it changed."""
     bundle = store.read(session, header_only=True)  # which refuses what is not a bundle
-    path, gate = (
-        store.path(session),
-        Gate(store.settings.at(bundle.header.cwd).patterns).for_session(),
-    )
+    path = store.path(session)
+    gate = Gate(store.settings.at(bundle.header.cwd).patterns).for_session()
     stored = as_utf8(read_if_plain(path))
     masked = masked_again(stored, gate.mask)
     has_changed = notes.mask_again(store, bundle, gate)

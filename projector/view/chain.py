@@ -68,10 +68,8 @@ def earlier_sections(bundle: Bundle, carried: Sequence[Bundle], style: Style) ->
     for age, each in zip(range(len(carried), 0, -1), carried, strict=True):
         about, name = each.header, short_id(each.header.session)
         plan = f"plan: {about.plan} {about.plan_file}" if about.plan else ""
-        text, label = (
-            joined("; ", about.objective, plan, about.pr),
-            f"{name}, {day_of(about.started)}:",
-        )
+        text = joined("; ", about.objective, plan, about.pr)
+        label = f"{name}, {day_of(about.started)}:"
         sessions.append(Item(text, {Rank.WORK: 300}, label, noun="earlier session", age=age))
         for path in changed_files(each):
             paths.append(relative(absolute(path, about.cwd), bundle.header.cwd))

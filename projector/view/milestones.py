@@ -16,11 +16,7 @@ from projector.view.fit import WHOLE, Item, Rank
 _RECENT = 4
 _SUBJECT_CHARS = 80
 _PUSHED = {Pushed.YES: "pushed", Pushed.REFUSED: "not pushed: the push was refused"}
-_OPEN = {
-    Fate.UNCOMMITTED: "uncommitted",
-    Fate.STASHED: "stashed",
-    Fate.UNKNOWN: "of unknown fate",
-}
+_OPEN = {Fate.UNCOMMITTED: "uncommitted", Fate.STASHED: "stashed", Fate.UNKNOWN: "of unknown fate"}
 
 
 def milestones(session: Session, style: Style) -> list[tuple[int, Item]]:

@@ -52,10 +52,8 @@ def framed(
 
 def _sections(facts: Facts, style: Style) -> list[Section]:
     session, bundle = facts.session, facts.session.bundle
-    carried, fates = (
-        chain.carried_on(bundle, facts.earlier),
-        files.fates_of(session, facts.worktree),
-    )
+    carried = chain.carried_on(bundle, facts.earlier)
+    fates = files.fates_of(session, facts.worktree)
     sections = [
         state.identity(facts, carried, style, state_of_the_work(session, fates, facts.worktree)),
         *state_sections(facts, style, carried, fates),

@@ -1,18 +1,10 @@
 """The parts of a view that say which session this is, where it stopped, and what is open."""
 
 import re
-import sys
 from collections.abc import Sequence
 from dataclasses import replace
 
-from projector.base.text import (
-    keep_end,
-    keep_start,
-    one_line,
-    plural,
-    split_preamble,
-    title_of,
-)
+from projector.base.text import keep_end, keep_start, one_line, plural, split_preamble, title_of
 from projector.base.times import local
 from projector.extract.objective import states_work
 from projector.model.bundle import (
@@ -78,20 +70,12 @@ def identity(facts: Facts, earlier: Sequence[Bundle], style: Style, state: str) 
 
 def _first_request(session: Session) -> str:
     """Work may also have come from a compaction's summary, or from another session."""
-    asked = min((turn.position for turn in session.turns), default=sys.maxsize)
-    given = session.notes.of(Speaker.SUMMARY, Speaker.TASK) if session.notes else []
-    if (
-        given
-        and given[0].line < asked
-        and (given[0].speaker is Speaker.TASK or not session.header.objective)
-    ):
-        source = (
-            "the summary that it opens with"
-            if given[0].speaker is Speaker.SUMMARY
-            else "another session"
-        )
-        request = re.split(_REQUEST_HEADING, given[0].text, maxsplit=1)[-1]
-        return f"(from {source}) {plain(request)}"
+    for message in session.turns_with_opening[0].messages:
+        if message.speaker is Speaker.TASK:
+            return f"(from another session) {plain(message.text)}"
+        if message.speaker is Speaker.SUMMARY and not session.header.objective:
+            request = re.split(_REQUEST_HEADING, message.text, maxsplit=1)[-1]
+            return f"(from the summary that it opens with) {plain(request)}"
     return session.header.objective
 
 

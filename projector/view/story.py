@@ -150,10 +150,7 @@ def _quotes(
     for age, context in enumerate(reversed(_questions(prompts, quotes))):
         rank = Rank.CONTEXT if age < _MOST_QUESTIONS else Rank.LONGER_WORDS
         wanted |= dict.fromkeys(context, (rank, age))
-    shown = [
-        closing.text if closing else "",
-        *(prompt.prompt for prompt in prompts[-_MOST_ANSWERS:]),
-    ]
+    shown = [closing.text if closing else "", *(p.prompt for p in prompts[-_MOST_ANSWERS:])]
     retractions = Retractions(quotes)
 
     def want(quote: Quote, need: tuple[Rank, int]) -> None:

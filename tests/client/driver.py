@@ -158,7 +158,7 @@ COMMIT = "git add fee.py && git -c user.name=dev -c user.email=dev@example.com c
 def assert_the_subagents_work_is_told(machine):
     view = machine.out("load")
     assert "Files changed and committed\n- ./: fee.py" in view
-    assert '"Fee" by a subagent' in view
+    assert re.search('Commit .* "Fee" .*by a subagent', view)
     assert "Subagent's report" in machine.out("read")
     (found,) = machine.json("why", "fee.py:1")
     assert (found["prompt"], found["how"]) == (DELEGATED, "lines")

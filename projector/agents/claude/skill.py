@@ -3,12 +3,19 @@
 import json
 import re
 
-from projector.agents.skills import CLOSING, READING_COMMANDS, RECALL, SIGNATURE, recall_text
+from projector.agents.skills import (
+    CLOSING,
+    READING_COMMANDS,
+    RECALL,
+    SIGNATURE,
+    WITH_ARGUMENTS,
+    recall_text,
+)
 from projector.base.files import NAME
 
 # A line that the client runs by itself can't take $ARGUMENTS, which is pasted in unescaped, and so
 # would load the last session before the one that was asked for. The agent runs the command instead.
-# Its output ends near 30,000 characters. The shell may be elsewhere, so it names the project.
+# The shell may be elsewhere, so it names the project.
 _TEXT = """\
 ---
 {signature}
@@ -17,14 +24,6 @@ description: Pick up the work of an earlier session from its bundle.
 argument-hint: "[session or words]"
 disable-model-invocation: true
 {shell}{tools}---
-
-The person asked for: "$ARGUMENTS"
-
-If that is empty, run this, and read all that it prints: `{load}`
-
-If it is not empty, run that command with `--find` and those words, quoted for the shell as one
-argument. If its last lines name close runners-up, offer them to the person. To open one, give its
-id in place of `--find`.
 
 """
 # The plugin's command has another path after each update, and a wildcard there would let other
@@ -43,17 +42,10 @@ _COMMAND_RULE = rf"""(?x)
 
 def skill_text(command: str, powershell: bool = False, signature: str = SIGNATURE) -> bytes:
     """`command` starts the program, in the shell that will run it."""
-    return (
-        (_TEXT + CLOSING)
-        .format(
-            signature=signature,
-            shell="shell: powershell\n" if powershell else "",
-            tools=_allowed_tools(command, powershell),
-            load=f'{command} load --project "${{CLAUDE_PROJECT_DIR}}"',
-            command=command,
-        )
-        .encode()
-    )
+    shell = "shell: powershell\n" if powershell else ""
+    head = _TEXT.format(signature=signature, shell=shell, tools=_allowed_tools(command, powershell))
+    load = f'{command} load --project "${{CLAUDE_PROJECT_DIR}}"'
+    return (head + (WITH_ARGUMENTS + CLOSING).format(load=load, command=command)).encode()
 
 
 def plugin_recall_text(command: str, signature: str) -> bytes:

@@ -56,10 +56,8 @@ class CodexClient(Client):
         return Scope(main / ".codex" / "hooks.json", top / ".agents" / "skills", top, root_of(main))
 
     def files(self, scope: Scope, program: str, allow: bool) -> list[OwnFile]:
-        command, settings = (
-            in_own_shell(program),
-            scope.skill(LOAD).parent / "agents" / "openai.yaml",
-        )
+        command = in_own_shell(program)
+        settings = scope.skill(LOAD).parent / "agents" / "openai.yaml"
         hiding = OwnFile(settings, _HIDING, f"the settings of ${LOAD}")
         skills = [
             self.skill(scope, LOAD, load_text(command), hiding),

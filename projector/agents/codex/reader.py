@@ -30,14 +30,7 @@ from projector.agents.events import (
     Rewound,
 )
 from projector.agents.intents import secrets_typed
-from projector.agents.jsonl.fields import (
-    first_string,
-    mapping,
-    mappings,
-    string,
-    unpacked,
-    whole,
-)
+from projector.agents.jsonl.fields import first_string, mapping, mappings, string, unpacked, whole
 from projector.agents.jsonl.lines import opening_lines
 from projector.agents.jsonl.parse import Record
 from projector.agents.places import Transcript, in_file, stem
@@ -147,7 +140,7 @@ class CodexReader(Reader):
         about = self.about
         if self._is_subagent:
             raise NotASession(SUBAGENT)
-        if not self._turns:  # a review on the way is not what the session is session
+        if not self._turns:  # a review on the way is not what the session is about
             about.title = about.title or self._review_title
         about.has_only_first_branch = True
         if is_empty and self._has_replies and not self._seen and not about.title:

@@ -7,12 +7,7 @@ the event that reports it, where the transcript has events.
 import re
 from typing import NamedTuple
 
-from projector.agents.codex.calls import (
-    SHELLS,
-    direct_calls,
-    plan_call,
-    shell_calls,
-)
+from projector.agents.codex.calls import SHELLS, direct_calls, plan_call, shell_calls
 from projector.agents.events import Call, TaskCall
 from projector.agents.intents import secrets_typed
 from projector.agents.patches import located, patch_calls

@@ -97,10 +97,8 @@ class CopilotReader(Reader):
         return ()
 
     def _of_a_subagent(self, kind: str, data: Record, record: Record) -> list[Event]:
-        agent, task = (
-            string(record.get("agentId")),
-            first_string(data, "parentToolCallId", "toolCallId"),
-        )
+        agent = string(record.get("agentId"))
+        task = first_string(data, "parentToolCallId", "toolCallId")
         self.passage(Role.SUBAGENT, string(data.get("content")))
         if kind == "subagent.started":
             self._tasks[agent] = self._tasks.get(string(data.get("parentId")), task)

@@ -1,38 +1,13 @@
-"""Between one JSON document and a stream of lines, without holding either whole."""
+"""Read values out of one JSON document, without holding it whole."""
 
-import io
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, BinaryIO, cast
+from typing import Any
 
 import ijson
 
-from projector.agents.jsonl.lines import Lines
+from projector.agents.jsonl.lines import Lines, stream_of
 from projector.base.errors import ProjectorError
-
-
-class _Joined(io.RawIOBase):
-    def __init__(self, pieces: Generator[bytes, None, None]) -> None:
-        self._pieces = pieces
-        self._ready = memoryview(b"")
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        self._ready = self._ready or memoryview(next(self._pieces, b""))
-        size = min(len(buffer), len(self._ready))
-        buffer[:size], self._ready = self._ready[:size], self._ready[size:]
-        return size
-
-    def close(self) -> None:
-        self._pieces.close()
-        super().close()
-
-
-def stream_of(pieces: Generator[bytes, None, None]) -> BinaryIO:
-    """None of them may be empty."""
-    return cast(BinaryIO, _Joined(pieces))
 
 
 def values_in(document: Path, prefix: str) -> Iterator[Any]:

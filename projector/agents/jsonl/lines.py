@@ -9,7 +9,7 @@ import re
 import sys
 import time
 import zlib
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from itertools import islice
 from typing import Any, BinaryIO, cast
 
@@ -45,31 +45,35 @@ class Lines:
     def __init__(self, source: BinaryIO) -> None:
         self.stopped = ""  # why reading ended before the file did
         self.has_skipped = False
+        self.broke_off = False  # an archive did
         self._source = source
-        self._archive: _Converted | None = None
         self._read_from(source)
         if self.head.startswith(_GZIP):
-            self._archive = _Converted(gzip.GzipFile(fileobj=self._stream))
-            self._read_from(self._archive)
+            self._read_from(stream_of(self._chunks(gzip.GzipFile(fileobj=self._stream))))
         elif self.head.startswith(_ZSTANDARD):
             if sys.version_info >= (3, 14):
                 from compression import zstd
             else:
                 from backports import zstd
 
-            self._archive = _Converted(zstd.ZstdFile(self._stream), damage=zstd.ZstdError)
-            self._read_from(self._archive)
+            self._read_from(stream_of(self._chunks(zstd.ZstdFile(self._stream), zstd.ZstdError)))
         encoding = json.detect_encoding(re.sub(_LEADING_NULS, b"", self.head, count=1))
         if encoding != "utf-8":
-            self._read_from(_Converted(self._stream, encoding))
+            texts = codecs.iterdecode(self._chunks(self._stream), encoding, "replace")
+            self._read_from(stream_of(text.encode() for text in texts))
 
-    def _read_from(self, source: BinaryIO | io.RawIOBase) -> None:
+    def _read_from(self, source: BinaryIO) -> None:
         self._stream: io.BufferedReader = io.BufferedReader(cast(Any, source), _BUFFER)
         self.head = self._stream.peek(1)  # the first bytes, which stay unread
 
-    @property
-    def broke_off(self) -> bool:
-        return self._archive is not None and self._archive.broke_off
+    def _chunks(
+        self, source: io.BufferedIOBase, damage: type[Exception] = zlib.error
+    ) -> Generator[bytes, None, None]:
+        try:
+            while chunk := source.read1(_BUFFER // 4):
+                yield chunk
+        except (EOFError, OSError, damage):
+            self.broke_off = True
 
     @property
     def is_near_the_end(self) -> bool:
@@ -113,36 +117,24 @@ class Lines:
             chunk = self._stream.readline(_BUFFER)
 
 
-class _Converted(io.RawIOBase):
-    """Another stream, recoded to UTF-8 if an encoding is given. It ends where an archive breaks."""
-
-    def __init__(
-        self, source: io.BufferedIOBase, encoding: str = "", damage: type[Exception] = zlib.error
-    ) -> None:
-        self._damage = damage
-        self.broke_off = False
-        self._source = source
-        self._decoder = codecs.getincrementaldecoder(encoding)("replace") if encoding else None
-        self._ready = b""
-        self._has_ended = False
+class _Joined(io.RawIOBase):
+    def __init__(self, pieces: Generator[bytes, None, None]) -> None:
+        self._pieces = pieces
+        self._ready = memoryview(b"")
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
-        while not self._ready and not self._has_ended:
-            self._ready = self._next_chunk()
+        self._ready = self._ready or memoryview(next(filter(None, self._pieces), b""))
         size = min(len(buffer), len(self._ready))
-        buffer[:size] = self._ready[:size]
-        self._ready = self._ready[size:]
+        buffer[:size], self._ready = self._ready[:size], self._ready[size:]
         return size
 
-    def _next_chunk(self) -> bytes:
-        try:
-            data = self._source.read1(_BUFFER // 4)
-        except (EOFError, OSError, self._damage):
-            data, self.broke_off = b"", True
-        self._has_ended = not data
-        if self._decoder is None:
-            return data
-        return self._decoder.decode(data, self._has_ended).encode()
+    def close(self) -> None:
+        self._pieces.close()
+        super().close()
+
+
+def stream_of(pieces: Generator[bytes, None, None]) -> BinaryIO:
+    return cast(BinaryIO, _Joined(pieces))

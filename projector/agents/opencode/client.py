@@ -5,7 +5,7 @@ from pathlib import Path
 
 from projector.agents.client import Caller, Client, OwnFile, Scope, checkout_at
 from projector.agents.opencode.places import session_at_work, topmost
-from projector.agents.skills import CLOSING, LOAD, RECALL, SIGNATURE, recall_text
+from projector.agents.skills import CLOSING, LOAD, RECALL, SIGNATURE, WITH_ARGUMENTS, recall_text
 from projector.base.checkouts import root_of
 from projector.base.launcher import in_own_shell
 
@@ -15,14 +15,6 @@ _COMMAND = """\
 {signature}
 description: Pick up the work of an earlier session, of any agent.
 ---
-
-The person asked for: "$ARGUMENTS"
-
-If that is empty, run this, and read all that it prints: `{command} load`
-
-If it is not empty, run that command with `--find` and those words, quoted for the shell as one
-argument. If its last lines name close runners-up, offer them to the person. To open one, give its
-id in place of `--find`.
 
 """
 
@@ -47,7 +39,8 @@ class OpenCodeClient(Client):
 
     def files(self, scope: Scope, program: str, allow: bool) -> list[OwnFile]:
         command = in_own_shell(program)
-        text = (_COMMAND + CLOSING).format(signature=SIGNATURE, command=command)
+        text = _COMMAND.format(signature=SIGNATURE)
+        text += (WITH_ARGUMENTS + CLOSING).format(load=f"{command} load", command=command)
         return [
             OwnFile(scope.hooks, text.encode(), f"the /{LOAD} command"),
             self.skill(scope, RECALL, recall_text(command)),

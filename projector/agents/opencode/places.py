@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import BinaryIO
 
 from projector.agents.client import checkout_at
-from projector.agents.jsonl.documents import stream_of
 from projector.agents.jsonl.fields import string
+from projector.agents.jsonl.lines import stream_of
 from projector.agents.opencode.database import reading
 from projector.agents.opencode.records import lines_of
 from projector.agents.places import Places, Transcript, in_file, lies_in

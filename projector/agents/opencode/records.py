@@ -58,11 +58,9 @@ def _records(info: Record, messages: Iterable[Record]) -> Iterator[Record]:
     folder = info.get("directory") or mapping(info.get("location")).get("directory")
     about = {name: info.get(name) for name in ("id", "title", "parentID", "permission")}
     yield {"type": OPENING, **about, "directory": folder}
-    first_undone, is_undone, follows_a_shell_input = (
-        mapping(info.get("revert")).get("messageID"),
-        False,
-        False,
-    )
+    first_undone = mapping(info.get("revert")).get("messageID")
+    is_undone = False
+    follows_a_shell_input = False
     for message in messages:
         head = mapping(message.get("info")) or message
         is_undone = is_undone or (bool(first_undone) and head.get("id") == first_undone)
