@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from projector.base.text import inert
@@ -14,6 +15,7 @@ RULES = (*context.RULES, *programs.RULES, *prose.RULES, *sentences.RULES, *provi
 # A mask can bring the next value within a rule's reach. The bound is for a user's pattern that
 # matches the mask itself.
 MOST_PASSES = 32
+_SHORT = 500  # characters
 
 Patterns = tuple[re.Pattern[str], ...]
 
@@ -28,8 +30,8 @@ def _rules_by_trigger() -> dict[str, list[int]]:
 
 _BY_TRIGGER = _rules_by_trigger()
 _TRIGGERS = {*_BY_TRIGGER, *markup.LABELS, *FRAGMENTS}
-_WHOLE_WORDS = {trigger for trigger in _TRIGGERS if trigger.startswith(" ")}
-_SUBSTRINGS = _TRIGGERS - _WHOLE_WORDS
+_WHOLE_WORDS = {trigger[1:] for trigger in _TRIGGERS if trigger.startswith(" ")}
+_SUBSTRINGS = [trigger for trigger in _TRIGGERS if not trigger.startswith(" ")]
 
 
 class Masked(NamedTuple):
@@ -39,6 +41,10 @@ class Masked(NamedTuple):
 
 def mask(text: str, patterns: Patterns = ()) -> Masked:
     """The text made inert, with `***` in place of each secret."""
+    return _mask_a_short_one(text, patterns) if len(text) <= _SHORT else _mask(text, patterns)
+
+
+def _mask(text: str, patterns: Patterns) -> Masked:
     text = inert(text)
     secrets: list[str] = []
     for _ in range(MOST_PASSES):
@@ -50,6 +56,10 @@ def mask(text: str, patterns: Patterns = ()) -> Masked:
     return Masked(text, tuple(secrets))
 
 
+# Tools' names, paths and commands recur, within a session and from one to the next.
+_mask_a_short_one = lru_cache(16_384)(_mask)
+
+
 def secrets_in(text: str) -> tuple[str, ...]:
     return mask(text).secrets
 
@@ -57,6 +67,8 @@ def secrets_in(text: str) -> tuple[str, ...]:
 def _mask_once(text: str, patterns: Patterns) -> Masked:
     """Rules all read the same text, so that one's mask can't hide another's context."""
     triggers = triggers_in(text)
+    if not (triggers or patterns or "<" in text or " / " in text):
+        return Masked(text, ())
     spans = list({*_by_rules(text, triggers), *markup.spans(text, triggers, _in_plain_text)})
     spans += _private_spans(text)
     for pattern in patterns:
@@ -105,8 +117,8 @@ def triggers_in(text: str) -> set[str]:
     """The words and parts of words in this text that wake a rule."""
     lowered = text.lower()
     words = set(re.findall(r"[a-z]+", lowered.replace("\\n", " ")))
-    found = {f" {word}" for word in words} & _WHOLE_WORDS
-    found.update(trigger for trigger in _SUBSTRINGS if trigger in lowered)
+    found = {f" {word}" for word in words & _WHOLE_WORDS}
+    found.update(filter(lowered.__contains__, _SUBSTRINGS))
     if re.search(f"(?x){markup.TYPO}", "\n".join(words)):
         found.add(markup.TYPO)
     return found

@@ -37,6 +37,10 @@ _STRUCTURAL = frozenset({
     "type", "session", "loaded", "remounted", "ts", "tasks_ts", "end", "via", "source", "encoding",
     "commit", "commits", "head", "verdict",
 })  # fmt: skip
+_TEXTS = {
+    cls: [name for name, kind in kinds.items() if kind in (str, tuple) and name not in _STRUCTURAL]
+    for cls, kinds in _KINDS.items()
+}
 
 Record = TypeVar("Record", bound=Header | Entry | Task)
 Mask = Callable[[str], str]
@@ -96,15 +100,15 @@ def decode(lines: Iterable[bytes], mask: Mask, headless: bool = False) -> Bundle
             continue
         kind = str(record.get("type"))
         if kind in _CLASSES:
-            bundle.entries.append(_decoded(_CLASSES[kind], record, mask))
+            bundle.entries.append(decoded(_CLASSES[kind], record, mask))
         elif is_header(record):
             if not has_header:  # a shell hook writes another on each resume
                 bundle.version = checked_version(record)
-                bundle.header = _decoded(Header, record, mask)
+                bundle.header = decoded(Header, record, mask)
             has_header = True
         elif kind == "tasks" and isinstance(record.get("items"), list):
             items = [item for item in record["items"] if isinstance(item, dict)]
-            bundle.tasks = [_decoded(Task, item, mask) for item in items]
+            bundle.tasks = [decoded(Task, item, mask) for item in items]
         else:
             has_foreign = True
     is_ours = bool(bundle.entries or bundle.tasks) or not has_foreign
@@ -132,7 +136,7 @@ def checked_version(header: dict[str, Any]) -> int:
     return version
 
 
-def _decoded(cls: type[Record], record: dict[str, Any], mask: Mask) -> Record:
+def decoded(cls: type[Record], record: dict[str, Any], mask: Mask) -> Record:
     known: dict[str, Any] = {}
     kinds = _KINDS[cls]
     for name, value in record.items():
@@ -164,13 +168,10 @@ def member_of(kind: type[StrEnum], value: str) -> StrEnum:
 def change_texts(bundle: Bundle, change: Mask) -> None:
     """Put every text of the bundle through `change`."""
     for each in (bundle.header, *bundle.entries, *bundle.tasks):
-        for name, default in _DEFAULTS[type(each)].items():
-            if name in _STRUCTURAL or not getattr(each, name):
-                continue
-            if type(default) is str:
-                setattr(each, name, change(getattr(each, name)))
-            elif default == ():
-                setattr(each, name, tuple(map(change, getattr(each, name))))
+        for name in _TEXTS[type(each)]:
+            if value := getattr(each, name):
+                changed = change(value) if isinstance(value, str) else tuple(map(change, value))
+                setattr(each, name, changed)
 
 
 def masked_again(stored: bytes, mask: Mask) -> bytes:

@@ -53,7 +53,7 @@ def _preferred(project: Project, here: Path, only_stored: bool) -> Header | None
     if not only_stored:
         project.sync(_likely_last(project, here))
     asking, preference = agents.asking(), _Preference(project, here)
-    others = [header for header in project.headers() if header.session not in asking]
+    others = [header for header in project.unmasked_headers() if header.session not in asking]
     return max(
         others, key=lambda each: (preference.of(each), each.ended, each.session), default=None
     )

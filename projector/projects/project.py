@@ -17,12 +17,13 @@ from projector.agents.lookup import transcript_of, transcripts_of
 from projector.agents.places import Transcript
 from projector.base.errors import ProjectorError, explain
 from projector.base.files import read_if_plain
+from projector.base.text import inert
 from projector.base.times import parse_time
 from projector.base.tokens import TokenCounter
 from projector.extract.projection import Options, Projection, project_file
 from projector.masking.gate import Gate
 from projector.model.bundle import Bundle, Entry, Header, is_safe_id
-from projector.model.bundle_codec import encode, to_json
+from projector.model.bundle_codec import decode, encode, to_json
 from projector.model.notes_codec import Kept
 from projector.model.session import Session, masked_session
 from projector.projects.names import label_of
@@ -59,6 +60,7 @@ class Project:
         self._unsaved: dict[str, Bundle] = {}
         self._why_unsaved = ""
         self._spans: list[Span] | None = None
+        self._stored: set[str] | None = None
         self._stamps: dict[Path, set[str]] = {}  # by the folder of their store
         forgotten = store.forgotten() if store.guests else ()
         self._guests = {
@@ -77,7 +79,9 @@ class Project:
     # Listing
 
     def ids(self) -> set[str]:
-        return {*self.store.files(), *self._guests, *self._unsaved}
+        if self._stored is None:
+            self._stored = set(self.store.files())
+        return {*self._stored, *self._guests, *self._unsaved}
 
     def header(self, session: str) -> Header | None:
         header = self._unmasked_header(session)
@@ -93,7 +97,7 @@ class Project:
         """When each session was at work, the newest first."""
         if self._spans is None:
             spans = [
-                Span(each.session, each.started, each.ended) for each in self._unmasked_headers()
+                Span(each.session, each.started, each.ended) for each in self.unmasked_headers()
             ]
             self._spans = sorted(spans, key=lambda span: (span.end, span.id), reverse=True)
         return self._spans
@@ -119,7 +123,7 @@ class Project:
     @cached_property
     def transcripts(self) -> dict[str, Transcript]:
         """Those that the sessions still have."""
-        return transcripts_of(self._unmasked_headers())
+        return transcripts_of(self.unmasked_headers())
 
     def revision(self, session: str) -> str:
         """It changes whenever `open` may give something else."""
@@ -180,8 +184,9 @@ class Project:
         copied: set[str] = set()
         if not own or not own[0][0] or header.scripted:  # a script may start many alike at once
             return frozenset()
+        began = parse_time(own[0][0])
         for other, start, end in self.spans():
-            overlaps = start <= parse_time(own[0][0]) <= end and other != header.session
+            overlaps = start <= began <= end and other != header.session
             if not overlaps or not self.holds_any(other, [own[0][0]]):
                 continue
             with suppress(ProjectorError):
@@ -240,8 +245,10 @@ class Project:
         return self.store_of(session).unmasked(session)
 
     def _unmasked_entries(self, session: str) -> Iterator[Entry]:
-        with suppress(ProjectorError):
-            yield from self._unmasked(session).entries
+        """Each is decoded only when it is asked for."""
+        for line in self._bytes(session).splitlines()[1:]:
+            with suppress(ProjectorError):
+                yield from decode([line], inert, headless=True).entries
 
     def _unmasked_header(self, session: str) -> Header | None:
         if session in self._unsaved:
@@ -253,7 +260,8 @@ class Project:
                 )
         return self._headers.get(session)
 
-    def _unmasked_headers(self) -> list[Header]:
+    def unmasked_headers(self) -> list[Header]:
+        """To choose among, and never to show."""
         return [header for header in map(self._unmasked_header, self.ids()) if header]
 
     # Syncing
@@ -273,6 +281,7 @@ class Project:
         A file may have become another session's. Give `only` to pass over such a one.
         """
         results: dict[Store, list[Result]] = {}
+        self._stored = None  # a hook may have stored one meanwhile
         try:
             for transcript in transcripts:
                 if transcript and self.is_behind(transcript):
@@ -291,7 +300,7 @@ class Project:
         projection = read_for(store, transcript, self._options)
         header = projection.bundle.header
         self._headers.pop(header.session, None)
-        self._spans = None
+        self._spans = self._stored = None
         if not projection.may_be_stored or (only is not None and header.session not in only):
             return Result("skipped")
         if projection.is_empty:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TypeVar
 
 from projector import agents
@@ -117,9 +117,10 @@ class Index(Cache):
         for place, text in enumerate(texts):
             id = first + place * A_TEXT
             for number, passage in enumerate(passages_of(text.text)[:A_TEXT]):
-                words = for_an_index(one_line(passage))
-                rows["passages"][id + number].append(words)
-                rows["messages"][id].append(words)
+                words = _words_in(passage)
+                if text.source not in (Source.ABOUT, Source.READ):  # which answer no question
+                    rows["passages"][id + number].append(words)
+                    rows["messages"][id].append(words)
                 rows["turns"][first + text.turn].append(words)
                 rows["wholes"][_COLUMNS.get(text.source, 3)].append(words)
         columns = [" ".join(rows["wholes"][column]) for column in range(4)]
@@ -132,6 +133,11 @@ class Index(Cache):
             self.db.executemany(
                 f"INSERT INTO {table} ({table}, rowid, words) VALUES (?, ?, ?)", values
             )
+
+
+@lru_cache(16_384)
+def _words_in(passage: str) -> str:
+    return for_an_index(one_line(passage))
 
 
 def _asking() -> dict[str, int]:

@@ -106,9 +106,11 @@ def recall(
         exchanges = exchanges[:_FEW]
         remark = joined(" ", "The fit is weak: these are only the nearest.", remark)
     ids = short_ids(session for project in projects for session in project.ids())
+    counter = projects[0].counter
+    counter.text(_page(exchanges, ids, remark).text)  # so it finds their tokens at once
     shown: list[_Exchange] = []
     for exchange in exchanges:
-        if Budget(budget).holds(_page([*shown, exchange], ids, remark).text, projects[0].counter):
+        if Budget(budget).holds(_page([*shown, exchange], ids, remark).text, counter):
             shown.append(exchange)
     return _page(shown, ids, remark) if shown else Recalled("No passage fits in that budget.\n", [])
 

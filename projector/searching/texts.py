@@ -75,6 +75,8 @@ _SOURCES = {
 @lru_cache(256)
 def passages_of(text: str) -> list[str]:
     """Whole sentences and lines, which together are the text."""
+    if len(text) <= _PASSAGE_CHARS:
+        return [text]
     passages = [""]
     for piece in _PIECE.findall(text):
         if passages[-1] and len(passages[-1]) + len(piece) > _PASSAGE_CHARS:

@@ -22,8 +22,8 @@ from projector.base.files import (
 from projector.base.settings import Settings
 from projector.base.text import inert
 from projector.masking.gate import Gate
-from projector.model.bundle import Bundle, is_safe_id
-from projector.model.bundle_codec import decode, from_json, is_header
+from projector.model.bundle import Bundle, Header, is_safe_id
+from projector.model.bundle_codec import VERSION, decode, decoded, from_json, is_header
 from projector.model.session import masked_session
 
 INDEX = "index.jsonl"
@@ -102,9 +102,9 @@ class Store(NamedTuple):
     def state(self, session: str) -> str:
         """It changes whenever its bundle or its notes are written."""
         states = []
-        for path in (self.path(session), self.notes_path(session)):
-            with suppress(OSError):
-                states.append(state_of(path.lstat()))
+        for ending in ("jsonl", _NOTES):
+            with suppress(OSError):  # a plain string, since this is asked of every session
+                states.append(state_of(os.lstat(f"{self.folder}/{session}.{ending}")))
         return "+".join(states)
 
     def read(self, session: str, header_only: bool = False) -> Bundle:
@@ -184,9 +184,8 @@ def read_unmasked(path: Path, header_only: bool = False) -> Bundle:
     """With `header_only`, a bundle whose header says enough is not read any further."""
     with naming(path), open(path, "rb") as file:
         if header_only:
-            with suppress(ProjectorError):
-                bundle = decode([file.readline()], inert)
-                if bundle.version:
-                    return bundle
+            first = from_json(file.readline()) or {}
+            if first.get("type") == "session" and first.get("v") == VERSION:
+                return Bundle(header=decoded(Header, first, inert))
             file.seek(0)
         return decode(as_utf8(file.read()).splitlines(), inert)

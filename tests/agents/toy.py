@@ -64,6 +64,7 @@ class ToyPlaces(Places):
 
 class ToyClient(Client):
     title = "Toy Box"
+    start, resume = ("toy",), ("toy", "--resume")
     remount = Remount(chars=700)
     after_install = "Wind it up."
 

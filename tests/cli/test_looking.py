@@ -74,7 +74,7 @@ def test_show_gives_the_masked_detail_behind_a_pointer(machine):
     )
     assert "The summary" in machine.out("show", TAX, "--line", 6)
     assert machine.json("show", CART, "--line", 5)["parts"] == [
-        {"label": "tool result", "text": "pw=***"}
+        {"line": 5, "label": "tool result", "text": "pw=***"}
     ]
     assert "no such line" in machine.error("show", CART, "--line", 99)
 
