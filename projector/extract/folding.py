@@ -18,15 +18,8 @@ def identity(action: Action) -> Identity:
     # other's failure. A rejected one never ran, so it must not hide one that did.
     by_status = GRID[kind_of(action.tool)].by_status or ELLIPSIS in action.target
     status = action.status if by_status or action.status is Status.REJECTED else ""
-    return (
-        action.tool,
-        action.target,
-        status,
-        action.commit,
-        action.files,
-        action.deleted,
-        action.rewound,
-    )
+    outcome = (status, action.commit, action.pr, action.files)
+    return action.tool, action.target, outcome, action.deleted, action.rewound
 
 
 def fold(entries: Iterable[Entry]) -> list[Entry]:

@@ -40,9 +40,7 @@ Body = list[Action | Compaction]
 class Hints(NamedTuple):
     """What a reading knows that tells a changed transcript from a shortened one."""
 
-    dismissed: Set[tuple[int, str]] = (
-        frozenset()
-    )  # the line and time of each text that is no prompt
+    dismissed: Set[tuple[int, str]] = frozenset()  # the lines and times of what is no prompt
     unanswered: Set[int] = frozenset()  # the lines of those that still might be
     restates_tasks: bool = False  # a call replaced the whole task list
     cuts_what_is_undone: bool = False  # so a turn that has gone from its middle or end was rewound
@@ -282,9 +280,8 @@ def _union(old: Body, new: Body, is_later: bool) -> Body:
     for entry in new:
         twin = known.get(_key(entry))
         if isinstance(entry, Action):
-            twin = twin or known.get(
-                identity(replace(entry, status=Status.UNFINISHED, commit="", files=()))
-            )
+            unfinished = replace(entry, status=Status.UNFINISHED, commit="", pr="", files=())
+            twin = twin or known.get(identity(unfinished))
             if is_later and isinstance(twin, Action):
                 _take_outcome(twin, entry)
                 twin.count = max(twin.count, entry.count)

@@ -12,7 +12,9 @@ from projector.base.errors import ProjectorError
 from projector.base.paths import resolved
 from projector.base.text import Progress, keep_start, one_line, split_preamble, title_of
 from projector.base.times import EARLIEST, day_of, parse_time
+from projector.base.words import terms_of
 from projector.extract.objective import states_work
+from projector.history.origins import made_by
 from projector.history.requests import says_what
 from projector.model.bundle import Header, Prompt
 from projector.model.commits import Commit
@@ -24,12 +26,13 @@ from projector.projects.project import Project
 from projector.projects.selection import Selection
 from projector.store.store import Store
 from projector.view.commands import brief
-from projector.view.sentences import Shape, sentences_of
+from projector.view.sentences import Sentence, Shape, sentences_of
 
 _ASKED_CHARS = 140
 _COMMAND_CHARS = 100
 _OUTCOME_CHARS = 240
 _SHORTEST_OUTCOME = 25
+_OPENING_SENTENCES = 2
 
 
 @dataclass(slots=True)
@@ -85,9 +88,8 @@ def _days(session: Session, project: Project, selection: Selection) -> Iterator[
     by_date: dict[str, list[Turn]] = {}
     for turn in session.turns:
         time = parse_time(turn.prompt.ts, session.header.started)
-        if selection.admits(time, time, turn.branch, selection.agent) and not session.is_copied(
-            turn
-        ):
+        is_wanted = selection.admits(time, time, turn.branch, selection.agent)
+        if is_wanted and not session.is_copied(turn):
             by_date.setdefault(day_of(time), []).append(turn)
     work, commits = session.work, _in_this_repository(session, project)
     for date, turns in by_date.items():
@@ -99,7 +101,7 @@ def _days(session: Session, project: Project, selection: Selection) -> Iterator[
             turns[0].prompt.ts or session.header.ts,
             branches=list(dict.fromkeys(branches)),
             asked=list(dict.fromkeys(filter(None, (_asked(turn.prompt) for turn in turns)))),
-            outcome=_outcome(turns),
+            outcome=_outcome(turns, " ".join(c.subject for c in own) or turns[0].prompt.prompt),
             commits=[{"id": commit.id, "subject": commit.subject} for commit in own],
             pull_requests=list(dict.fromkeys(requests)),
         )
@@ -118,8 +120,10 @@ def _in_this_repository(session: Session, project: Project) -> list[Commit]:
     """Also those of a linked worktree, or made from outside. Git knows a subject that was cut."""
     store, commits = project.store, session.work.standing
     known = {}
-    if store.project and commits and git_folder(store.project):
-        known = git.Repository(store.project, store.gate.mask).subjects_of([c.id for c in commits])
+    if store.project and session.work.commits and git_folder(store.project):
+        repository = git.Repository(store.project, store.gate.mask)
+        commits = made_by(session, repository)
+        known = repository.subjects_of([commit.id for commit in commits])
     is_a_visitor = project.store_of(session.id).project != store.project
     own = []
     for commit in commits:
@@ -137,21 +141,23 @@ def _asked(prompt: Prompt) -> str:
     return keep_start(one_line(text), _ASKED_CHARS)
 
 
-def _outcome(turns: list[Turn]) -> str:
-    """How the agent summed up its last turn that edited, or else its last."""
+def _outcome(turns: list[Turn], about: str) -> str:
+    """Of the sentences that open the agent's closing words, the one most about the day's work."""
     standing = [turn for turn in turns if not turn.prompt.rewound]
     editing = [turn for turn in standing if any(map(is_edit, turn.steps))]
-    for turn in reversed(editing[-1:] or standing):
+    statements = []
+    for turn in reversed(editing or standing):
         for closing in [message for message in turn.messages if message.ends_turn][-1:]:
-            for sentence in sentences_of(closing.text)[:3]:
-                is_a_statement = not sentence.text.endswith((":", "?"))
-                if (
-                    sentence.shape is Shape.PROSE
-                    and is_a_statement
-                    and len(sentence.text) >= _SHORTEST_OUTCOME
-                ):
-                    return keep_start(sentence.text, _OUTCOME_CHARS)
-    return ""
+            opening = sentences_of(closing.text)[:_OPENING_SENTENCES]
+            statements += [each.text for each in opening if _is_a_statement(each)]
+    terms = terms_of(about)
+    best = max(statements, key=lambda text: len(terms_of(text) & terms), default="")
+    return keep_start(best, _OUTCOME_CHARS)
+
+
+def _is_a_statement(sentence: Sentence) -> bool:
+    is_whole = len(sentence.text) >= _SHORTEST_OUTCOME and not sentence.text.endswith((":", "?"))
+    return sentence.shape is Shape.PROSE and is_whole
 
 
 def _ends_failing(session: Session) -> list[Step]:

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime, timedelta
 from enum import StrEnum
 from itertools import groupby, islice
@@ -18,7 +19,7 @@ from projector.base.errors import ProjectorError
 from projector.base.paths import absolute, is_inside
 from projector.base.text import ELLIPSIS
 from projector.base.times import EARLIEST, LATEST
-from projector.model.commits import Commit
+from projector.model.commits import Commit, Evidence
 from projector.model.edits import Edit, Fate
 from projector.model.session import Session, Turn
 from projector.projects.project import Project
@@ -109,12 +110,11 @@ class Attribution:
                     yield session, own, How.ID
 
     def _by_subject(self, commit: git.Commit) -> Iterator[tuple[Session, Commit, How]]:
-        """A rebase keeps the author's time. A squash has its own, and lists the subjects."""
+        """A squash has a time of its own, and lists the subjects."""
         early, late = commit.authored - _SKEW, commit.authored + _SKEW
         for session in self._holding(["commit"], early, late):
             for own in session.work.commits:
-                start, end = session.times_of(own.step)
-                if start <= late and end >= early and _has_subject(own, commit.subject):
+                if _is_same(own, commit, session):
                     yield session, own, How.SUBJECT
         lines = [line.strip().removeprefix("* ") for line in commit.body.split("\n")]
         if number_of(commit):
@@ -270,3 +270,25 @@ def _origin(session: Session, edits: list[Edit], how: How, otherwise: Turn | Non
     if not turns:
         return Origin(session, otherwise, how)
     return Origin(session, turns.most_common(1)[0][0], how, True, len(turns) > 1)
+
+
+def made_by(session: Session, repository: git.Repository) -> list[Commit]:
+    """Its commits that stand. Git may have one that printed nothing, by its subject and time."""
+    commits = [each for each in session.work.commits if not each.is_undone]
+    subjects = [each.subject for each in commits if each.subject and not each.id]
+    candidates = repository.commits_saying(*subjects[-_MOST_FILES:]) if subjects else []
+    made = []
+    for commit in commits:
+        same = (each for each in candidates if not commit.id and _is_same(commit, each, session))
+        if found := next(same, None):
+            made.append(replace(commit, id=found.id[:7], subject=found.subject))
+        elif commit.evidence is not Evidence.NONE:
+            made.append(commit)
+    return made
+
+
+def _is_same(own: Commit, commit: git.Commit, session: Session) -> bool:
+    """A rebase keeps the subject, and the author's time."""
+    start, end = session.times_of(own.step)
+    is_in_time = start <= commit.authored + _SKEW and end >= commit.authored - _SKEW
+    return is_in_time and _has_subject(own, commit.subject)

@@ -40,20 +40,18 @@ def request_behind(session: Session, turn: Turn, subject: str = "") -> Prompt | 
     return max(requests, key=lambda each: len(terms_of(each.prompt) & about), default=None)
 
 
-def reason_in(turn: Turn, about: str) -> Quote | None:
-    """A sentence of that turn which shares words with `about`, and was not taken back."""
+def reason_in(turn: Turn, subject: str, request: str) -> Quote | None:
+    """A sentence of that turn which is about this commit and request, and was not taken back."""
     quotes = quotes_of([each for each in turn.messages if each.speaker is Speaker.AGENT], set())
-    terms, retractions = terms_of(about), Retractions(quotes)
+    terms, retractions = terms_of(f"{subject} {request}"), Retractions(quotes)
+    quotes = [quote for quote in quotes if quote.promise and not retractions.of(quote)]
+    if subject:  # a long turn does much else. A sentence that repeats it only reports the commit
+        own = terms_of(subject)
+        quotes = [quote for quote in quotes if quote.terms & own and subject not in quote.text]
 
     def worth(quote: Quote) -> int:
         shared = len(quote.terms & terms)
         return shared and shared + 2 * bool(re.search(_GIVES_A_REASON, quote.text))
 
-    subject = about.partition("\n")[0]  # a sentence that repeats it only reports the commit
-    standing = [
-        q
-        for q in quotes
-        if q.promise and not retractions.of(q) and not (subject and subject in q.text)
-    ]
-    best = max(standing, key=lambda quote: (worth(quote), quote.promise), default=None)
+    best = max(quotes, key=lambda quote: (worth(quote), quote.promise), default=None)
     return best if best and worth(best) >= _LEAST_SHARED else None

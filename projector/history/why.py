@@ -4,7 +4,7 @@ import io
 import os
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 from functools import cache
 from itertools import repeat
@@ -19,8 +19,9 @@ from projector.base.files import as_utf8
 from projector.base.text import Progress, plural
 from projector.base.times import EARLIEST, day_of
 from projector.history import lines
-from projector.history.origins import Attribution, How, Origin, number_of
+from projector.history.origins import Attribution, How, Origin, made_by, number_of
 from projector.history.requests import reason_in, request_behind
+from projector.model.commits import Commit
 from projector.model.fingerprints import fingerprint
 from projector.model.session import Session
 from projector.projects.project import Project
@@ -107,7 +108,7 @@ def _answer(origin: Origin, change: Cause, session: Session, is_of_a_line: bool)
     if origin.turn:
         turn = session.turns[origin.session.turns.index(origin.turn)]
         request = request_behind(session, turn, subject)
-        reason = reason_in(turn, f"{subject}\n{(request or turn.prompt).prompt}")
+        reason = reason_in(turn, subject, (request or turn.prompt).prompt)
     is_sure = origin.has_the_file and not origin.is_one_of_several and origin.how is not How.FILES
     return Why(
         session=session.id,
@@ -176,15 +177,12 @@ class _Asking:
             if merged := repository.commits_in(f"{commit.id}^1..{commit.id}^2", _MOST_IN_A_RANGE):
                 return merged
         sessions = self._attribution.opening(number)
-        sessions += [
-            o.session
-            for c in landed
-            for o in self._attribution.of_commit(c)
-            if o.how is not How.FILES
-        ]
-        own = [
-            each for session in dict.fromkeys(sessions) for each in _commits_for(session, number)
-        ]
+        for commit in landed:
+            origins = self._attribution.of_commit(commit)
+            sessions += [origin.session for origin in origins if origin.how is not How.FILES]
+        own = []
+        for name in dict.fromkeys(session.id for session in sessions):
+            own += _commits_for(self._attribution.project.open(name), number, repository)
         return sorted(own, key=lambda commit: commit.authored) or landed
 
     def of_file(self, name: str) -> list[Cause]:
@@ -274,22 +272,28 @@ def origins_of(
     return writers or origins
 
 
-def _commits_for(session: Session, number: str) -> Iterator[git.Commit]:
+def _commits_for(session: Session, number: str, repository: git.Repository) -> list[git.Commit]:
     """As the session tells of them, since a squash leaves git without them."""
-    opened = [
-        each
-        for each in session.work.pull_requests
-        if each.address.endswith((f"/{number}", f"#{number}"))
-    ]
-    commits = [each for each in session.work.standing if each.id and not each.folder]
-    turns = [session.turn_at(each.step.line) for each in commits]
-    opening = session.turn_at(opened[0].line) if opened else None
-    for commit, turn in zip(commits, turns, strict=True):
-        if not opening or not turn or turn.branch == opening.branch:
-            time = session.times_of(commit.step)[0]
-            files = [
-                edit.path
-                for edit in session.work.edits
-                if edit.commit and edit.commit.final is commit
-            ]
-            yield git.Commit(commit.id, time, time, commit.subject, "", list(dict.fromkeys(files)))
+    commits = [each for each in made_by(session, repository) if each.id and not each.folder]
+    endings = (f"/{number}", f"#{number}")
+    # One session, and even one turn, may open several. Each is of the branch last committed on.
+    if before := [each for each in commits if each.pull_request.endswith(endings)]:
+        branch = _branch_of(before[-1], session)
+        later = [each for each in commits if each.branch or not each.pull_request]
+        commits = [each for each in commits if each in before or each in later]
+        commits = [each for each in commits if _branch_of(each, session) == branch]
+    else:  # it was only linked to the session
+        commits = [each for each in commits if not each.pull_request]
+    found = []
+    for commit in commits:
+        time = session.times_of(commit.step)[0]
+        edits = [edit for edit in session.work.edits if edit.commit and edit.commit.final is commit]
+        files = list(dict.fromkeys(edit.path for edit in edits))
+        as_told = git.Commit(commit.id, time, time, commit.subject, "", files)
+        found.append(repository.commit_at(commit.id) or as_told)
+    return found
+
+
+def _branch_of(commit: Commit, session: Session) -> str:
+    turn = session.turn_at(commit.step.line)
+    return turn.branch if turn and commit.branch in ("", "detached") else commit.branch

@@ -18,7 +18,7 @@ from projector.shell.verdicts import Status, Verdict
 # As in: commit -am "Stop stacking", and: commit -m "$(cat <<'EOF'⏎Stop stacking
 _GIVEN = r"""(?x) \bcommit\ [^;&|"'<]{0,200}?
     (?: -\w*m\ ?(?: "\$\(cat\ <<-?\W*\w+\W*?\s+([^\n…]+) | "([^"\n…]+) | '([^'\n…]+) )
-      | <<-?\W*\w+.*\n(.+) )
+      | <<-?\W*\w+.*\n(.+) | <<-?\W*\w+\W?\ (\w[^\n…;]+) )
 """
 # As git printed it, and as `git log` and a bundle have it.
 _PRINTED = r"(?m)^(?:\[(\S+) (?:[^\]\n]* )?)?([0-9a-f]{7,40})\]? (?:\(HEAD[^)\n]*\) )?(.*)"
@@ -59,6 +59,7 @@ class Commit:
     skipped_hooks: bool = False
     pushed: Pushed = Pushed.NOT_ON_RECORD
     is_undone: bool = False  # amended, reset or squashed away
+    pull_request: str = ""  # the address of the next that the session opened
     successor: "Commit | None" = None  # which took its place
 
     @property
@@ -130,10 +131,10 @@ class CommitHistory:
             if commit.branch in (each.branch, "") or not each.branch
         ]
         replaced = repository.taken_back
-        if "--amend" in part.words and (repository.on_this_branch or commit.branch):
-            replaced = earlier[-1:] + replaced
-        elif commit.branch == "detached":  # a rebase has made it again
+        if commit.branch == "detached":  # a rebase has made it again, and may stand anywhere
             replaced = [each for each in repository.standing if each.subject == commit.subject]
+        elif "--amend" in part.words and (repository.on_this_branch or commit.branch):
+            replaced = earlier[-1:] + replaced
         for old in replaced:
             _undo(repository, old, commit)
         if "--amend" in part.words and replaced:

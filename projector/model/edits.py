@@ -22,7 +22,7 @@ class Fate(Enum):
     UNDONE = auto()
     DELETED = auto()
     UNKNOWN = auto()
-    CLEAN = auto()  # a `git status` showed no change in it
+    CLEAN = auto()  # git showed no change in it
     BEFORE_A_COMMIT = auto()  # which may not hold it
     COMMITTED = auto()
     OUTSIDE_GIT = auto()
@@ -67,6 +67,8 @@ class EditHistory:
         """`commits` are those that it made."""
         for commit in commits:
             self._commit(commit)
+        if step.verdict is Verdict.CLEAN:
+            self._settle(self._inside(), Fate.CLEAN)
         has_run = step.status in (Status.OK, Status.UNKNOWN)
         if not (has_run and (self._waiting or self._stashed) and re.search(_MAY_TELL, step.target)):
             return
@@ -74,9 +76,7 @@ class EditHistory:
         for part in parts:
             self._take_back(part, step)
         doing = [part for part in parts if part.effect is not Effect.LOOKS or is_whole_status(part)]
-        if step.verdict is Verdict.CLEAN:
-            self._settle(self._inside(), Fate.CLEAN)
-        elif step.shown_files and doing and is_whole_status(doing[-1]):
+        if step.shown_files and doing and is_whole_status(doing[-1]):
             self._compare_with_a_status(step.shown_files.split("\n"))
 
     def _inside(self) -> list[str]:

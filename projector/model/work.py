@@ -38,6 +38,8 @@ class Work:
                     self.commands.append(step)
                 if step.pull_request:
                     self.pull_requests.append(PullRequest(step.pull_request, step.line))
+                    for commit in commits.commits:
+                        commit.pull_request = commit.pull_request or step.pull_request
         self.edits = edits.edits  # that went through
         self.commits = commits.commits  # also those that were only tried, or are no more
         self.pushes = commits.pushes

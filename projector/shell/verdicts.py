@@ -36,7 +36,7 @@ class Verdict(StrEnum):
     PASSED = "passed"
     FAILED = "failed"
     UNTOLD = "untold"
-    CLEAN = "clean"  # `git status` showed a clean tree
+    CLEAN = "clean"  # git showed a clean tree
 
 
 def verdict_of(command: str, status: Status, output: str) -> Verdict:
@@ -45,6 +45,8 @@ def verdict_of(command: str, status: Status, output: str) -> Verdict:
     doing = [part for part in parts if part.effect is not Effect.LOOKS]
     if not doing:
         return Verdict.CLEAN if not status and _shows_a_clean_tree(parts, output) else Verdict.NONE
+    if status is Status.FAILED and _had_nothing_to_commit(doing, output):
+        return Verdict.CLEAN
     judged = [part for part in doing if part.effect in DECISIVE] or doing
     if repeats_a_check(parts):  # then only its last run counts
         checks = {
@@ -57,18 +59,15 @@ def verdict_of(command: str, status: Status, output: str) -> Verdict:
         total = totals.closing_total(totals.lines_of(output), repeats_a_check(parts))
     push, is_pushed = git_output.push_line(output) if Effect.PUSHES in effects else ("", False)
     doubtful = [part for part in judged if status or not part.is_vouched]
-    if total and not total.has_failed and not total.has_passed:
-        return (
-            Verdict.FAILED
-            if status is Status.FAILED and _is_to_blame(parts, judged)
-            else Verdict.UNTOLD
-        )  # skipped
+    is_to_blame = status is Status.FAILED and _is_to_blame(parts, judged)
+    if total and not total.has_failed and not total.has_passed:  # every test was skipped
+        return Verdict.FAILED if is_to_blame else Verdict.UNTOLD
     if not doubtful:
         return Verdict.PASSED
     if (total and total.has_failed) or (push and not is_pushed):
         return Verdict.FAILED
     if status is Status.FAILED:
-        return Verdict.FAILED if _is_to_blame(parts, judged) else Verdict.UNTOLD
+        return Verdict.FAILED if is_to_blame else Verdict.UNTOLD
     told = {
         Effect.CHECKS: bool(total and _closes(total) and _is_only_the_last_check(doubtful, judged)),
         Effect.COMMITS: len(git_output.commits_in(output, command))
@@ -124,3 +123,11 @@ def _shows_a_clean_tree(parts: tuple[Part, ...], output: str) -> bool:
     if not any(map(is_whole_status, parts)):
         return False
     return git_output.says_clean(output) or (len(parts) == 1 and not totals.lines_of(output))
+
+
+def _had_nothing_to_commit(doing: list[Part], output: str) -> bool:
+    """Someone else has committed the work, such as the person in another terminal."""
+    only_commits = all(part.words[:2] in (("git", "add"), ("git", "commit")) for part in doing)
+    is_here = not any(part.folder for part in doing)
+    is_refused = git_output.says_clean(output) and not git_output.commits_in(output, "")
+    return only_commits and is_here and is_refused

@@ -40,7 +40,7 @@ _BY_THE_RECORD = {
     Fate.UNDONE: "changed, then git was told to restore them",
     Fate.DELETED: "deleted, or moved",
     Fate.UNKNOWN: "changed, then a `git commit` whose result is unknown",
-    Fate.CLEAN: "changed, then `git status` showed no change in them",
+    Fate.CLEAN: "changed, then git showed no change in them",
     Fate.BEFORE_A_COMMIT: "changed, then a commit (which may not hold them all)",
     Fate.COMMITTED: "changed and committed",
     Fate.OUTSIDE_GIT: "changed, outside the session's folder",

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 
-from projector.base.text import joined, keep_start, plural
+from projector.base.text import joined, keep_end, keep_start, plural
 from projector.model.commits import Commit, Evidence, Pushed
 from projector.model.edits import Fate
 from projector.model.session import Session
@@ -15,8 +15,10 @@ from projector.view.fit import WHOLE, Item, Rank
 
 _RECENT = 4
 _SUBJECT_CHARS = 80
+_FOLDER_CHARS = 60
 _PUSHED = {Pushed.YES: "pushed", Pushed.REFUSED: "not pushed: the push was refused"}
 _OPEN = {Fate.UNCOMMITTED: "uncommitted", Fate.STASHED: "stashed", Fate.UNKNOWN: "of unknown fate"}
+_OPEN_BY_THE_RECORD = _OPEN | {Fate.UNCOMMITTED: "uncommitted, going by its calls"}
 
 
 def milestones(session: Session, style: Style) -> list[tuple[int, Item]]:
@@ -51,7 +53,7 @@ def milestones(session: Session, style: Style) -> list[tuple[int, Item]]:
 def told(commit: Commit, branch: str) -> str:
     """`branch` is the one that the view names for the session."""
     subject = f'"{keep_start(commit.subject, _SUBJECT_CHARS)}"' if commit.subject else ""
-    where = f"in {keep_start(commit.folder, 60)}" if commit.folder else ""
+    where = f"in {keep_end(commit.folder, _FOLDER_CHARS)}" if commit.folder else ""
     if not where and commit.branch not in ("", branch, "detached"):
         where = f"on {commit.branch}"
     if commit.evidence is Evidence.NONE:
@@ -62,36 +64,42 @@ def told(commit: Commit, branch: str) -> str:
 
 
 def last_commit(session: Session) -> Commit | None:
-    """Of those in the session's own repository."""
-    return next((each for each in reversed(session.work.standing) if not each.folder), None)
+    """Of those in the session's own folder, if it made any there."""
+    standing = session.work.standing
+    own = [commit for commit in standing if not commit.folder]
+    return (own or standing)[-1] if standing else None
 
 
 def state_of_the_work(
     session: Session, fates: Mapping[str, Fate], worktree: Worktree | None
 ) -> str:
     """Empty if the session changed nothing."""
-    facts = []
+    facts, header = [], session.header
     if commit := last_commit(session):
-        name = commit.id or (commit.subject and f'"{keep_start(commit.subject, _SUBJECT_CHARS)}"')
-        made = f"last commit {name}" if name else "it committed"
-        facts.append(f"{made}, {_push_of(commit, session, worktree)}")
+        facts.append(_state_of(commit, session, worktree))
     elif fates:
-        facts.append("no commit of its own repository is on record")
-    if address := session.header.pr:
-        branch = session.header.pr_branch
-        facts.append(
-            f"pull request {address}"
-            + (f" (linked on an earlier branch, {branch})" if branch else "")
-        )
-    counts = Counter(fates.values())
-    facts += [
-        f"{plural(counts[fate], 'edited file')} {words}"
-        for fate, words in _OPEN.items()
-        if counts[fate]
-    ]
-    if worktree and worktree.fates and not counts.keys() & _OPEN.keys():
+        facts.append("no commit is confirmed" if session.work.commits else "no commit is on record")
+    if header.pr:
+        linked = header.pr_branch and f"(linked on an earlier branch, {header.pr_branch})"
+        facts.append(joined(" ", "pull request", header.pr, linked))
+    counts, has_git = Counter(fates.values()), bool(worktree and worktree.fates)
+    for fate, words in (_OPEN if has_git else _OPEN_BY_THE_RECORD).items():
+        if counts[fate]:
+            facts.append(f"{plural(counts[fate], 'edited file')} {words}")
+    if has_git and not counts.keys() & _OPEN.keys():
         facts.append("git shows no change left in its files")
     return "; ".join(facts)
+
+
+def _state_of(commit: Commit, session: Session, worktree: Worktree | None) -> str:
+    commits = session.work.commits
+    name = commit.id or (commit.subject and f'"{keep_start(commit.subject, _SUBJECT_CHARS)}"')
+    where = commit.folder and f"in {keep_end(commit.folder, _FOLDER_CHARS)}"
+    later = [each for each in commits[commits.index(commit) :] if each.folder == commit.folder]
+    if any(each.evidence is Evidence.NONE for each in later):
+        return joined(" ", "a commit", name, where, "was followed by one that is not confirmed")
+    made = joined(" ", f"last commit {name}" if name else "it committed", where)
+    return f"{made}, {_push_of(commit, session, worktree)}"
 
 
 def _push_of(commit: Commit, session: Session, worktree: Worktree | None) -> str:
@@ -102,6 +110,6 @@ def _push_of(commit: Commit, session: Session, worktree: Worktree | None) -> str
         return _PUSHED[Pushed.REFUSED]
     if any(push.step.line >= commit.step.line for push in session.work.pushes):
         return "then a push that may have taken it"
-    return (
-        "no push of it is on record" if is_pushed is None else "on no remote branch of this clone"
-    )
+    if is_pushed is None:
+        return "no push of it is on record"
+    return "on no remote branch of this clone"

@@ -24,6 +24,7 @@ _RECENT_PROMPTS = 8
 _MOST_QUESTIONS = 3
 _MOST_ANSWERS = 40
 _SHORT_REMARK = 80  # characters
+_REMARK_IF_FINISHED = 400
 _BARE_ANSWER_WORDS = 5
 # The characters of quotes that each rank may take.
 _SHARES = {Rank.KEY_FINDINGS: 2500, Rank.FINDINGS: 5000, Rank.MORE_FINDINGS: 5000}
@@ -127,16 +128,17 @@ def _messages(session: Session, notes: Notes, closing: Message | None) -> list[M
     return kept
 
 
-def _filler(session: Session) -> set[int]:
+def _filler(session: Session, style: Style) -> set[int]:
     """The lines of the remarks and the surveys that their turn's closing message has summed up."""
     filler = set()
+    least = 0 if style.is_short else _SHORT_REMARK
+    longest = _REMARK_IF_FINISHED if style.is_short else _SHORT_REMARK
     for turn in session.turns:
-        closings = [m for m in turn.messages if m.ends_turn and len(m.text) >= _SHORT_REMARK]
+        closings = [each for each in turn.messages if each.ends_turn and len(each.text) >= least]
         for message in turn.messages if closings else ():
             is_a_remark = message.speaker is Speaker.AGENT and not message.ends_turn
             is_a_survey = message.speaker is Speaker.SUBAGENT and message.line < closings[-1].line
-            is_brief = is_a_remark and len(message.text) < _SHORT_REMARK
-            if is_brief or is_a_survey:
+            if is_a_survey or (is_a_remark and len(message.text) < longest):
                 filler.add(message.line)
     return filler
 
@@ -145,7 +147,7 @@ def _quotes(
     session: Session, messages: list[Message], closing: Message | None, style: Style
 ) -> Iterator[Placed]:
     prompts, quotes = session.bundle.prompts, quotes_of(messages, terms_of(style.focus))
-    filler = _filler(session)
+    filler = _filler(session, style)
     wanted: dict[Quote, tuple[Rank, int]] = {}
     for age, context in enumerate(reversed(_questions(prompts, quotes))):
         rank = Rank.CONTEXT if age < _MOST_QUESTIONS else Rank.LONGER_WORDS

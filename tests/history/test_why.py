@@ -216,3 +216,23 @@ def test_a_list_of_ignored_revisions_may_be_missing(machine, commit, t):
     commit("Stop stacking", cart="one\nTWO\n")
     machine.git("config", "blame.ignoreRevsFile", "absent")
     assert first(machine, "cart.py:2")[:2] == (SESSION, ASKED)
+
+
+def test_of_two_pull_requests_in_one_turn_each_has_its_own_commits(machine, commit, t):
+    for number, name in ((41, "cart"), (42, "tax")):
+        t.edit(f"{name}.py").bash("git commit -a", f"[{name} {number}00000] Mend the {name}")
+        t.bash("gh pr create --fill", f"https://example.com/a/b/pull/{number}")
+    machine.keep(t)
+    assert [each["subject"] for each in machine.json("why", "#41")] == ["Mend the cart"]
+
+
+def test_git_confirms_quiet_commits_and_each_goes_with_the_next_pull_request(machine, commit, t):
+    made = {}
+    for number, name in ((41, "cart"), (42, "tax")):
+        made[number] = commit(f"Mend the {name} total", **{name: "new\n"})
+        quiet = f"git commit -q -F - <<'EOF'\nMend the {name} total\n\nIt was off.\nEOF\nls"
+        t.bash(quiet, "cart.py").bash("gh pr create -f", f"https://example.com/a/b/pull/{number}")
+    machine.keep(t)
+    assert [each["commit"] for each in machine.json("why", "#42")] == [made[42]]
+    (day,) = machine.json("log", "--since", "2026-03-02", "--until", "2026-03-03")
+    assert [each["id"] for each in day["commits"]] == [made[41][:7], made[42][:7]]

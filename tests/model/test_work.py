@@ -146,3 +146,36 @@ def test_an_image_alone_is_a_request(machine):
     t = machine.session().user([{"type": "image", "source": {"data": "PAYLOAD"}}]).say("I see.")
     machine.keep(t.turn("Also tidy the imports"))
     assert "First request: [Attached: image]" in machine.out("load")
+
+
+def test_a_commit_that_is_amended_in_a_rebase_replaces_its_own_original(machine, t):
+    t.bash("git commit -am Tax", "[main 1111111] Tax").bash(
+        "git commit -am Fee", "[main 2222222] Fee"
+    )
+    machine.keep(t.bash("git commit --amend", "[detached HEAD 3333333] Tax"))
+    assert [commit["id"] for commit in commits(machine)] == ["2222222", "3333333"]
+
+
+def test_the_outcome_is_the_sentence_about_the_work_and_not_the_last_aside(machine, t):
+    said = "Each parcel now has a fee for its weight."
+    t.edit("fee.py").bash("git commit -am x", COMMITTED).say(said)
+    machine.keep(t.user("Mend the typo").edit("a.md").say("The heading is spelt rightly now."))
+    assert machine.json("log", *WEEK)[0]["outcome"] == said
+
+
+def test_a_commit_that_finds_a_clean_tree_shows_that_the_edits_are_not_waiting(machine, t):
+    refusal = "On branch main\nnothing to commit, working tree clean"
+    machine.keep(t.edit("fee.py").start("Bash", command="git commit -m Fee").result(refusal, True))
+    view = machine.out("load")
+    assert "git showed no change in them" in view
+    assert "uncommitted" not in view
+
+
+def test_a_commit_is_not_called_the_last_if_an_unconfirmed_one_follows(machine, t):
+    machine.keep(t.bash("git commit -am x", COMMITTED).bash("git commit -q --amend; ls", "fee.py"))
+    assert "a commit 12c48f6 was followed by one that is not confirmed" in machine.out("load")
+
+
+def test_the_state_names_a_commit_in_another_folder_if_there_is_no_other(machine, t):
+    machine.keep(t.bash("cd /work/fees && git commit -am x", COMMITTED))
+    assert "last commit 12c48f6 in /work/fees" in machine.out("load")
