@@ -142,15 +142,17 @@ class Attribution:
         return found
 
     def of_pull_request(self, number: str, files: Sequence[str]) -> list[Origin]:
-        return [
-            _origin(
-                session,
-                edits_of(session, files),
-                How.PULL_REQUEST,
-                session.turns[0] if session.turns else None,
-            )
-            for session in self.opening(number)
-        ]
+        """By the edits of these files, or else by those that were committed for it."""
+        origins = []
+        for session in self.opening(number):
+            edits = edits_of(session, files) or [
+                edit
+                for edit in session.work.edits
+                if edit.commit and edit.commit.pull_request.endswith(f"/{number}") and not files
+            ]
+            first = session.turns[0] if session.turns else None
+            origins.append(_origin(session, edits, How.PULL_REQUEST, first))
+        return origins
 
     def _by_time(self, commit: git.Commit, files: Sequence[str]) -> list[Origin]:
         """A squash that comes days later holds what a session committed on its branch."""

@@ -45,13 +45,13 @@ def reason_in(turn: Turn, subject: str, request: str) -> Quote | None:
     quotes = quotes_of([each for each in turn.messages if each.speaker is Speaker.AGENT], set())
     terms, retractions = terms_of(f"{subject} {request}"), Retractions(quotes)
     quotes = [quote for quote in quotes if quote.promise and not retractions.of(quote)]
-    if subject:  # a long turn does much else. A sentence that repeats it only reports the commit
-        own = terms_of(subject)
-        quotes = [quote for quote in quotes if quote.terms & own and subject not in quote.text]
+    if subject:  # a sentence that repeats it only reports the commit
+        quotes = [quote for quote in quotes if subject not in quote.text]
 
     def worth(quote: Quote) -> int:
         shared = len(quote.terms & terms)
         return shared and shared + 2 * bool(re.search(_GIVES_A_REASON, quote.text))
 
-    best = max(quotes, key=lambda quote: (worth(quote), quote.promise), default=None)
-    return best if best and worth(best) >= _LEAST_SHARED else None
+    own = terms_of(subject)  # which count first, since a long turn does much else
+    fitting = [quote for quote in quotes if worth(quote) >= _LEAST_SHARED]
+    return max(fitting, key=lambda q: (len(q.terms & own), worth(q), q.promise), default=None)
