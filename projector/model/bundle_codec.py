@@ -145,15 +145,14 @@ def decoded(cls: type[Record], record: dict[str, Any], mask: Mask) -> Record:
             continue
         if kind is str and type(value) is str:
             known[name] = value if name in _STRUCTURAL and value.isprintable() else mask(value)
+        elif kind is type(value):
+            known[name] = value
         elif issubclass(kind, StrEnum) and type(value) is str:
             known[name] = member_of(kind, value)
         elif kind is tuple and type(value) is list:
             texts = [each for each in value if type(each) is str]
-            known[name] = tuple(
-                filter(str.isprintable, texts) if name in _STRUCTURAL else map(mask, texts)
-            )
-        elif kind is type(value):
-            known[name] = value
+            checked = filter(str.isprintable, texts) if name in _STRUCTURAL else map(mask, texts)
+            known[name] = tuple(checked)
     return cls(**known)
 
 

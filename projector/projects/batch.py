@@ -164,7 +164,7 @@ class Batch:
             self._stamps[store] = {} if self._force else stamps.current(store)
         if session := self._stamps[store].get(stamps.stamp_of(job.transcript, store.settings)):
             with suppress(ProjectorError):
-                header = store.read(session, header_only=True).header
+                header = store.header(session)
                 self.add(store, Result("unchanged", job.given.path, header, store.path(session)))
                 return True
         return False

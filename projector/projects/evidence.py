@@ -89,7 +89,7 @@ def gone_folders(stores: Iterable[Store]) -> dict[str, set[Path]]:
     for store in stores:
         for session in store.files():
             with suppress(ProjectorError):
-                cwd = store.unmasked(session, header_only=True).header.cwd
+                cwd = store.unmasked_header(session).cwd
                 if store.project and not os.path.isdir(cwd):
                     folders.setdefault(cwd, set()).add(store.project)
     return folders

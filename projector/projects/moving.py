@@ -103,7 +103,7 @@ def _own_strays(store: Store, strays: Store) -> set[str]:
 def adopt(store: Store, folder: str) -> int:
     """Take in the per-user store's sessions that ran in this folder, and say how many."""
     strays = user_store(store.project or terminal_project())
-    headers = [strays.unmasked(session, header_only=True).header for session in strays.files()]
+    headers = [strays.unmasked_header(session) for session in strays.files()]
     own = {each.session for each in headers if is_inside(each.cwd, folder)}
     moved = _move_in(store, strays, own)
     _tell(moved, store)

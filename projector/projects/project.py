@@ -6,7 +6,7 @@ from contextlib import suppress
 from copy import deepcopy
 from dataclasses import replace
 from datetime import datetime
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -55,12 +55,13 @@ class Project:
         self.counter = counter or TokenCounter()
         self.deadline = deadline
         self._options = Options(deadline, takes_notes=store.settings.replies)
+        self._settings_at = cache(store.settings.at)
         self._headers: dict[str, Header] = {}  # not yet masked
         self._held: dict[str, Projection] = {}
         self._unsaved: dict[str, Bundle] = {}
         self._why_unsaved = ""
         self._spans: list[Span] | None = None
-        self._stored: set[str] | None = None
+        self._stored: dict[str, str] | None = None  # the state of each one's files
         self._stamps: dict[Path, set[str]] = {}  # by the folder of their store
         forgotten = store.forgotten() if store.guests else ()
         self._guests = {
@@ -79,9 +80,12 @@ class Project:
     # Listing
 
     def ids(self) -> set[str]:
+        return {*self._states(), *self._guests, *self._unsaved}
+
+    def _states(self) -> dict[str, str]:
         if self._stored is None:
-            self._stored = set(self.store.files())
-        return {*self._stored, *self._guests, *self._unsaved}
+            self._stored = self.store.states()
+        return self._stored
 
     def header(self, session: str) -> Header | None:
         header = self._unmasked_header(session)
@@ -128,7 +132,8 @@ class Project:
     def revision(self, session: str) -> str:
         """It changes whenever `open` may give something else."""
         transcript = self.transcripts.get(session)
-        return f"{self.store_of(session).state(session)} {transcript and transcript.revision}"
+        state = self._states().get(session) or self.store_of(session).state(session)
+        return f"{state} {transcript and transcript.revision}"
 
     def way_to_resume(self, header: Header) -> tuple[list[str], Path] | None:
         """The command that opens it in its own client, and the folder, if both are still there."""
@@ -185,15 +190,13 @@ class Project:
         if not own or not own[0][0] or header.scripted:  # a script may start many alike at once
             return frozenset()
         began = parse_time(own[0][0])
-        for other, start, end in self.spans():
-            overlaps = start <= began <= end and other != header.session
-            if not overlaps or not self.holds_any(other, [own[0][0]]):
+        for other in [span.id for span in self.spans() if span.start <= began <= span.end]:
+            if other == header.session or not self.holds_any(other, [own[0][0]]):
                 continue
             with suppress(ProjectorError):
                 theirs = self._unmasked(other)
-                shared = {
-                    ts for ts, _ in set(own) & {(each.ts, each.prompt) for each in theirs.prompts}
-                }
+                in_both = {(each.ts, each.prompt) for each in theirs.prompts}.intersection(own)
+                shared = {ts for ts, _ in in_both}
                 if shared and _precedence(theirs, shared) < _precedence(bundle, shared):
                     copied |= shared
         return frozenset(copied)
@@ -220,7 +223,7 @@ class Project:
     def read_again(self, bundle: Bundle, options: Options | None = None) -> Projection | None:
         """The transcript of a bundle that is already made, noted up to that bundle's end."""
         header, settings = bundle.header, self.store_of(bundle.header.session).settings
-        transcript = transcript_of(header) if settings.replies else None
+        transcript = self._transcript_of(header) if settings.replies else None
         options = options or self._options
         options = options._replace(cwd=header.cwd, takes_notes=True, until=header.end)
         with suppress(ProjectorError):
@@ -228,13 +231,20 @@ class Project:
         return None
 
     def _is_current(self, kept: Kept | None, header: Header) -> bool:
-        transcript = transcript_of(header) if kept else None
+        transcript = self._transcript_of(header) if kept else None
         if kept is None or transcript is None:
             return False
         return kept.stamp == stamps.stamp_of(transcript, self.store.settings)
 
+    def _transcript_of(self, header: Header) -> Transcript | None:
+        """Once all have been looked for, one that was not found is not looked for again."""
+        is_known = "transcripts" in self.__dict__ and header.session in self._states()
+        return (
+            None if is_known and header.session not in self.transcripts else transcript_of(header)
+        )
+
     def _gate_for(self, header: Header) -> Gate:
-        return Gate(self.store.settings.at(header.cwd).patterns).for_session()
+        return Gate(self._settings_at(header.cwd).patterns).for_session()
 
     def _masked(self, bundle: Bundle) -> Bundle:
         return masked_session(bundle, None, self.store.gate.for_session()).bundle
@@ -255,9 +265,7 @@ class Project:
             return self._unsaved[session].header
         if session not in self._headers:
             with suppress(ProjectorError):
-                self._headers[session] = (
-                    self.store_of(session).unmasked(session, header_only=True).header
-                )
+                self._headers[session] = self.store_of(session).unmasked_header(session)
         return self._headers.get(session)
 
     def unmasked_headers(self) -> list[Header]:
@@ -290,6 +298,7 @@ class Project:
                         results.setdefault(store, []).append(self._take_in(transcript, store, only))
         finally:
             for store, own in results.items():
+                self._stored = None
                 self.__dict__.pop("transcripts", None)
                 with suppress(ProjectorError, OSError):  # whoever next reads the index mends it
                     commit(store, self.counter, own)

@@ -120,6 +120,7 @@ class Index(Cache):
                 words = _words_in(passage)
                 if text.source not in (Source.ABOUT, Source.READ):  # which answer no question
                     rows["passages"][id + number].append(words)
+                if text.is_said:
                     rows["messages"][id].append(words)
                 rows["turns"][first + text.turn].append(words)
                 rows["wholes"][_COLUMNS.get(text.source, 3)].append(words)

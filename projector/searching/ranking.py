@@ -15,7 +15,6 @@ from projector.searching.texts import Text
 
 _MOST_WORDS = 48
 _MOST_PASSAGES = 600
-_TURN_WEIGHT = 1
 _EARLIEST = 0.45  # what a session's first text counts for, against its last
 _BESIDE = 0.35  # of the score of the messages next to it
 _COVERAGE = 2  # what it counts for a session to have all the rarer words
@@ -62,7 +61,8 @@ class Query:
         is_of_one_session = len(self._among or ()) == 1
         scores = Counter(own)
         if is_of_one_session:
-            for id, score in messages.items():  # what a command gave is told next to it
+            whole = {id: score for id, score in own.items() if not id % A_TEXT}
+            for id, score in (whole | messages).items():  # what a command gave is told next to it
                 scores.update({id - A_TEXT: _BESIDE * score, id + A_TEXT: _BESIDE * score})
         last = max(scores, default=0) % A_SESSION + 1
         found = []
@@ -70,7 +70,7 @@ class Query:
             start = id - id % A_TEXT
             for text in self._index.texts(start, start + 1).values():
                 turn = turns.get(id - id % A_SESSION + text.turn, 0)
-                score += messages.get(start, 0) + _TURN_WEIGHT * turn
+                score += turn + (messages.get(start, 0) if text.is_said else own.get(id, 0))
                 if is_of_one_session:  # whose later words are about how things stand
                     score *= _EARLIEST + (1 - _EARLIEST) * (id % A_SESSION) / last
                 found.append(Passage(score * text.weight, id, text))

@@ -49,6 +49,11 @@ class Text(NamedTuple):
     ends_turn: bool = False
 
     @property
+    def is_said(self) -> bool:
+        """Unlike a call, or what a session is about."""
+        return self.source in (Source.PERSON, *_SOURCES.values())
+
+    @property
     def weight(self) -> float:
         if self.source in (Source.PERSON, Source.COMMAND) and len(self.text) > _PASTE_CHARS:
             return 0.5 * _WEIGHTS[self.source]

@@ -69,7 +69,7 @@ def read_for(store: Store, transcript: Transcript, options: Options = Options())
     if projection.is_empty or not transcript.revision:
         return projection
     try:
-        old = store.read(new.session, header_only=True).header
+        old = store.header(new.session)
     except ProjectorError:
         return projection
     if old.cwd in ("", new.cwd) or old.ts >= new.ts:

@@ -99,7 +99,7 @@ def _count(
 ) -> Counted | None:
     """None for a file that this release can't read, which keeps whatever row it had."""
     try:
-        header = store.read(session, header_only=True).header
+        header = store.header(session)
         tokens = counter.bundle(read_if_plain(store.path(session)))
         return counted(header, tokens, counter, file)
     except (ProjectorError, OSError):

@@ -8,7 +8,7 @@ from projector.base.errors import ProjectorError
 from projector.base.files import as_utf8, change_lines, read_if_plain, write_atomically
 from projector.base.tokens import TokenCounter
 from projector.masking.gate import Gate
-from projector.model.bundle import is_safe_id
+from projector.model.bundle import Bundle, is_safe_id
 from projector.model.bundle_codec import NotABundle, masked_again
 from projector.store import index, notes
 from projector.store.store import FORGOTTEN, INDEX, Store
@@ -61,7 +61,7 @@ def scrub(store: Store, counter: TokenCounter) -> Scrubbed:
 
 def _scrub_bundle(store: Store, session: str, counter: TokenCounter) -> index.Counted | None:
     """Its new row, if it changed."""
-    bundle = store.read(session, header_only=True)  # which refuses what is not a bundle
+    bundle = Bundle(header=store.header(session))  # which refuses what is not a bundle
     path = store.path(session)
     gate = Gate(store.settings.at(bundle.header.cwd).patterns).for_session()
     stored = as_utf8(read_if_plain(path))
@@ -72,7 +72,7 @@ def _scrub_bundle(store: Store, session: str, counter: TokenCounter) -> index.Co
     if masked == stored and not has_changed:
         return None
     write_atomically(path, masked)
-    header = store.read(session, header_only=True).header
+    header = store.header(session)
     return index.counted(header, counter.bundle(masked), counter, path.stat())
 
 

@@ -7,7 +7,7 @@ import hashlib
 import os
 
 from projector.agents.places import Transcript
-from projector.base.files import read_if_plain, state_of, write_atomically
+from projector.base.files import read_if_plain, write_atomically
 from projector.base.settings import Settings
 from projector.base.version import __version__
 from projector.store.store import Store
@@ -27,13 +27,8 @@ def stamp_of(transcript: Transcript, settings: Settings) -> str:
 
 def current(store: Store) -> dict[str, str]:
     """Each stamp with its session, where its bundle and notes are still as they were written."""
-    files, noted = store.files(), store.notes_files()
-
-    def state_now(session: str) -> str:
-        return "+".join(state_of(each[session]) for each in (files, noted) if session in each)
-
-    stamped = _read(store).items()
-    return {stamp: session for session, (stamp, state) in stamped if state == state_now(session)}
+    states, stamped = store.states(), _read(store).items()
+    return {stamp: session for session, (stamp, state) in stamped if state == states.get(session)}
 
 
 def record(store: Store, stamps: dict[str, tuple[str, str]]) -> None:

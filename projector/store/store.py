@@ -46,9 +46,7 @@ class Store(NamedTuple):
         return Gate(self.settings.patterns)
 
     def path(self, session: str) -> Path:
-        if not is_safe_id(session):
-            raise ProjectorError("that session id is not safe as a file name")
-        return self.folder / f"{session}.jsonl"
+        return self.folder / f"{_checked(session)}.jsonl"
 
     def notes_path(self, session: str) -> Path:
         return self.path(session).with_suffix(f".{_NOTES}")
@@ -102,20 +100,39 @@ class Store(NamedTuple):
     def state(self, session: str) -> str:
         """It changes whenever its bundle or its notes are written."""
         states = []
-        for ending in ("jsonl", _NOTES):
-            with suppress(OSError):  # a plain string, since this is asked of every session
-                states.append(state_of(os.lstat(f"{self.folder}/{session}.{ending}")))
+        for path in (self.path(session), self.notes_path(session)):
+            with suppress(OSError):
+                states.append(state_of(os.lstat(path)))
         return "+".join(states)
 
-    def read(self, session: str, header_only: bool = False) -> Bundle:
-        bundle = self.unmasked(session, header_only)
-        return masked_session(bundle, None, self.gate.for_session()).bundle
+    def states(self) -> dict[str, str]:
+        """The same of every session, at one look."""
+        states = {session: state_of(file) for session, file in self.files().items()}
+        for session, file in self.notes_files().items():
+            if session in states:
+                states[session] += f"+{state_of(file)}"
+        return states
 
-    def unmasked(self, session: str, header_only: bool = False) -> Bundle:
+    def read(self, session: str) -> Bundle:
+        return masked_session(self.unmasked(session), None, self.gate.for_session()).bundle
+
+    def header(self, session: str) -> Header:
+        bundle = Bundle(header=self.unmasked_header(session))
+        return masked_session(bundle, None, self.gate.for_session()).header
+
+    def unmasked(self, session: str) -> Bundle:
         """As the file has it. Anyone may have written that, under any rules."""
-        bundle = read_unmasked(self.path(session), header_only)
+        bundle = read_unmasked(self.path(session))
         bundle.header.session = session  # the file's name has been checked, and its content hasn't
         return bundle
+
+    def unmasked_header(self, session: str) -> Header:
+        """Only the first line is read, if that says enough."""
+        with suppress(OSError), open(f"{self.folder}/{_checked(session)}.jsonl", "rb") as file:
+            first = from_json(file.readline()) or {}
+            if first.get("type") == "session" and first.get("v") == VERSION:
+                return decoded(Header, first | {"session": session}, inert)
+        return self.unmasked(session).header
 
     @contextmanager
     def changing(self, tidy: bool = True) -> Iterator[None]:
@@ -180,12 +197,12 @@ def _is_a_copy(name: str, names: Container[str], lengths: set[int]) -> bool:
     return any(name[:at] in names for at in lengths if name[at : at + 1] in ("-", "_"))
 
 
-def read_unmasked(path: Path, header_only: bool = False) -> Bundle:
-    """With `header_only`, a bundle whose header says enough is not read any further."""
-    with naming(path), open(path, "rb") as file:
-        if header_only:
-            first = from_json(file.readline()) or {}
-            if first.get("type") == "session" and first.get("v") == VERSION:
-                return Bundle(header=decoded(Header, first, inert))
-            file.seek(0)
-        return decode(as_utf8(file.read()).splitlines(), inert)
+def _checked(session: str) -> str:
+    if not is_safe_id(session):
+        raise ProjectorError("that session id is not safe as a file name")
+    return session
+
+
+def read_unmasked(path: Path) -> Bundle:
+    with naming(path):
+        return decode(as_utf8(path.read_bytes()).splitlines(), inert)
