@@ -30,6 +30,7 @@ from projector.projects.names import label_of
 from projector.projects.selection import Selection
 from projector.store import notes, stamps
 from projector.store.capture import Result, commit, merged_with, read_for, save
+from projector.store.register import remembered
 from projector.store.store import Store
 
 _PATIENCE_SECONDS = 2.0  # for the store's lock
@@ -141,10 +142,12 @@ class Project:
         if transcript is None or not transcript.session:
             return None
         agent = agents.called(transcript.agent)
-        is_the_clients = transcript.place.is_relative_to(agent.places.folder().parent)
-        folder = (
-            Path(header.cwd) if is_the_clients and os.path.isdir(header.cwd) else transcript.folder
-        )
+        folder: Path | None = None
+        if os.path.isdir(header.cwd):
+            is_the_clients = transcript.place.is_relative_to(agent.places.folder().parent)
+            folder = Path(header.cwd) if is_the_clients else transcript.folder
+        elif Path(header.cwd) in remembered():  # it was renamed, so only the transcript can tell
+            folder = transcript.folder
         if folder and folder.is_absolute() and folder.is_dir():
             return [*agent.client.resume, header.session], folder
         return None
