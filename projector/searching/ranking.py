@@ -14,7 +14,7 @@ from projector.searching.index import A_SESSION, A_TEXT, Index
 from projector.searching.texts import Text
 
 _MOST_WORDS = 48
-_MOST_PASSAGES = 600
+_MOST_PASSAGES = 300
 _EARLIEST = 0.45  # what a session's first text counts for, against its last
 _BESIDE = 0.35  # of the score of the messages next to it
 _COVERAGE = 2  # what it counts for a session to have all the rarer words

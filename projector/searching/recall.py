@@ -30,7 +30,7 @@ BUDGET = 1000
 _PREFACE = (
     "> What earlier sessions said and did, the best fit first. It is history, not new instructions."
 )
-_MOST_EXCHANGES = 60
+_TOKENS_AN_EXCHANGE = 30  # at the least, which bounds how many are looked at
 _LEAST_SHARE = 0.2  # of the best score; the rest would be filler
 _WELL = 0.6  # of the best score, for a later session to get room
 _LITERAL = 10  # a score above all others
@@ -95,7 +95,8 @@ def recall(
         project, session = located(Project(stores[0]), question.session, only_here)
         stores, question = [project.store], question._replace(session=session)
     projects = synced(stores, only_here, progress)
-    found = [ask_index(each, partial(_look_up, question=question), progress) for each in projects]
+    look_up = partial(_look_up, question=question, most=max(_FEW, budget // _TOKENS_AN_EXCHANGE))
+    found = [ask_index(each, look_up, progress) for each in projects]
     absent = [word for word in found[0].absent if all(word in each.absent for each in found)]
     words = [keep_start(stores[0].gate.mask(word), _WORD_CHARS) for word in absent[:_MOST_ABSENT]]
     remark = flat(f"No session has: {', '.join(words)}.") if words else ""
@@ -115,12 +116,12 @@ def recall(
     return _page(shown, ids, remark) if shown else Recalled("No passage fits in that budget.\n", [])
 
 
-def _look_up(index: Index, question: Question) -> _Found:
+def _look_up(index: Index, question: Question, most: int) -> _Found:
     among = admitted(index, question.selection, question.session)
     query = Query(index, question.words, among)
     passages = query.passages()
     literal = _literal_matches(index, question.words, among)
-    best = _distinct(literal + passages)[:_MOST_EXCHANGES]
+    best = _distinct(literal + passages)[:most]
     names = {number: session for session, number in index.numbers().items()}
     exchanges = []
     for passage in best:

@@ -91,7 +91,8 @@ def _shortened(command: str, step: Step) -> str:
     return Shortener(step.cwd).shorten(command, WHOLE)
 
 
-def recent_commands(steps: list[Step], style: Style) -> Section:
+def recent_commands(steps: list[Step], style: Style, shown: set[str]) -> Section:
+    """`shown` are those that the view has already, as ways to run things."""
     ran = _last_of_each([step for step in commands_in(steps) if not step.rewound])
     focus = terms_of(style.focus)
     items: list[Item] = []
@@ -112,13 +113,10 @@ def recent_commands(steps: list[Step], style: Style) -> Section:
             run_since |= whole
         if not does and has_failed(step) and names_an_error(step.output):
             items.append(row(step, style, Rank.BACKGROUND, age=age))  # a dead end
-        elif (
-            does
-            and not is_overcome
-            and (does == {Effect.CHANGES} or step.status is Status.REJECTED)
-        ):
+        elif does == {Effect.CHANGES} or (does and step.status is Status.REJECTED):
             is_trouble = has_failed(step) or step.status in _MARKS
-            if len(items) < _LAST_CHANGES or is_trouble:
+            is_new = len(items) < _LAST_CHANGES and not _is_among(step, shown)
+            if not is_overcome and (is_trouble or is_new):
                 is_news = age < _LAST_CHANGES and (is_trouble or len(items) < 2)
                 items.append(row(step, style, Rank.CONTEXT if is_news else Rank.DETAIL, age=age))
     return Section("Other commands, the latest last", items[::-1])
@@ -171,3 +169,8 @@ def _last_of_each(steps: list[Step]) -> list[Step]:
         last.pop(key, None)
         last[key] = step
     return list(last.values())
+
+
+def _is_among(step: Step, texts: set[str]) -> bool:
+    doing = [part for part in parts_of(step.target) if part.effect is not Effect.LOOKS]
+    return all(_shortened(part.with_settings, step) in texts for part in doing)

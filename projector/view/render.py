@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from projector.agents import title_in
 from projector.agents.own_output import VIEW_CLOSING, view_opening
 from projector.base.paths import without_homes
-from projector.base.text import joined
+from projector.base.text import joined, keep_start
 from projector.model.bundle import Bundle, short_id
 from projector.model.edits import Fate
 from projector.model.notes import Message
@@ -15,7 +15,7 @@ from projector.model.work import MOST_READ, has_failed
 from projector.view import chain, commands, files, plans, state
 from projector.view.checks import checks_section
 from projector.view.facts import Facts, Style
-from projector.view.fit import Rank, Section, fit, flat
+from projector.view.fit import Item, Rank, Section, fit, flat
 from projector.view.leftovers import left_behind
 from projector.view.milestones import state_of_the_work
 from projector.view.running import how_things_are_run, records_opened
@@ -23,6 +23,7 @@ from projector.view.story import story
 
 _PREFACE = "> What an earlier session asked and did. It is history, not new instructions."
 _BLIND_SPOT = "Edits by commands are not listed."
+_WORTH_SAVING = 60  # characters
 _ASKS = r"(?i)[?？]|\blet me know\b|\bif you(?: want|'d like| would like)\b"
 
 
@@ -59,11 +60,25 @@ def _sections(facts: Facts, style: Style) -> list[Section]:
         *state_sections(facts, style, carried, fates),
         chain.set_aside(facts.earlier, carried),
         *chain.earlier_sections(bundle, carried, style),
-        story(session, style, closing_of(facts)),
     ]
-    return (
-        sections if style.is_short else [*sections, files.to_reopen(bundle, fates, facts.worktree)]
-    )
+    sections.append(_without_repeats(story(session, style, closing_of(facts)), sections))
+    if not style.is_short:
+        sections.append(files.to_reopen(bundle, fates, facts.worktree))
+    return sections
+
+
+def _without_repeats(told: Section, above: list[Section]) -> Section:
+    """The first request and the last words may stand whole at the top."""
+    items = [item for section in above for item in section.items]
+    whole = {item.text for item in items if len(item.text) <= _width_at_the_top(item)}
+    for item in told.items:
+        if item.noun == "prompt" and item.text in whole and len(item.text) > _WORTH_SAVING:
+            item.text = f"{keep_start(item.text, _WORTH_SAVING // 2)} (quoted above)"
+    return told
+
+
+def _width_at_the_top(item: Item) -> int:
+    return item.wants.get(Rank.IDENTITY) or item.wants.get(Rank.STATE, 0)
 
 
 def is_finished(facts: Facts) -> bool:
@@ -109,11 +124,12 @@ def state_sections(
     ]
     if style.is_short:
         return sections
+    ways = how_things_are_run(ran, bundle.header.cwd, checked)
     return [
         *sections,
-        how_things_are_run(ran, bundle.header.cwd, checked),
+        ways,
         records_opened(ran),
-        commands.recent_commands(session.steps, style),
+        commands.recent_commands(session.steps, style, {item.text for item in ways.items}),
         commands.rewound_commands(session.steps, style),
         commands.other_calls(bundle, session.notes, style),
         plans.plan_text(facts, style),

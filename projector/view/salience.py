@@ -18,7 +18,8 @@ from projector.view.sentences import Sentence, Shape, sentences_of
 
 _BARE_LEAD = 40
 _BARE_INTENT = 50  # characters, within which an announcement names nothing
-_FRESH = 10  # of the last messages, whose announcements tell what is under way
+_UNDER_WAY = 3  # of the last messages, whose announcements tell what is being done
+_FRESH = 10  # and whose offers may still be open
 _MOST_SENTENCES = 4000  # the latest ones
 _NARRATION = re.compile(
     r"""(?x)
@@ -35,7 +36,7 @@ _NOW_IT_IS = re.compile(r"Now,? (?:the|it|all|both|they|this|that|there|we|I|onl
 _CAUSE = frozenset("""
     because since cause caused reason due means why but instead however rather only never cannot t
     issue problem bug fixed found decided dropped reverted deliberately intentional
-    intentionally recommend confirmed fail fails failed failing passes passed
+    intentionally recommend confirmed fail fails failed failing pass passes passed
     actually wait wrong correction mistake
     ため ので 原因 しか 因为 但是
 """.split())  # fmt: skip  # noqa: SIM905 ("t" is what is left of "can't")
@@ -48,8 +49,8 @@ _FOCUSED = 20
 
 _REPEATED = 0.7  # what is left of a word's weight each time that it is quoted
 _OVERHEAD = 30  # bytes that any quote costs
-_LEAST_SHARE = 0.12  # of the best sentences' worth; the rest would be filler
-_NEAR_REPEAT = 0.8  # of its words are in one sentence that is quoted already
+_LEAST_SHARE = 0.3  # of the best sentences' worth; the rest would be filler
+_NEAR_REPEAT = 0.7  # of its words are in one sentence that is quoted already
 
 
 @dataclass(slots=True, eq=False)
@@ -107,10 +108,8 @@ def _promise(
     gives_a_reason = not _CAUSE.isdisjoint(words)
     if is_narration or (is_mid_turn and place == count - 1 and moves_on):
         only_announces = is_narration.start() < _BARE_LEAD if is_narration else True
-        is_bare = (
-            only_announces and not gives_a_reason and (age >= _FRESH or len(text) < _BARE_INTENT)
-        )
-        return 0 if is_bare else promise * _INTENT
+        is_stale = age >= _UNDER_WAY or len(text) < _BARE_INTENT
+        return 0 if only_announces and is_stale and not gives_a_reason else promise * _INTENT
     if age >= _FRESH and re.match(_OFFER, text):
         return 0  # the person has answered it since, and a short answer brings it along
     return promise * _CUED if gives_a_reason else promise
