@@ -70,7 +70,7 @@ class EditHistory:
         if step.verdict is Verdict.CLEAN:
             self._settle(self._inside(), Fate.CLEAN)
         has_run = step.status in (Status.OK, Status.UNKNOWN)
-        if not (has_run and (self._waiting or self._stashed) and re.search(_MAY_TELL, step.target)):
+        if not (has_run and self.edits and re.search(_MAY_TELL, step.target)):
             return
         parts = parts_of(step.target)
         for part in parts:
@@ -94,9 +94,9 @@ class EditHistory:
             if commit.reach is Reach.NO_OTHERS and not is_taken:
                 continue
             for edit in self._waiting[path]:
-                if not edit.commit:
+                if not edit.commit or edit.fate is Fate.UNCOMMITTED:
                     edit.fate = Fate.BEFORE_A_COMMIT if is_made else Fate.UNKNOWN
-                    edit.commit = commit if is_made else None
+                    edit.commit = edit.commit or (commit if is_made else None)
             if is_made and is_taken:
                 self._settle([path], Fate.COMMITTED)
                 self._new.discard(path)
@@ -126,6 +126,9 @@ class EditHistory:
                 last.fate, last.commit = Fate.UNCOMMITTED, None
             elif len(shown) < MOST_SHOWN and re.fullmatch(r"(?a)[\w./@-]+", path):
                 self._settle([path], Fate.CLEAN)
+        for path, last in {edit.path: edit for edit in self.edits}.items():
+            if last.fate is Fate.COMMITTED and path in shown:  # something changed it again
+                last.fate, self._waiting[path] = Fate.UNCOMMITTED, [last]
 
     def _settle(self, paths: list[str], fate: Fate) -> None:
         """What a commit has taken can't be undone in the working tree."""

@@ -56,9 +56,8 @@ def _identity(
     by_start = sorted((part.session.bundle for part in parts), key=lambda bundle: bundle.header.ts)
     first = next((bundle for bundle in by_start if bundle.header.objective), last.session.bundle)
     earlier = [] if first is last.session.bundle else [first]
-    items = state.identity(
-        facts, earlier, style, state_of_the_work(last.session, fates, facts.worktree)
-    ).items
+    work = state_of_the_work(last.session, fates, facts.worktree)
+    items = state.identity(facts, earlier, style, work).items
     scope = f"only {last.name} on this branch."
     if len(parts) > 1:
         scope = f"{len(parts)} on this branch, from {day_of(by_start[0].header.started)}."
@@ -66,9 +65,8 @@ def _identity(
     if last.session.bundle.prompts[-1] is not last.whole.bundle.prompts[-1]:
         scope += " That session then went on with turns on another branch."
     items.append(Item(scope, {Rank.IDENTITY: WHOLE}, "Sessions:"))
-    linking = [
-        part for part in parts if part.session.header.pr and not part.session.header.pr_branch
-    ]
+    linking = [part for part in parts if part.session.header.pr]
+    linking = [part for part in linking if not part.session.header.pr_branch]
     if linking and not last.session.header.pr:
         label = f"Last pull request (in session {linking[-1].name}):"
         items.append(Item(linking[-1].session.header.pr, {Rank.STATE: 400}, label))

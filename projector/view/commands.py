@@ -2,7 +2,6 @@
 
 from projector.base.text import ELLIPSIS, joined, keep_ends, keep_start
 from projector.base.words import terms_of
-from projector.extract.output import names_an_error
 from projector.model.bundle import Action, Bundle
 from projector.model.notes import Notes, Speaker, Step
 from projector.model.tools import LOOKUPS, Kind, kind_of
@@ -47,25 +46,20 @@ def mark(step: Step) -> str:
 def row(step: Step, style: Style, rank: Rank, *details: str, age: int = 0) -> Item:
     quoted = " ⏎ ".join(keep_start(line, _LINE_CHARS) for line in step.output.split("\n"))
     pointer = style.pointer(step.line) if step.output and not step.by_subagent else ""
-    about = joined(
-        ", ",
-        *details,
-        "typed by the person" if step.is_typed else "",
-        "by a subagent" if step.by_subagent else "",
-        pointer,
-    )
+    typed = "typed by the person" if step.is_typed else ""
+    about = joined(", ", *details, typed, "by a subagent" if step.by_subagent else "", pointer)
     label = joined(" ", f"{about}:" if about else "", mark(step))
     text = joined(" → ", brief(step, _LINE_CHARS if quoted else _COMMAND_CHARS), quoted)
-    return Item(text, {rank: 420 if quoted else 140, Rank.DETAIL: WHOLE}, label, age=age)
+    wants = {rank: 420 if quoted else 140, max(rank, Rank.DETAIL): WHOLE}
+    return Item(text, wants, label, age=age)
 
 
 def brief(step: Step, width: int) -> str:
     """The command or, if it is long, only the parts that its mark is about."""
     if step.tool == "PowerShell":
         return keep_start(step.target, width)
-    short = Shortener(step.cwd).shorten(
-        step.target, WHOLE, keep_pipes=step.verdict is Verdict.UNTOLD
-    )
+    keep_pipes = step.verdict is Verdict.UNTOLD
+    short = Shortener(step.cwd).shorten(step.target, WHOLE, keep_pipes=keep_pipes)
     if len(short) <= width:
         return short
     doing = [part for part in parts_of(step.target) if part.effect is not Effect.LOOKS]
@@ -111,21 +105,19 @@ def recent_commands(steps: list[Step], style: Style, shown: set[str]) -> Section
         is_overcome = has_failed(step) and whole <= run_since
         if not step.status:
             run_since |= whole
-        if not does and has_failed(step) and names_an_error(step.output):
-            items.append(row(step, style, Rank.BACKGROUND, age=age))  # a dead end
-        elif does == {Effect.CHANGES} or (does and step.status is Status.REJECTED):
+        if does == {Effect.CHANGES} or (does and step.status is Status.REJECTED):
             is_trouble = has_failed(step) or step.status in _MARKS
             is_new = len(items) < _LAST_CHANGES and not _is_among(step, shown)
             if not is_overcome and (is_trouble or is_new):
                 is_news = age < _LAST_CHANGES and (is_trouble or len(items) < 2)
-                items.append(row(step, style, Rank.CONTEXT if is_news else Rank.DETAIL, age=age))
+                rank = Rank.DETAIL if is_trouble else Rank.BACKGROUND
+                items.append(row(step, style, Rank.CONTEXT if is_news else rank, age=age))
     return Section("Other commands, the latest last", items[::-1])
 
 
 def rewound_commands(steps: list[Step], style: Style) -> Section:
-    ran = [
-        step for step in commands_in(steps) if step.rewound and step.status is not Status.REJECTED
-    ]
+    rewound = [step for step in commands_in(steps) if step.rewound]
+    ran = [step for step in rewound if step.status is not Status.REJECTED]
     changing = [step for step in _last_of_each(ran) if Effect.CHANGES in effects(step)]
     items = []
     for age, step in enumerate(reversed(changing)):
@@ -145,19 +137,15 @@ def other_calls(bundle: Bundle, notes: Notes | None, style: Style) -> Section:
             calls[action.tool, action.target] = action
     items = []
     for age, action in enumerate(reversed(list(calls.values())[-_LAST_CHANGES:])):
-        label = (
-            f"{action.tool} [{_MARKS.get(action.status, action.status)}]:"
-            if action.status not in (Status.OK, Status.UNKNOWN)
-            else f"{action.tool}:"
-        )
-        rank = Rank.LONGER_WORDS if age < 2 else Rank.DETAIL
+        label, rank = f"{action.tool}:", Rank.LONGER_WORDS if age < 2 else Rank.BACKGROUND
+        if action.status not in (Status.OK, Status.UNKNOWN):
+            label = f"{action.tool} [{_MARKS.get(action.status, action.status)}]:"
         items.append(Item(action.target, {rank: WHOLE}, label, age=age))
     briefs = notes.of(Speaker.BRIEF) if notes else []
     if briefs and notes and briefs[-1].line > max([0, *(m.line for m in notes.of(Speaker.PERSON))]):
         label = labelled("This turn's last brief to a subagent", style.pointer(briefs[-1].line))
-        items.insert(
-            0, Item(briefs[-1].text, {Rank.WHOLE_WORDS: 300, Rank.DETAIL: 2000}, label, keep_ends)
-        )
+        wants = {Rank.WHOLE_WORDS: 300, Rank.BACKGROUND: 2000}
+        items.insert(0, Item(briefs[-1].text, wants, label, keep_ends))
     return Section("Subagents and other tools, the latest last", items[::-1])
 
 

@@ -92,9 +92,8 @@ def file_sections(
         paths = [path for path in fates if fates[path] is fate]
         named = [edit for edit in edits if not edit.commit or fate is not Fate.UNCOMMITTED]
         names = {} if fate in (Fate.DELETED, Fate.UNDONE) else _names_by_file(named)
-        sections.append(
-            Section(f"Files {heading}", by_folder(paths, Rank.WORK, older, names=names))
-        )
+        items = by_folder(paths, Rank.WORK, older, names=names)
+        sections.append(Section(f"Files {heading}", items))
     others = list(worktree.others) if worktree else []
     items = by_folder(others[:_MOST_NAMED], Rank.CONTEXT, noun="other change")
     items += by_folder(others[_MOST_NAMED:_MOST_OTHERS], Rank.DETAIL, noun="other change")
@@ -135,7 +134,7 @@ def _with_names(file: Item, names: list[str], rank: Rank) -> Item:
     """As in "cart.py (+total +Fee)". A test's name is long and says little, so one is enough."""
     most = 1 if re.search(r"(?i)test|spec", file.text) else _MOST_NAMES
     shown = [f"+{name}" for name in names[:most]] + ([ELLIPSIS] if names[most:] else [])
-    name, wanted = file.text, Rank.DETAIL if most == 1 else Rank.FINDINGS
+    name, wanted = file.text, Rank.BACKGROUND if most == 1 else Rank.FINDINGS
     return replace(
         file,
         text=f"{name} ({' '.join(shown)})",

@@ -31,7 +31,7 @@ class Rank(IntEnum):
     WHOLE_WORDS = auto()
     MORE_FINDINGS = auto()
     DETAIL = auto()
-    BACKGROUND = auto()
+    BACKGROUND = auto()  # only for a budget above the usual one
 
 
 @dataclass(slots=True, eq=False)

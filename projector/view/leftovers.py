@@ -22,9 +22,8 @@ def left_behind(session: Session, worktree: Worktree | None, style: Style) -> li
     ran = session.work.commands[-MOST_READ:]
     sections = [Section("Perhaps left behind", _processes(ran, style) + _stashes(ran, style))]
     if worktree is None or worktree.fates is None:  # else git has said how things stand now
-        sections.append(
-            Section("Other changes, whoever made them", _untouched_files(session, style))
-        )
+        others = _untouched_files(session, style)
+        sections.append(Section("Other changes, whoever made them", others))
     return sections
 
 
@@ -43,14 +42,11 @@ def _processes(ran: list[Step], style: Style) -> list[Item]:
         is_detached = "&" in step.target and any(p.is_background for p in parts_of(step.target))
         if is_detached or (step.in_background and step.status is Status.UNFINISHED):
             running[step.target] = step
-    return [
-        Item(
-            brief(step, 140),
-            {Rank.CONTEXT: WHOLE},
-            _label("Started, with no end on record", step, style),
-        )
-        for step in list(running.values())[-_MOST_PROCESSES:]
-    ]
+    items = []
+    for step in list(running.values())[-_MOST_PROCESSES:]:
+        label = _label("Started, with no end on record", step, style)
+        items.append(Item(brief(step, 140), {Rank.CONTEXT: WHOLE}, label))
+    return items
 
 
 def _stashes(ran: list[Step], style: Style) -> list[Item]:
@@ -70,12 +66,8 @@ def _stashes(ran: list[Step], style: Style) -> list[Item]:
 def _untouched_files(session: Session, style: Style) -> list[Item]:
     """By the last `git status`, unless a commit may have taken them since."""
     work = session.work
-    statuses = (
-        s
-        for s in reversed(work.commands)
-        if "status" in s.target and any(map(is_whole_status, parts_of(s.target)))
-    )
-    step = next(statuses, None)
+    likely = (step for step in reversed(work.commands) if "status" in step.target)
+    step = next((each for each in likely if any(map(is_whole_status, parts_of(each.target)))), None)
     if step is None or any(commit.step.line >= step.line for commit in work.commits):
         return []
     shown = [path for path in step.shown_files.split("\n") if path]

@@ -32,11 +32,8 @@ def milestones(session: Session, style: Style) -> list[tuple[int, Item]]:
         if address != session.header.pr:  # which the view names at its top
             found.append((line, Item(f"Pull request {address}", {Rank.CONTEXT: WHOLE})))
     # The last try, where no commit can tell of it.
-    tries = [
-        step
-        for step in work.commands[-MOST_READ:]
-        if effects(step) & {Effect.COMMITS, Effect.PUSHES}
-    ]
+    wanted = {Effect.COMMITS, Effect.PUSHES}
+    tries = [step for step in work.commands[-MOST_READ:] if effects(step) & wanted]
     for step in tries[-1:]:
         is_pushed = bool(work.standing) and work.standing[-1].pushed is Pushed.YES
         is_told = is_pushed or any(commit.step is step for commit in work.commits)

@@ -12,6 +12,7 @@ from projector.view.fit import WHOLE, Item, Rank, Section, labelled
 from projector.view.sentences import plain
 
 _LEAST_ITEM = 3  # characters, so a rule or a fence is none
+_SHARES = {Rank.CONTEXT: 400, Rank.LONGER_WORDS: 1200, Rank.WHOLE_WORDS: 2500, Rank.DETAIL: WHOLE}
 
 
 def ending_on_a_plan(bundle: Bundle) -> Action | None:
@@ -39,9 +40,8 @@ def last_plan(prompts: list[Prompt], notes: Notes) -> tuple[Message | None, int]
         turns = [prompt for prompt in prompts if prompt.line <= plan.line]
         if not plan.text or (turns and turns[-1].rewound):
             continue
-        if plan.status in (Status.OK, Status.UNFINISHED) or plan.line > max(
-            [0, *(p.line for p in prompts)]
-        ):
+        is_unanswered = plan.line > max([0, *(prompt.line for prompt in prompts)])
+        if plan.status in (Status.OK, Status.UNFINISHED) or is_unanswered:
             return plan, later
         later = later or plan.line
     return None, later
@@ -55,12 +55,7 @@ def plan_text(facts: Facts, style: Style) -> Section:
     later = sum(prompt.line > plan.line for prompt in facts.session.bundle.prompts)
     edits = sum(edit.step.line > plan.line for edit in facts.session.work.edits)
     commits = sum(commit.step.line > plan.line for commit in facts.session.work.standing)
-    shares = {
-        Rank.CONTEXT: 400,
-        Rank.LONGER_WORDS: 1200,
-        Rank.WHOLE_WORDS: 2500,
-        Rank.DETAIL: WHOLE,
-    }
+    shares = _SHARES
     if commits or (edits and later > 2):
         shares = {Rank.WHOLE_WORDS: 500}
     items, length = [], 0

@@ -48,6 +48,9 @@ def framed(
         text = "\n".join([*opening, *lines, "", _footer(facts, style, left_out), VIEW_CLOSING, ""])
         return without_homes(text, folders) if style.standalone else text
 
+    if style.most_quoted <= Style().most_quoted:
+        for item in (item for section in sections for item in section.items):
+            item.wants.pop(Rank.BACKGROUND, None)
     return fit(sections, frame, fits)
 
 

@@ -39,9 +39,8 @@ class Retractions:
                 continue
             is_admitted = re.search(_ADMISSION, quote.text) is not None
             if is_admitted or re.search(_REVISION, quote.text):
-                following = [
-                    q for q in said[position + 1 : position + 2] if q.message is quote.message
-                ]
+                after = said[position + 1 : position + 2]
+                following = [each for each in after if each.message is quote.message]
                 whole = [quote, *following] if len(quote.terms) < _LEAST_TERMS else [quote]
                 terms = set().union(*(each.terms for each in (quote, *following)))
                 self._found.append((whole, terms, previous_line if is_admitted else 0))

@@ -47,13 +47,11 @@ def how_things_are_run(ran: list[Step], home: str, shown: str) -> Section:
         plainest = min(reversed(uses), key=lambda use: len(use.part.words))
         # One for each set of options, the latest of each.
         ways = {frozenset(w for w in use.part.words if w.startswith("-")): use.text for use in uses}
-        others = dict.fromkeys(
-            list(ways.values())[-_MOST_WAYS:],
-            Rank.WHOLE_WORDS if age < _MOST_FIRST else Rank.DETAIL,
-        )
+        later = Rank.WHOLE_WORDS if age < _MOST_FIRST else Rank.BACKGROUND
+        others = dict.fromkeys(list(ways.values())[-_MOST_WAYS:], later)
         for text, wanted in (others | {plainest.text: rank}).items():
             if text not in shown:
-                items.append(Item(text, {wanted: 200, Rank.DETAIL: WHOLE}, age=age))
+                items.append(Item(text, {wanted: 200, max(wanted, Rank.DETAIL): WHOLE}, age=age))
     return Section("How things were run (parts of commands)", items)
 
 

@@ -29,7 +29,6 @@ from projector.view.story import describe, shorten
 _BOLD = r"(?<!\*)\*\*(?!\*)"
 _CUT_SHORT = (Status.REJECTED, Status.INTERRUPTED, Status.UNFINISHED)
 _NO_BRANCH = "none on record at the end (detached, or outside git)"
-_MOST_DONE = 5
 _REQUEST_CHARS = 90
 _REQUEST_HEADING = r"(?i)Primary Request(?: and Intent)?\W*"
 _LEAST_CLOSING = 250
@@ -83,9 +82,8 @@ def _latest_request(session: Session) -> str:
     """The last that stated new work. The very last words have a line of their own."""
     prompts = [turn.prompt for turn in session.turns if not turn.prompt.rewound]
     requests = [each for each in prompts if states_work(each) and each.via != "queued"]
-    telling = [
-        each for each in requests if is_telling(each.prompt, least=4) and each.prompt[-1] != "?"
-    ]
+    orders = [each for each in requests if not each.prompt.endswith("?")]
+    telling = [each for each in orders if is_telling(each.prompt, least=4)]
     is_the_first = bool(session.header.objective) and telling[-1:] == requests[:1]
     if not telling or is_the_first or telling[-1] is prompts[-1]:
         return ""
@@ -147,9 +145,8 @@ def stopping_point(facts: Facts, style: Style, closing: Message | None) -> Secti
             when = "in a turn that the person then rewound"
         label = labelled("The end of the agent's last message", style.pointer(answered), when)
         text = re.sub(_BOLD, "", closing.text)
-        items.append(
-            Item(text, {Rank.STATE: 200, Rank.RECENT_WORDS: _MOST_CLOSING}, label, keep_end)
-        )
+        wants = {Rank.STATE: 200, Rank.RECENT_WORDS: _MOST_CLOSING}
+        items.append(Item(text, wants, label, keep_end))
     final = bundle.entries[-1] if bundle.entries else None
     is_told_below = isinstance(final, Action) and final.status in _CUT_SHORT
     if closing and notes.last_call and not is_told_below:
@@ -168,9 +165,7 @@ def _ending(facts: Facts, style: Style, last_spoken: int) -> list[Item]:
         outcome = "no end on record" if final.status is Status.UNFINISHED else final.status
         label = f"The last call ({outcome}):"
         items.append(Item(f"{final.tool} {final.target}", {Rank.STATE: 160}, label))
-    notices = (
-        facts.session.notes.of(Speaker.INTERRUPTION, Speaker.NOTICE) if facts.session.notes else []
-    )
+    notices = (facts.session.notes or Notes()).of(Speaker.INTERRUPTION, Speaker.NOTICE)
     if notices and notices[-1].line > last_spoken:
         label = labelled("Then, from the client", style.pointer(notices[-1].line))
         items.append(Item(notices[-1].text, {Rank.STATE: 200}, label))
@@ -183,7 +178,7 @@ def _recap(recap: Message, bundle: Bundle, style: Style) -> Item:
     later = sum(prompt.line > recap.line for prompt in bundle.prompts)
     when = f"before the last {plural(later, 'prompt')}, so perhaps outdated" if later else ""
     label = labelled("The client's recap", style.pointer(recap.line), when)
-    return Item(recap.text, {Rank.DETAIL if later else Rank.CONTEXT: 600}, label)
+    return Item(recap.text, {Rank.BACKGROUND if later else Rank.CONTEXT: 600}, label)
 
 
 def open_tasks(bundle: Bundle, earlier: Sequence[Bundle]) -> Section:
@@ -195,8 +190,6 @@ def open_tasks(bundle: Bundle, earlier: Sequence[Bundle]) -> Section:
         Item(task.task, wants, f"[{task.status}]", noun="task", age=age)
         for age, task in enumerate(waiting, 1)
     ]
-    done = [task for task in bundle.tasks if task.status == "completed"][-_MOST_DONE:]
-    items += [Item(task.task, {Rank.DETAIL: 80}, group="Completed last:") for task in done]
     for task in source.tasks:
         if task.status == DONE_ELSEWHERE:
             group = "Shown as completed, by no call of this session:"
@@ -206,7 +199,6 @@ def open_tasks(bundle: Bundle, earlier: Sequence[Bundle]) -> Section:
     age = "as last updated"
     if bundle.header.tasks_ts:
         later = sum(prompt.ts > bundle.header.tasks_ts for prompt in bundle.prompts)
-        age += (
-            f" {plural(later, 'prompt')} ago, so perhaps outdated" if later else " in the last turn"
-        )
+        outdated = f"{plural(later, 'prompt')} ago, so perhaps outdated"
+        age += f" {outdated}" if later else " in the last turn"
     return Section(f"Open tasks ({len(waiting)} of {len(source.tasks)}, {age})", items)

@@ -129,16 +129,19 @@ def _messages(session: Session, notes: Notes, closing: Message | None) -> list[M
 
 
 def _filler(session: Session, style: Style) -> set[int]:
-    """The lines of the remarks and the surveys that their turn's closing message has summed up."""
+    """The lines of the remarks that a closing message sums up, and of surveys already acted on."""
     filler = set()
     least = 0 if style.is_short else _SHORT_REMARK
     longest = _REMARK_IF_FINISHED if style.is_short else _SHORT_REMARK
     for turn in session.turns:
-        closings = [each for each in turn.messages if each.ends_turn and len(each.text) >= least]
-        for message in turn.messages if closings else ():
+        ends = [each.line for each in turn.messages if each.ends_turn and len(each.text) >= least]
+        commits = [step.line for step in turn.steps if step.commit and not step.by_subagent]
+        for message in turn.messages:
             is_a_remark = message.speaker is Speaker.AGENT and not message.ends_turn
-            is_a_survey = message.speaker is Speaker.SUBAGENT and message.line < closings[-1].line
-            if is_a_survey or (is_a_remark and len(message.text) < longest):
+            is_overtaken = any(line > message.line for line in ends + commits)
+            if is_a_remark and ends and len(message.text) < longest:
+                filler.add(message.line)
+            if message.speaker is Speaker.SUBAGENT and is_overtaken:
                 filler.add(message.line)
     return filler
 

@@ -50,9 +50,9 @@ def look(session: Session, store: Store) -> Worktree:
     changed = {path: files.get(path) or _file_at(folder / path) for path in edits}
     roots = {path: root_of(file.parent) for path, file in changed.items()}
     is_within_reach = notes and (is_its_own or is_inside(notes.cwd, str(folder)))
-    last_folder = (
-        Path(notes.cwd) if notes and is_within_reach and os.path.isdir(notes.cwd) else folder
-    )
+    last_folder = folder
+    if notes and is_within_reach and os.path.isdir(notes.cwd):
+        last_folder = Path(notes.cwd)
     # Where the session ended, which may be a worktree that it entered on the way.
     candidates = [root_of(last_folder.resolve()), root_of(folder.resolve())]
     candidates += reversed(roots.values())
@@ -76,12 +76,9 @@ def look(session: Session, store: Store) -> Worktree:
         fates |= _fates(repositories[root], status, inside, edits, lines)
     on_branch = [root for root, status in statuses.items() if status.branch == header.branch]
     root = (on_branch or list(statuses))[0]
-    others = []
-    for each in dict.fromkeys([root, *submodules]):
-        if each in statuses:
-            others += _other_changes(
-                repositories[each], statuses[each], set(changed.values()), folder.resolve()
-            )
+    others, edited = [], set(changed.values())
+    for each in filter(statuses.__contains__, dict.fromkeys([root, *submodules])):
+        others += _other_changes(repositories[each], statuses[each], edited, folder.resolve())
     last = last_commit(session)
     is_pushed = repositories[root].is_on_a_remote(last.id) if last else None
     return worktree._replace(
@@ -143,9 +140,8 @@ def _fates(
     for path in clean:
         file, fates[path] = files[path], Fate.UNKNOWN
         if committed is not None:
-            fates[path] = _fate_of(
-                file, edits[path], committed.get(file, _NEVER), stashed.get(file, _NEVER)
-            )
+            times = committed.get(file, _NEVER), stashed.get(file, _NEVER)
+            fates[path] = _fate_of(file, edits[path], *times)
     return fates
 
 
@@ -159,9 +155,8 @@ def _fate_of(file: Path, edit: Edit, committed: float, stashed: float) -> Fate:
     is_stashed = stashed >= time - _SKEW_SECONDS
     is_committed = committed >= time - (_SKEW_SECONDS if edit.commit and not is_stashed else 0)
     # `stash apply` leaves its entry behind, so a commit after the stash counts.
-    is_applied = (
-        is_committed and edit.fate is not Fate.STASHED and (edit.commit or committed > stashed)
-    )
+    is_later = edit.commit or committed > stashed
+    is_applied = is_committed and is_later and edit.fate is not Fate.STASHED
     if is_stashed and not is_applied:
         return Fate.STASHED
     if not os.path.lexists(file) and (edit.step.deleted or not edit.commit):

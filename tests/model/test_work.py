@@ -179,3 +179,11 @@ def test_a_commit_is_not_called_the_last_if_an_unconfirmed_one_follows(machine, 
 def test_the_state_names_a_commit_in_another_folder_if_there_is_no_other(machine, t):
     machine.keep(t.bash("cd /work/fees && git commit -am x", COMMITTED))
     assert "last commit 12c48f6 in /work/fees" in machine.out("load")
+
+
+def test_a_file_that_a_status_shows_after_its_commit_is_not_finished(machine, t):
+    t.edit("fee.py").bash("git add fee.py && git commit -m x", COMMITTED)
+    machine.keep(t.bash("git status --short", " M fee.py").say("It is committed."))
+    view = machine.out("load")
+    assert "1 edited file uncommitted" in view
+    assert "The work is finished" not in view

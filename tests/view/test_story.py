@@ -192,3 +192,15 @@ def test_a_commit_elsewhere_says_where(view_of, t):
 def test_a_crash_behind_a_pipe_is_quoted_with_no_mark(view_of, t):
     view = view_of(t.bash("./upload 2>&1 | tail", "Traceback (most recent call last):\nKeyError"))
     assert "- L2: ./upload | tail → KeyError" in view
+
+
+def test_a_request_that_stands_whole_at_the_top_is_not_repeated(view_of, machine):
+    asked = "Let the cart take one coupon only, and tell the customer which one was left out"
+    view = view_of(machine.session().turn(asked, "It does now.").turn("Thanks"))
+    assert view.count(asked) == 1
+
+
+def test_a_report_in_a_notice_is_quoted_without_the_notices_escapes(view_of, t):
+    found = "The total is wrong because pay(&amp;cart) runs while items &lt; 1."
+    notice = f"<task-notification>\n<result>{found}</result>\n</task-notification>"
+    assert "pay(&cart) runs while items < 1." in view_of(t.user(notice).say("I see."))

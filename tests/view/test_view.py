@@ -118,7 +118,8 @@ def test_a_rejection_does_not_hide_an_earlier_run(machine):
         .start("Bash", command="deploy")
         .reject()
     )
-    assert "- deploy\n- [rejected] deploy" in view
+    assert "## How things were run (parts of commands)\n- deploy\n" in view
+    assert "- [rejected] deploy" in view
 
 
 def test_an_interruption_is_told_until_the_work_goes_on(machine):

@@ -104,7 +104,8 @@ def report_in(notice: str) -> str:
     """What a subagent in the background said as it ended."""
     if not notice.startswith(_NOTICES):
         return ""
-    return _report(notice.partition("<result>")[2].rpartition("</result>")[0])
+    result = notice.partition("<result>")[2].rpartition("</result>")[0]
+    return _report(result.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&"))
 
 
 def _report(text: str) -> str:
