@@ -272,4 +272,4 @@ def _joined(ids: list[int], text: Text) -> str:
     if reached < len(passages):
         whole += f" {ELLIPSIS}"
     lines = [line for line in whole.split("\n") if line.strip()]
-    return "\n".join(line[: len(line) - len(line.lstrip(" "))] + flat(line) for line in lines)
+    return "\n".join(line[: len(line) - len(line.lstrip(" \t"))] + flat(line) for line in lines)

@@ -19,7 +19,12 @@ _PASSAGE_CHARS = 330
 _LONG_REMARK = 200
 _PASTE_CHARS = 1500  # past which the person's text was likely pasted
 # After a sentence or a line. A run of signs with neither is cut wherever it must be.
-_PIECE = re.compile(r"(?s).{1,900}?(?:(?<!\d)[.!?] +|[。！？]|\n+|\Z)|.{1,400} |.{1,400}")
+_PIECE = re.compile(
+    r"""(?sx)
+    .{1,900}? (?: [.!?] (?<!\d.) (?<!e\.g\.) (?<!i\.e\.) \ + | [。！？] | \n+ | \Z )
+  | .{1,400} \  | .{1,400}
+    """
+)
 
 
 class Source(StrEnum):

@@ -14,7 +14,7 @@ _FENCE = re.compile(r"\s*(?:```|~~~)")
 _HEADING = re.compile(r"#{1,6}\s+(.*)|\*\*([^*]+)\*\*:?$")
 _BULLET = re.compile(r"[-*+•]\s+|(?=\d{1,2}[.)]\s)")
 _RULE = re.compile(r"[\s|:*_=─━>-]*$")
-_LINK = re.compile(r"\[([^\[\]]{1,200})\]\((?!https?:)[^()\s]{1,300}\)")
+_LINK = re.compile(r"(?<!!)\[([^\[\]]{1,200})\]\((?!https?:)[^()\s]{1,300}\)")
 _DECORATION = re.compile(r"\*\*(?<!\*{3})(?!\*)|`")
 _CHEER = r"[✅✨🎉🎯🚀👍]\ufe0f? ?"
 _END = re.compile(

@@ -160,3 +160,14 @@ def test_an_error_leads_to_what_was_done_until_its_command_passed(machine):
     first = machine.out("recall", cause).split("## Session ")[1]
     assert cause in first
     assert first.index("executable bit") < first.index("chmod +x") < first.index("[ok] npm run")
+
+
+def test_a_passage_keeps_its_tabs_and_images_and_is_not_cut_at_an_abbreviation(machine):
+    filler = "The footer has many parts that are drawn one after the other, row by row. " * 4
+    sentence = "Some turnips (e.g. the purple ones of the north) are never exported at all."
+    code = "```\nif turnip {\n\tskip()\n}\n![demo](docs/a.gif)\n```"
+    machine.keep(machine.session().turn("Look", f"{filler}{sentence}\n{code}"))
+    printed = machine.out("recall", "purple north")
+    assert sentence in printed
+    assert "> \tskip()" in printed
+    assert "![demo](docs/a.gif)" in printed
