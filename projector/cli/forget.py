@@ -24,11 +24,10 @@ def command(
     here = Project(chosen_store(named_store))
     chosen = [_session_called(name, here, only_here=bool(named_store)) for name in names]
     forget_everywhere(here.store, set(chosen))
-    for session in chosen:
-        if as_json:
-            say_json({"forgotten": session})
-        else:
-            say(f"Forgot {session}.")
+    if as_json:
+        say_json({"forgotten": chosen[0], "sessions": chosen})
+    else:
+        say("\n".join(f"Forgot {session}." for session in chosen))
 
 
 def _session_called(name: str, here: Project, only_here: bool) -> str:

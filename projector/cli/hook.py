@@ -13,7 +13,7 @@ def command(
         float, typer.Option(metavar="SECONDS", help="How long to wait for the detached work.")
     ] = WAIT_SECONDS,
     no_remount: Annotated[
-        bool, typer.Option("--no-remount", help="Print nothing on SessionStart either.")
+        bool, typer.Option("--no-remount", help="Give no view on SessionStart.")
     ] = False,
     agent: Annotated[str, typer.Option(metavar="NAME", help="The client that runs it.")] = "",
     named_store: StoreOption = None,

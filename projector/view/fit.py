@@ -148,7 +148,8 @@ def _line(shown: list[Item], widths: dict[Item, int]) -> str:
 
 
 def _left_out(items: list[Item], widths: dict[Item, int]) -> str:
-    missing = Counter(item.noun for item in items if item.noun and item not in widths)
+    wanted = [item for item in items if item.noun and item.wants]
+    missing = Counter(item.noun for item in wanted if item not in widths)
     if not missing:
         return ""
     return f"Left out: {', '.join(plural(count, noun) for noun, count in missing.items())}."
