@@ -18,7 +18,7 @@ from projector.view.commands import brief, mark
 from projector.view.fit import flat
 from projector.view.gather import gaps_in
 from projector.view.milestones import told
-from projector.view.state import time_span
+from projector.view.state import time_span, unread_in
 from projector.view.story import HOW_SAID
 
 PERSON, CALLS = "Person", "Calls"
@@ -62,6 +62,8 @@ def conversation_of(
     header = session.header
     about = (agents.title_in(header), f"session {session.id}", time_span(header), header.branch)
     missing = list(gaps_in(session, store))
+    if unread := unread_in(header):
+        missing.append(f"Incomplete: {unread}.")
     if session.notes is None:
         missing.append("Long prompts and commands are shortened.")
     blocks = [block for turn in session.turns_with_opening for block in _blocks(turn, session)]

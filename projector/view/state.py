@@ -4,7 +4,15 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from projector.base.text import keep_end, keep_start, one_line, plural, split_preamble, title_of
+from projector.base.text import (
+    joined,
+    keep_end,
+    keep_start,
+    one_line,
+    plural,
+    split_preamble,
+    title_of,
+)
 from projector.base.times import local
 from projector.extract.objective import states_work
 from projector.model.bundle import (
@@ -43,11 +51,6 @@ def identity(facts: Facts, earlier: Sequence[Bundle], style: Style, state: str) 
     first, latest = _first_request(facts.session), _latest_request(facts.session)
     if earlier and earlier[0].header.objective:
         first, latest = earlier[0].header.objective, latest or first
-    gaps = []
-    if header.partial:
-        gaps.append("only part of the transcript was read")
-    if header.damaged:
-        gaps.append(f"{plural(header.damaged, 'damaged record')} could not be read")
     plan = header.plan
     if header.plan_file and not style.standalone:
         plan += f" ({header.plan_file})"
@@ -62,9 +65,15 @@ def identity(facts: Facts, earlier: Sequence[Bundle], style: Style, state: str) 
         ("Branch:", _NO_BRANCH if header.branch == "HEAD" else header.branch, Rank.IDENTITY),
         ("Dates:", _dates(bundle), Rank.IDENTITY),
         (f"Last plan (after {planned}):" if planned else "Plan:", plan, Rank.STATE),
-        ("Incomplete:", "; ".join(gaps), Rank.STATE),
+        ("Incomplete:", unread_in(header), Rank.STATE),
     ]
     return Section("", [Item(text, {rank: 400}, label) for label, text, rank in rows if text])
+
+
+def unread_in(header: Header) -> str:
+    partial = "only part of the transcript was read" if header.partial else ""
+    damaged = f"{plural(header.damaged, 'damaged record')} could not be read"
+    return joined("; ", partial, damaged if header.damaged else "")
 
 
 def _first_request(session: Session) -> str:

@@ -115,3 +115,9 @@ def test_show_takes_a_range_and_gives_a_commands_output(machine, t):
     parts = machine.json("show", SESSION, "--line", "6-9")["parts"]
     assert [part["line"] for part in parts] == [6, 7, 8, 9]
     assert SECRET not in str(parts)
+
+
+def test_it_says_that_a_damaged_record_is_missing(machine):
+    path = machine.file(machine.session().turn("Fix the cart total", "It is fixed."))
+    path.write_bytes(path.read_bytes() + b'{"type": "assistant", torn\n{"type": "summary"}\n')
+    assert "1 damaged record could not be read" in machine.out("read", path)
