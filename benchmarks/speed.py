@@ -73,9 +73,9 @@ def _run_hook(transcript: Path, way: tuple[str, list[str]]) -> tuple[Run, Run]:
         bundle = Path(store, f"{row['session']}.jsonl").read_bytes()
         if row["encoding"] == "estimate" or b'"partial":true' in bundle:
             raise RuntimeError(f"the hook did not do the whole job on {transcript}")
-        return done, run(
-            PROGRAM, "load", row["session"], "--store", store
-        ) if way is _WHOLE else done
+        if way is not _WHOLE:
+            return done, done
+        return done, run(PROGRAM, "load", row["session"], "--store", store)
 
 
 def joined(transcripts: list[Path], work: Path) -> Path:

@@ -29,12 +29,10 @@ def parse(path: Path, data: bytes | None) -> Parsed:
         raise ProjectorError(f"{problem}; it is left untouched, so mend it and try again") from None
     hooks = settings.get("hooks", {}) if isinstance(settings, dict) else None
     events = (*CAPTURE_EVENTS, REMOUNT_EVENT)
-    if not isinstance(hooks, dict) or not all(
-        isinstance(hooks.get(event, []), list) for event in events
-    ):
-        raise ProjectorError(
-            f"{path}: not settings with a list of hooks for each event; it is left untouched"
-        )
+    lists = [hooks.get(event, []) for event in events] if isinstance(hooks, dict) else [None]
+    if not all(isinstance(each, list) for each in lists):
+        problem = f"{path}: not settings with a list of hooks for each event"
+        raise ProjectorError(f"{problem}; it is left untouched")
     return dict(settings)
 
 
@@ -98,9 +96,8 @@ def _without_ours(groups: list[Any]) -> list[Any]:
 
 
 def _entries(group: object) -> list[Any]:
-    return (
-        group["hooks"] if isinstance(group, dict) and isinstance(group.get("hooks"), list) else []
-    )
+    entries = group.get("hooks") if isinstance(group, dict) else None
+    return entries if isinstance(entries, list) else []
 
 
 def own_rules(settings: Parsed, is_ours: IsOurs) -> list[str]:

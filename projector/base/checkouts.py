@@ -41,9 +41,8 @@ def linked_worktrees(root: Path) -> list[Path]:
     found, shared = [], git_folder(root)
     for link in sorted(shared.glob("worktrees/*/gitdir")) if shared else ():
         with suppress(OSError, ValueError):
-            found.append(
-                Path(os.path.normpath(link.parent / link.read_text("utf-8").strip())).parent
-            )
+            mark = os.path.normpath(link.parent / link.read_text("utf-8").strip())
+            found.append(Path(mark).parent)
     return found
 
 

@@ -42,9 +42,8 @@ def write_atomically(path: Path, data: bytes, mode: int = 0o600) -> None:
     """Build under a temporary name, then rename. A link at `path` is replaced, never followed."""
     temporary = path.with_name(f"{TEMPORARY}{os.urandom(8).hex()}")
     try:
-        with open(
-            os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL | _BINARY, mode), "wb"
-        ) as file:
+        descriptor = os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL | _BINARY, mode)
+        with open(descriptor, "wb") as file:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
@@ -75,9 +74,8 @@ def locked(path: Path, seconds: float = LOCK_SECONDS) -> Iterator[None]:
         deadline = time.monotonic() + seconds
         while not _try_lock(descriptor):
             if time.monotonic() > deadline:
-                raise ProjectorError(
-                    f"another process has held {path} for {seconds:g} s; try again"
-                )
+                problem = f"another process has held {path} for {seconds:g} s"
+                raise ProjectorError(f"{problem}; try again")
             time.sleep(0.005)
         yield
     finally:

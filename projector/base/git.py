@@ -28,10 +28,10 @@ _SAFELY = (
     "--no-optional-locks",
     "-c", "core.fsmonitor=false", "-c", "log.showSignature=false",
 )  # fmt: skip
-# What would change the output of `git log`, whatever the person has set.
+# What would change git's output, whatever the person has set.
 _PLAINLY = (
     "-c", "log.follow=false", "-c", "log.diffMerges=separate", "-c", "log.date=default",
-    "-c", "i18n.logOutputEncoding=UTF-8",
+    "-c", "i18n.logOutputEncoding=UTF-8", "-c", "core.quotePath=false",
 )  # fmt: skip
 _FILE_NAMES = ("-z", "--name-only", "--no-renames", "--format=%x01%ct %P")
 # Never a commit's notes, where other tools record sessions.
@@ -230,9 +230,7 @@ class Repository(NamedTuple):
     def added_by(self, commit: str) -> dict[str, list[str]]:
         """The lines that it added to each file, not masked."""
         plainly = ("--no-ext-diff", "--no-textconv", "--no-renames", "--no-prefix", "--unified=0")
-        patch = (
-            ask(self.root, "-c", "core.quotePath=false", "diff-tree", "-p", *plainly, commit) or ""
-        )
+        patch = ask(self.root, "diff-tree", "-p", *plainly, commit) or ""
         _, *pieces = re.split(r"(?m)^--- .*\n\+\+\+ (.*?)\t?$", patch)
         diffs = zip(pieces[::2], pieces[1::2], strict=True)
         return {name: re.findall(r"(?m)^\+(.*)", diff) for name, diff in diffs}
@@ -241,12 +239,8 @@ class Repository(NamedTuple):
         self, revision: str, files: Sequence[str], since: datetime
     ) -> dict[str, datetime]:
         """When each of these files was last changed up to that revision, if that was `since`."""
-        limits = (
-            f"-{_MOST_EARLIER}",
-            f"--max-age={max(1, int(since.timestamp()))}",
-            "--no-renames",
-            "--no-merges",
-        )
+        age = f"--max-age={max(1, int(since.timestamp()))}"
+        limits = (f"-{_MOST_EARLIER}", age, "--no-renames", "--no-merges")
         times: dict[str, datetime] = {}
         for commit in self._log(*limits, revision, "--", *files[:_MOST_PATHS]):
             for name in commit.files:
@@ -259,7 +253,7 @@ class Repository(NamedTuple):
         ignored = ["--no-ignore-revs-file"]
         if (self.root / _IGNORED_REVISIONS).is_file():
             ignored.append(f"--ignore-revs-file={_IGNORED_REVISIONS}")
-        blame = ("-c", "core.quotePath=false", "blame", "--line-porcelain", "--no-textconv", "-w")
+        blame = ("blame", "--line-porcelain", "--no-textconv", "-w")
         output = None
         for options in (ignored, ignored[:1]):  # that one may be damaged
             output = output or self._ask_without_filters(
@@ -277,10 +271,7 @@ class Repository(NamedTuple):
         for entry in output.split("\x01")[1:]:
             with suppress(ValueError):  # a message may hold our separators
                 commit, authored, committed, subject, body, names = entry.split("\x02")
-                times = (
-                    max(from_epoch(int(authored)), _EPOCH),
-                    max(from_epoch(int(committed)), _EPOCH),
-                )
+                times = _time_of(authored), _time_of(committed)
                 files = [name for name in names.lstrip("\0\n").split("\0") if name]
                 commits.append(Commit(commit, *times, self.mask(subject), self.mask(body), files))
         return commits
@@ -299,6 +290,10 @@ class Repository(NamedTuple):
             for setting in ("clean=", "process=", "required=false"):
                 options += ["-c", f"{name}.{setting}"]
         return ask(self.root, *options, *arguments, seconds=seconds)
+
+
+def _time_of(seconds: str) -> datetime:
+    return max(from_epoch(int(seconds)), _EPOCH)
 
 
 def _files_by_commit(output: str) -> list[tuple[int, list[str], list[str]]]:

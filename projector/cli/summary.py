@@ -143,7 +143,9 @@ def _total(results: list[Result]) -> None:
 
 
 def _as_json(result: Result) -> dict[str, object]:
-    row, header = result.row, result.header
+    row, header, saving = result.row, result.header, None
+    if row and row.tokens and header.window:
+        saving = round(header.window / row.tokens, 1)
     return {
         "state": result.state,
         "transcript": result.transcript and str(result.transcript),
@@ -154,9 +156,7 @@ def _as_json(result: Result) -> dict[str, object]:
         "tokens": row and row.tokens,
         "encoding": row and row.encoding,
         "window": header.window,
-        "ratio": round(header.window / row.tokens, 1)
-        if row and row.tokens and header.window
-        else None,
+        "ratio": saving,
         "damaged": header.damaged,
         "unknown": header.unknown,
         "error": result.problem or None,

@@ -21,6 +21,7 @@ _LONGEST_OUTPUT = 64_000
 _LONGEST_LINE = 1000  # a longer one is data
 _RECORD_CHARS = 3000
 _FAILED_TEST = r"(?:\[\S+\] )?(?:--- FAIL|FAIL(?:ED)? \S|\(fail\)|[✗✕×●] |\d+\) test )"
+_SHORT_WORD = r"[A-Za-z_]{2,6}\W?\d?"  # as in "OK" and "EXIT=1"
 _OF_A_RUNNER = r"(?i)exit(?:ed with)? (?:code|status) \d+|ELIFECYCLE"
 _ERROR = r"""(?x)
     (?: \[\S+\]\ )? (?: E\s | CONFLICT | (?i: \W*(?:error|fatal|panic)\b )
@@ -91,9 +92,8 @@ def _telling_lines(output: str, is_a_check: bool, has_trouble: bool, repeats: bo
     elif has_trouble and total and not repeats:  # of several checks, an earlier one may have failed
         chosen += [totals.bare(line) for line in lines if totals.is_failing_total(line)][-1:]
     if total:
-        chosen += (
-            total.lines + [line for line in total.after if has_trouble and names_an_error(line)][:1]
-        )
+        chosen += total.lines
+        chosen += [line for line in total.after if has_trouble and names_an_error(line)][:1]
     # A total has lost its decoration, and may be one of the lines before it.
     return list({totals.bare(line): line for line in map(one_line, chosen)}.values())
 
@@ -111,7 +111,5 @@ def _causes(lines: list[str]) -> list[str]:
 def _last_line(output: str) -> list[str]:
     """A word alone on its line may be a secret, whose label stands on the line before."""
     lines = [line for line in totals.lines_of(output) if len(line) < _LONGEST_LINE]
-    safe = [
-        line for line in lines[-2:] if " " in line or re.fullmatch(r"[A-Za-z_]{2,6}\W?\d?", line)
-    ]
+    safe = [line for line in lines[-2:] if " " in line or re.fullmatch(_SHORT_WORD, line)]
     return [joined(" ", ELLIPSIS if lines[1:] else "", one_line(line)) for line in safe[-1:]]

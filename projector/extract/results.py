@@ -88,15 +88,14 @@ class Results:
             action.push = self._gate.line(git_output.push_line(output)[0], NAME_CHARS)
             action.folder = action.folder or _place(pushes[-1], call, home)
         action.folder = action.folder and self._gate.line(action.folder, NAME_CHARS)
-        verdict = (
-            verdict_of(call.intent, action.status, output) if outcome.has_run else Verdict.UNTOLD
-        )
+        verdict = Verdict.UNTOLD
+        if outcome.has_run:
+            verdict = verdict_of(call.intent, action.status, output)
         if verdict is Verdict.PASSED and f" {self._branches.current} -> " in action.push:
             action.push = ""  # the verdict says as much
         is_decisive = any(part.effect in DECISIVE for part in parts)
-        action.verdict = (
-            verdict if _is_worth_storing(verdict, action, is_decisive) else Verdict.NONE
-        )
+        is_stored = _is_worth_storing(verdict, action, is_decisive)
+        action.verdict = verdict if is_stored else Verdict.NONE
         return verdict
 
     def _take_commits(self, call: Call, action: Action, output: str, home: str) -> str:

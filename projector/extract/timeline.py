@@ -239,9 +239,8 @@ class Timeline:
             return
         changes = []
         for key, text, status in call.changes:
-            changes.append(
-                TaskChange(key, gate.line(text, row.chars), gate.line(status, NAME_CHARS))
-            )
+            masked = gate.line(text, row.chars), gate.line(status, NAME_CHARS)
+            changes.append(TaskChange(key, *masked))
         edit = TaskEdit(call._replace(changes=tuple(changes)))
         self.restates_tasks |= call.replaces
         self.tasks_ts = self._last_prompt.ts
@@ -297,9 +296,9 @@ class Timeline:
             self._draft.add_shell_input(call, action, prompt.line)
         self._take_result(action, outcome)
         self._awaited.pop(id(action), None)
-        prompt.verdict = action.verdict or (
-            Verdict.FAILED if action.status is Status.FAILED else Verdict.NONE
-        )
+        prompt.verdict = action.verdict
+        if not action.verdict and action.status is Status.FAILED:
+            prompt.verdict = Verdict.FAILED
         if not action.folder:
             prompt.commit, prompt.commits = action.commit, action.commits
             prompt.subjects = action.subjects

@@ -1,6 +1,7 @@
 """Which edit wrote a line, by the fingerprints in the notes."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 from itertools import islice
 from typing import NamedTuple
@@ -17,6 +18,7 @@ from projector.projects.cache import Cache, consult
 _NEAR = 8  # lines, on each side
 _SKEW = timedelta(seconds=120)
 _MOST_SESSIONS = 200
+_MOST_FILES = 100
 _LEAST_SHARE = 0.3  # of a commit's lines, for one session to have written it
 
 
@@ -50,16 +52,18 @@ class _EditCache(Cache):
             step, turn = edit.step, opened.turn_at(edit.step.line)
             if step.fingerprints and edit.fate is not Fate.UNDONE:
                 prompt = turn.prompt if turn else Prompt()
-                row = (
-                    number,
-                    prompt.ts,
-                    prompt.line,
-                    step.ts,
-                    edit.path,
-                    opened.header.cwd,
-                    step.fingerprints,
-                )
+                times, place = (prompt.ts, prompt.line, step.ts), (edit.path, opened.header.cwd)
+                row = (number, *times, *place, step.fingerprints)
                 self.db.execute("INSERT INTO edits VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+
+    def edits_of(self, session: str, files: Sequence[str]) -> Iterator[Written]:
+        number = "SELECT number FROM sessions WHERE id = ?"
+        rows = self.db.execute(f"SELECT * FROM edits WHERE number = ({number})", [session])
+        for _, asked, line, time, path, cwd, fingerprints in rows:
+            for file in files:
+                if path.endswith(file.rpartition("/")[2]) and is_that_file(path, file, cwd):
+                    prints = frozenset(each_of(fingerprints))
+                    yield Written(session, asked, line, parse_time(time), file, prints)
 
 
 def edits_with_lines(
@@ -75,23 +79,7 @@ def edits_with_lines(
     sessions = set(islice(attribution.mentioning(names, since, until), _MOST_SESSIONS))
 
     def ask(cache: _EditCache) -> list[Written]:
-        found = []
-        for session, number in cache.numbers().items():
-            rows = cache.db.execute("SELECT * FROM edits WHERE number = ?", [number])
-            for _, ts, line, time, path, cwd, prints in rows if session in sessions else ():
-                for name, file in zip(names, files, strict=True):
-                    if path.endswith(name) and is_that_file(path, file, cwd):
-                        found.append(
-                            Written(
-                                session,
-                                ts,
-                                line,
-                                parse_time(time),
-                                file,
-                                frozenset(each_of(prints)),
-                            )
-                        )
-        return found
+        return [edit for session in sorted(sessions) for edit in cache.edits_of(session, files)]
 
     return consult(attribution.project, _EditCache, sessions, ask, progress)
 
@@ -108,56 +96,45 @@ def writer_of(
     earlier = [edit for edit in edits if edit.time <= until + _SKEW]
     if own:
         candidates = [edit for edit in earlier if own in edit.fingerprints]
-        if prints.count(own) > 1:
-            candidates = [edit for edit in candidates if edit.fingerprints & (set(near) - {own})]
+        if prints.count(own) == 1:
+            return max(candidates, key=lambda edit: edit.time, default=None)
+        candidates = [edit for edit in candidates if edit.fingerprints & (set(near) - {own})]
     else:
         above = [each for each in prints[max(0, number - _NEAR) : number] if each][-1:]
         below = [each for each in prints[number : number + _NEAR] if each][:1]
-        candidates = [
-            edit for edit in earlier if edit.fingerprints.issuperset(above + below) and near
-        ]
-        candidates = candidates or [
-            edit for edit in earlier if above and above[0] in edit.fingerprints
-        ]
-    if own and prints.count(own) == 1:
-        return max(candidates, key=lambda edit: edit.time, default=None)
-    return max(
-        candidates,
-        key=lambda edit: (len(edit.fingerprints.intersection(near)), edit.time),
-        default=None,
-    )
+        candidates = _having(above + below, earlier) or _having(above, earlier)
+
+    def fit(edit: Written) -> tuple[int, datetime]:
+        return len(edit.fingerprints.intersection(near)), edit.time
+
+    return max(candidates, key=fit, default=None)
+
+
+def _having(prints: list[str], edits: list[Written]) -> list[Written]:
+    return [edit for edit in edits if prints and edit.fingerprints.issuperset(prints)]
 
 
 def writers_of(attribution: Attribution, commit: git.Commit, progress: Progress) -> list[Written]:
     """For each session that wrote much of what the commit added, its edit with the most of that."""
-    added = {
-        file: set(map(fingerprint, lines)) - {""}
-        for file, lines in attribution.repository.added_by(commit.id).items()
-    }
-    edits = edits_with_lines(
-        attribution, list(added)[:100], commit.authored - OLDEST, commit.committed, progress
-    )
-    shared = {
-        edit: edit.fingerprints & added[edit.file]
-        for edit in edits
-        if edit.time <= commit.committed + _SKEW
-    }
-    by_session: dict[str, set[tuple[str, str]]] = {}
-    for edit, prints in shared.items():
-        by_session.setdefault(edit.session, set()).update((edit.file, each) for each in prints)
+    added: dict[str, set[str]] = {}
+    for file, lines in attribution.repository.added_by(commit.id).items():
+        added[file] = set(map(fingerprint, lines)) - {""}
+    files, since = list(added)[:_MOST_FILES], commit.authored - OLDEST
+    edits = edits_with_lines(attribution, files, since, commit.committed, progress)
+    edits = [edit for edit in edits if edit.time <= commit.committed + _SKEW]
+    edits.sort(key=lambda edit: -len(edit.fingerprints & added[edit.file]))
+    best: dict[str, Written] = {}
+    written: dict[str, set[tuple[str, str]]] = defaultdict(set)
+    for edit in edits:
+        best.setdefault(edit.session, edit)
+        written[edit.session] |= {(edit.file, own) for own in edit.fingerprints & added[edit.file]}
     least = max(1, _LEAST_SHARE * sum(map(len, added.values())))
-    writers = [name for name in by_session if len(by_session[name]) >= least]
-    writers.sort(key=lambda name: -len(by_session[name]))
-    return [
-        max((e for e in shared if e.session == name), key=lambda e: len(shared[e]))
-        for name in writers
-    ]
+    writers = [edit for edit in best.values() if len(written[edit.session]) >= least]
+    return sorted(writers, key=lambda edit: -len(written[edit.session]))
 
 
 def origin_of(attribution: Attribution, edit: Written) -> Origin:
     session = attribution.session(edit.session)
     same = [turn for turn in session.turns if turn.prompt.ts == edit.prompt_time]
-    turn = next(
-        (each for each in same if each.prompt.line == edit.prompt_line), same[0] if same else None
-    )
-    return Origin(session, turn, How.LINES, has_the_file=True)
+    same = [turn for turn in same if turn.prompt.line == edit.prompt_line] or same
+    return Origin(session, same[0] if same else None, How.LINES, has_the_file=True)

@@ -99,9 +99,8 @@ class Attribution:
     def of_an_id(self, commit_id: str) -> list[Origin]:
         """For a commit that git does not have."""
         commit = git.Commit(commit_id, EARLIEST + _DAY, LATEST, "", "", [])
-        return [
-            _of_own_commits(session, [own], how, None) for session, own, how in self._by_id(commit)
-        ]
+        found = self._by_id(commit)
+        return [_of_own_commits(session, [own], how, None) for session, own, how in found]
 
     def _by_id(self, commit: git.Commit) -> Iterator[tuple[Session, Commit, How]]:
         for session in self._holding([commit.id[:7]], commit.authored - _DAY, LATEST):
@@ -131,9 +130,8 @@ class Attribution:
         """The sessions that opened this repository's pull request, or were linked to it."""
         ending, remotes = f"/{number}", remotes_of(self.repository.root)
         found = []
-        for session in self._holding(
-            [f"pull{ending}", f"requests{ending}", f"#{number}"], EARLIEST, LATEST
-        ):
+        texts = [f"pull{ending}", f"requests{ending}", f"#{number}"]
+        for session in self._holding(texts, EARLIEST, LATEST):
             for address, _ in session.work.pull_requests:
                 owner = remote_name(address)
                 is_ours = not remotes or owner in remotes or owner in ("", session.header.remote)
@@ -177,11 +175,8 @@ class Attribution:
             for session in sessions:
                 for edit, file in edits_in(session, files):
                     start, end = session.times_of(edit.step)
-                    # What a session committed itself, days earlier, is in another commit.
-                    is_settled = (
-                        time and edit.commit and session.times_of(edit.commit.step)[1] < time - _DAY
-                    )
-                    if start <= until and end >= since[file] and (is_a_squash or not is_settled):
+                    is_settled = time and not is_a_squash and _is_settled(edit, session, time)
+                    if start <= until and end >= since[file] and not is_settled:
                         found.append((start, edit, file, session.id))
             if found:
                 return self._by_share(found, only_the_last=time is None)
@@ -197,10 +192,14 @@ class Attribution:
         counts, origins = Counter(last.values()), []
         for name in sorted(counts, key=lambda each: (-counts[each], latest_first.index(each))):
             edits = [edit for _, edit, _, own in found if own == name]
-            origins.append(
-                _origin(self.session(name), edits[-1:] if only_the_last else edits, How.FILES)
-            )
+            edits = edits[-1:] if only_the_last else edits
+            origins.append(_origin(self.session(name), edits, How.FILES))
         return origins
+
+
+def _is_settled(edit: Edit, session: Session, time: datetime) -> bool:
+    """What a session committed itself, days before that time, is in another commit."""
+    return edit.commit is not None and session.times_of(edit.commit.step)[1] < time - _DAY
 
 
 def number_of(commit: git.Commit) -> str:
@@ -218,9 +217,8 @@ def _has_subject(own: Commit, subject: str) -> bool:
 
 def is_that_file(edited: str, file: str, cwd: str) -> bool:
     """The session may have run on another machine, in a subfolder, or in another worktree."""
-    path, cwd = (
-        agents.outside_worktrees(each.replace("\\", "/")) for each in (absolute(edited, cwd), cwd)
-    )
+    path = agents.outside_worktrees(absolute(edited, cwd).replace("\\", "/"))
+    cwd = agents.outside_worktrees(cwd.replace("\\", "/"))
     if not f"/{path}".endswith(f"/{file}"):
         return False
     top = path.removesuffix(file).rstrip("/")

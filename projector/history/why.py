@@ -18,16 +18,16 @@ from projector.base.errors import ProjectorError
 from projector.base.files import as_utf8
 from projector.base.text import Progress, plural
 from projector.base.times import EARLIEST, day_of
-from projector.history import lines
-from projector.history.origins import Attribution, How, Origin, made_by, number_of
+from projector.history import lines, pull_requests
+from projector.history.origins import Attribution, How, Origin
 from projector.history.requests import reason_in, request_behind
-from projector.model.commits import Commit
 from projector.model.fingerprints import fingerprint
 from projector.model.session import Session
 from projector.projects.project import Project
 
 _LINES = r"(?s)(.+):L?(\d{1,9})(?:(?:[-,:]|\.\.)L?(\d{1,9}))?"
 _PULL_REQUEST = r"(?:#|https?://\S+/(?:pull|merge_requests)/)(\d{1,9})(?:[/?#]\S*)?"
+_SHALLOW = "This clone is shallow, and the change may be older than this commit."
 _MOST_COMMITS = 5  # of a file
 _MOST_IN_A_RANGE = 200
 _MOST_SESSIONS = 3  # for each
@@ -78,14 +78,11 @@ def why(project: Project, target: str, progress: Progress = iter) -> Told:
     else:
         changes = asking.of_file(name)
     opened = cache(project.open)
-    answers = [
-        [
-            _answer(origin, change, opened(origin.session.id), bool(lined))
-            for origin in change.origins
-        ]
-        for change in changes
-    ]
-    return Told(list(zip(changes, answers, strict=True)), series is not None)
+    told = Told([], is_a_series=series is not None)
+    for cause in changes:
+        own = [_answer(each, cause, opened(each.session.id), bool(lined)) for each in cause.origins]
+        told.changes.append((cause, own))
+    return told
 
 
 def _repository_of(name: str, project: Project) -> git.Repository:
@@ -109,6 +106,7 @@ def _answer(origin: Origin, change: Cause, session: Session, is_of_a_line: bool)
         turn = session.turns[origin.session.turns.index(origin.turn)]
         request = request_behind(session, turn, subject)
         reason = reason_in(turn, subject, (request or turn.prompt).prompt)
+    asked = turn.time if turn else session.header.started
     is_sure = origin.has_the_file and not origin.is_one_of_several and origin.how is not How.FILES
     return Why(
         session=session.id,
@@ -117,7 +115,7 @@ def _answer(origin: Origin, change: Cause, session: Session, is_of_a_line: bool)
         commit=commit.id if commit else None,
         how=origin.how,
         subject=subject or None,
-        date=day_of(commit.authored if commit else turn.time if turn else session.header.started),
+        date=day_of(commit.authored if commit else asked),
         agent=agents.name_in(session.header),
         reason=reason.text if reason else None,
         reason_line=reason.message.line if reason and reason.message.line > 0 else None,
@@ -134,56 +132,33 @@ class _Asking:
 
     def of_commit(self, commit: git.Commit, focus: Sequence[str] = ()) -> Cause:
         if self.repository.is_a_boundary(commit.id) and focus:
-            return Cause(
-                commit, [], "This clone is shallow, and the change may be older than this commit."
-            )
-        return Cause(
-            commit, origins_of(self._attribution, commit, focus, self._progress)[:_MOST_SESSIONS]
-        )
+            return Cause(commit, [], _SHALLOW)
+        origins = origins_of(self._attribution, commit, focus, self._progress)
+        return Cause(commit, origins[:_MOST_SESSIONS])
 
     def _uncommitted(self, path: str) -> Cause:
         return Cause(None, self._attribution.of_files([path], "HEAD", None)[:_MOST_SESSIONS])
 
     def of_series(self, target: str) -> list[Cause] | None:
         """Of a range or a pull request. None if `target` is neither."""
-        asked = re.fullmatch(_PULL_REQUEST, target)
-        commits = (
-            self._commits_of(asked[1])
-            if asked
-            else self.repository.commits_in(target, _MOST_IN_A_RANGE)
-        )
-        if commits is None:
-            return None
-        changes = [Cause(each, self.of_commit(each).origins[:1]) for each in commits]
-        told = {origin.session.id for change in changes for origin in change.origins}
-        if asked and not told:
-            changes += [
-                Cause(
-                    None,
-                    self._attribution.of_pull_request(asked[1], ()),
-                    "Its commits are not here.",
-                )
-            ]
-        if asked and not any(change.commit or change.origins for change in changes):
-            raise ProjectorError(f"no commit and no session names the pull request #{asked[1]}")
-        return changes
+        if asked := re.fullmatch(_PULL_REQUEST, target):
+            return self._of_pull_request(asked[1])
+        commits = self.repository.commits_in(target, _MOST_IN_A_RANGE)
+        return None if commits is None else self._of_each(commits)
 
-    def _commits_of(self, number: str) -> list[git.Commit]:
-        """Those that a merge brought in, or that went into a squash, or that its session made."""
-        repository = self.repository
-        named = repository.commits_saying(f"(#{number})", f"pull request #{number} ")
-        landed = [commit for commit in named if number_of(commit) == number][-1:]
-        for commit in landed:
-            if merged := repository.commits_in(f"{commit.id}^1..{commit.id}^2", _MOST_IN_A_RANGE):
-                return merged
-        sessions = self._attribution.opening(number)
-        for commit in landed:
-            origins = self._attribution.of_commit(commit)
-            sessions += [origin.session for origin in origins if origin.how is not How.FILES]
-        own = []
-        for name in dict.fromkeys(session.id for session in sessions):
-            own += _commits_for(self._attribution.project.open(name), number, repository)
-        return sorted(own, key=lambda commit: commit.authored) or landed
+    def _of_each(self, commits: list[git.Commit]) -> list[Cause]:
+        return [Cause(commit, self.of_commit(commit).origins[:1]) for commit in commits]
+
+    def _of_pull_request(self, number: str) -> list[Cause]:
+        commits = pull_requests.commits_of(number, self._attribution, _MOST_IN_A_RANGE)
+        causes = self._of_each(commits)
+        if any(cause.origins for cause in causes):
+            return causes
+        if origins := self._attribution.of_pull_request(number, ()):
+            causes.append(Cause(None, origins, "Its commits are not here."))
+        if not causes:
+            raise ProjectorError(f"no commit and no session names the pull request #{number}")
+        return causes
 
     def of_file(self, name: str) -> list[Cause]:
         path = self._from_the_top(name)
@@ -194,19 +169,18 @@ class _Asking:
             raise ProjectorError(f"{name} is no commit, and no file of this repository")
         status = self.repository.status()
         mark = status.marks.get(self.repository.root / path) if status else None
-        changes = (
-            [self._uncommitted(path)] if not latest or mark not in (None, git.FILTERED) else []
-        )
-        return changes + [self.of_commit(commit, commit.files) for commit in latest]
+        causes = [self.of_commit(commit, commit.files) for commit in latest]
+        if not latest or mark not in (None, git.FILTERED):
+            causes.insert(0, self._uncommitted(path))
+        return causes
 
     def of_lines(self, name: str, first: int, last: int) -> list[Cause]:
         """The turn that wrote most of them comes first, within the commit that has the most."""
         path = self._from_the_top(name)
         if not os.path.isfile(name):
             raise ProjectorError(f"there is no file {name}")
-        prints = [
-            fingerprint(line.decode()) for line in io.BytesIO(as_utf8(Path(name).read_bytes()))
-        ]
+        content = io.BytesIO(as_utf8(Path(name).read_bytes()))
+        prints = [fingerprint(line.decode()) for line in content]
         if not 1 <= first <= min(last, len(prints)):
             asked = f"line {first}" if first == last else f"lines {first} to {last}"
             raise ProjectorError(f"{name} has {plural(len(prints), 'line')}, and no {asked}")
@@ -265,35 +239,5 @@ def origins_of(
     origins = attribution.of_commit(commit, focus)
     if focus or (origins and origins[0].how is not How.FILES):
         return origins
-    writers = [
-        lines.origin_of(attribution, each)
-        for each in lines.writers_of(attribution, commit, progress)
-    ]
-    return writers or origins
-
-
-def _commits_for(session: Session, number: str, repository: git.Repository) -> list[git.Commit]:
-    """As the session tells of them, since a squash leaves git without them."""
-    commits = [each for each in made_by(session, repository) if each.id and not each.folder]
-    endings = (f"/{number}", f"#{number}")
-    # One session, and even one turn, may open several. Each is of the branch last committed on.
-    if before := [each for each in commits if each.pull_request.endswith(endings)]:
-        branch = _branch_of(before[-1], session)
-        later = [each for each in commits if each.branch or not each.pull_request]
-        commits = [each for each in commits if each in before or each in later]
-        commits = [each for each in commits if _branch_of(each, session) == branch]
-    else:  # it was only linked to the session
-        commits = [each for each in commits if not each.pull_request]
-    found = []
-    for commit in commits:
-        time = session.times_of(commit.step)[0]
-        edits = [edit for edit in session.work.edits if edit.commit and edit.commit.final is commit]
-        files = list(dict.fromkeys(edit.path for edit in edits))
-        as_told = git.Commit(commit.id, time, time, commit.subject, "", files)
-        found.append(repository.commit_at(commit.id) or as_told)
-    return found
-
-
-def _branch_of(commit: Commit, session: Session) -> str:
-    turn = session.turn_at(commit.step.line)
-    return turn.branch if turn and commit.branch in ("", "detached") else commit.branch
+    writers = lines.writers_of(attribution, commit, progress)
+    return [lines.origin_of(attribution, each) for each in writers] or origins

@@ -22,6 +22,10 @@ _GIVEN = r"""(?x) \bcommit\ [^;&|"'<]{0,200}?
 """
 # As git printed it, and as `git log` and a bundle have it.
 _PRINTED = r"(?m)^(?:\[(\S+) (?:[^\]\n]* )?)?([0-9a-f]{7,40})\]? (?:\(HEAD[^)\n]*\) )?(.*)"
+# As in: 12c48f6^, origin/main, and $(git merge-base main HEAD)
+_A_BASE = r"[0-9a-f]{7,40}[~^]?\d?|(?:\w+/)?(?:main|master)|\$\(git merge-base.*"
+_TAKES_A_VALUE = r"-\w*[mFCc]|--(?:message|file|author|date|fixup|trailer)"
+_MOVE_HEAD = ("checkout", "switch", "merge", "pull")
 _MAY_MATTER = r"\b(?:git|gt|jj)\b"
 
 
@@ -70,6 +74,9 @@ class Commit:
             commit = commit.successor
         return commit
 
+    def may_be_on(self, branch: str) -> bool:
+        return not branch or self.branch in ("", branch)
+
     def names(self, path: str) -> bool:
         rooted = "/" + path.replace("\\", "/") + "/"
         return any(f"/{given}/" in f"/{rooted}" for given in self.paths)
@@ -87,6 +94,10 @@ class _Repository:
     on_this_branch: int = 0  # how many of the last of them are surely at the top of the branch
     taken_back: list[Commit] = field(default_factory=list)  # whose changes await a commit
     added: list[str] = field(default_factory=list)  # the words of each `git add` since a commit
+
+    @property
+    def on_top(self) -> list[Commit]:
+        return self.standing[len(self.standing) - self.on_this_branch :]
 
 
 class CommitHistory:
@@ -125,11 +136,7 @@ class CommitHistory:
         self.commits.append(commit)
         if commit.evidence is Evidence.NONE:
             return
-        earlier = [
-            each
-            for each in repository.standing
-            if commit.branch in (each.branch, "") or not each.branch
-        ]
+        earlier = [each for each in repository.standing if each.may_be_on(commit.branch)]
         replaced = repository.taken_back
         if commit.branch == "detached":  # a rebase has made it again, and may stand anywhere
             replaced = [each for each in repository.standing if each.subject == commit.subject]
@@ -154,7 +161,7 @@ class CommitHistory:
         if {"--delete", "-d", "--tags"}.intersection(part.words) or "[new tag]" in said:
             return
         repository, named = self._repositories[folder], re.search(r"(\S+) -> ", said)
-        on_top = repository.standing[len(repository.standing) - repository.on_this_branch :]
+        on_top = repository.on_top
         for commit in repository.standing:
             is_taken = commit in on_top
             if named and named[1] != "HEAD" and commit.branch not in ("", "detached"):
@@ -168,9 +175,8 @@ def _commits_by(step: Step, making: list[Part]) -> list[Commit]:
     ids = step.commit.split()
     given = ["".join(groups).strip() for groups in re.findall(_GIVEN, step.target)]
     if ids:
-        printed = {
-            id: (branch, subject) for branch, id, subject in re.findall(_PRINTED, step.commit_lines)
-        }
+        lines = re.findall(_PRINTED, step.commit_lines)
+        printed = {id: (branch, subject) for branch, id, subject in lines}
         commits = []
         for number, id in enumerate(ids):
             branch, subject = printed.get(id, ("", given[number] if len(given) == len(ids) else ""))
@@ -189,21 +195,14 @@ def _folder_of(step: Step, part: Part) -> str:
     is_decisive = part.effect in (Effect.COMMITS, Effect.PUSHES)
     if step.committed_in or step.commit or (step.verdict and is_decisive):
         return step.committed_in
-    is_elsewhere = re.match(r"[/~$]|\.\.|\w:", part.folder) and not is_inside(
-        part.folder, step.folder
-    )
-    return part.folder if is_elsewhere else ""
+    may_be_elsewhere = re.match(r"[/~$]|\.\.|\w:", part.folder)
+    return part.folder if may_be_elsewhere and not is_inside(part.folder, step.folder) else ""
 
 
 def _operands(part: Part) -> list[str]:
     """Without options, and without a commit's message."""
-    pairs = pairwise(part.words[1:])
-    takes_a_value = r"-\w*[mFCc]|--(?:message|file|author|date|fixup|trailer)"
-    return [
-        w
-        for before, w in pairs
-        if not w.startswith("-") and not re.fullmatch(takes_a_value, before)
-    ]
+    pairs = [pair for pair in pairwise(part.words[1:]) if not pair[1].startswith("-")]
+    return [word for before, word in pairs if not re.fullmatch(_TAKES_A_VALUE, before)]
 
 
 def _set_reach(commit: Commit, part: Part, added: list[str]) -> None:
@@ -231,32 +230,28 @@ def _change(repository: _Repository, part: Part) -> None:
     elif verb == "reset" and len(operands) == 1 and "--" not in part.words:
         _reset(repository, operands[0], is_hard="--hard" in part.words)
     elif verb == "rebase" and "--autosquash" in part.words:
-        for fixup in [
-            each for each in repository.standing if re.match("(?:fixup|squash)! ", each.subject)
-        ]:
-            subject = fixup.subject.partition("! ")[2]
-            _undo(
-                repository,
-                fixup,
-                next((c for c in repository.standing if c.subject == subject), None),
-            )
-    elif verb in ("checkout", "switch", "merge", "pull") and not {"--", "-b", "-c"} & set(
-        part.words
-    ):
+        _squash_fixups(repository)
+    elif verb in _MOVE_HEAD and {"--", "-b", "-c"}.isdisjoint(part.words):
         repository.on_this_branch, repository.taken_back = 0, []
 
 
+def _squash_fixups(repository: _Repository) -> None:
+    for commit in list(repository.standing):
+        kind, _, subject = commit.subject.partition("! ")
+        if kind in ("fixup", "squash"):
+            targets = (each for each in repository.standing if each.subject == subject)
+            _undo(repository, commit, next(targets, None))
+
+
 def _reset(repository: _Repository, revision: str, is_hard: bool) -> None:
-    on_top = repository.standing[len(repository.standing) - repository.on_this_branch :]
+    on_top = repository.on_top
     ids = [commit.id[:7] for commit in on_top]
     if steps_back := re.fullmatch(r"(?:HEAD|@)(?:~(\d+)|([~^]+))", revision):
         count = int(steps_back[1] or len(steps_back[2]))
         undone = on_top[max(0, len(on_top) - count) :]
     elif revision[:7] in ids:
         undone = on_top[ids.index(revision[:7]) + 1 :]
-    elif not is_hard and re.fullmatch(
-        r"[0-9a-f]{7,40}[~^]?\d?|(?:\w+/)?(?:main|master)|\$\(git merge-base.*", revision
-    ):
+    elif not is_hard and re.fullmatch(_A_BASE, revision):
         undone = on_top  # it is none of the session's own, so it lies before them
     else:
         return

@@ -231,7 +231,6 @@ def _with_earlier_lines(bundle: Bundle, notes: Notes) -> Bundle:
 def _with_outcome(step: Step, entry: Action | Prompt) -> Step:
     step.verdict, step.rewound = entry.verdict, entry.rewound
     step.commit = " ".join(commits_of(entry))
-    step.commit_lines = "\n".join(
-        map(" ".join, zip(commits_of(entry), entry.subjects, strict=False))
-    )
+    commits = zip(commits_of(entry), entry.subjects, strict=False)
+    step.commit_lines = "\n".join(f"{commit} {subject}" for commit, subject in commits)
     return step

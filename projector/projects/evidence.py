@@ -59,11 +59,8 @@ def _by_commits(strays: Sequence[Clues], project: Path) -> Iterator[str]:
     times = git.Repository(project, str).times_of([id for each in strays for id in each.commits])
     for header, commits in strays:
         made = [from_epoch(times[commit]) for commit in commits if commit in times]
-        if any(
-            time - _SKEW <= header.ended and header.started <= time + _SKEW
-            for time in made
-            if time > EARLIEST
-        ):
+        made = [time for time in made if time > EARLIEST]
+        if any(time - _SKEW <= header.ended and header.started <= time + _SKEW for time in made):
             yield header.session
 
 

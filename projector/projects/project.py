@@ -101,9 +101,8 @@ class Project:
     def spans(self) -> list[Span]:
         """When each session was at work, the newest first."""
         if self._spans is None:
-            spans = [
-                Span(each.session, each.started, each.ended) for each in self.unmasked_headers()
-            ]
+            headers = self.unmasked_headers()
+            spans = [Span(each.session, each.started, each.ended) for each in headers]
             self._spans = sorted(spans, key=lambda span: (span.end, span.id), reverse=True)
         return self._spans
 

@@ -35,9 +35,8 @@ def all_stores(current: Store) -> list[Store]:
                 stores.append(project_store(project))
     stores.append(user_store(terminal_project()))
     there = [store._replace(guests=_unmoved(store)) for store in stores]
-    return list(
-        {each.folder: each for each in there if each.folder.is_dir() or each.guests}.values()
-    )
+    by_folder = {each.folder: each for each in there if each.folder.is_dir() or each.guests}
+    return list(by_folder.values())
 
 
 def _unmoved(store: Store) -> tuple[tuple[str, Store], ...]:

@@ -62,12 +62,10 @@ def story_of(session: Session, query: FileQuery, project: Path | None) -> list[T
         if is_wanted(edit.path) and len(stories) < _MOST_TURNS:
             prompts = prompts_behind(session, session.turn_at(edit.step.line))
             commit = edit.commit.final if edit.commit else None
-            taken = (
-                [Text(Source.COMMIT, commit.id)]
-                if commit and commit.id and not commit.is_undone
-                else []
-            )
-            stories.setdefault(tuple(prompts), [Text(Source.CHANGED, edit.path), *prompts, *taken])
+            story = [Text(Source.CHANGED, edit.path), *prompts]
+            if commit and commit.id and not commit.is_undone:
+                story.append(Text(Source.COMMIT, commit.id))
+            stories.setdefault(tuple(prompts), story)
     if stories:
         return [line for story in stories.values() for line in story]
     for source, kind in ((Source.REWOUND, Kind.CHANGE), (Source.READ, Kind.READ)):

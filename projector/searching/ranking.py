@@ -11,7 +11,7 @@ from typing import NamedTuple
 from projector.base.words import COMMON, joined_words, unmarked, without_ending, words_of
 from projector.projects.selection import Selection
 from projector.searching.index import A_SESSION, A_TEXT, Index
-from projector.searching.texts import Text
+from projector.searching.texts import Text, passages_of
 
 _MOST_WORDS = 48
 _MOST_PASSAGES = 300
@@ -37,7 +37,11 @@ class Term(NamedTuple):
 class Passage(NamedTuple):
     score: float
     id: int
-    text: Text
+    text: Text  # that it is a part of
+
+    @property
+    def words(self) -> str:
+        return passages_of(self.text.text)[self.id % A_TEXT]
 
 
 class Query:
@@ -84,13 +88,13 @@ class Query:
         wholes = self._index.matching("wholes", " OR ".join([self._any, *pairs]), among=self._among)
         scores = {id // A_SESSION: score for id, score in wholes.items()}
         total = len(self._index.numbers())
-        rarities = [math.log(1 + total / (1 + len(term.sessions))) for term in self.terms]
+        rarities = {
+            each.word: math.log(1 + total / (1 + len(each.sessions))) for each in self.terms
+        }
         phrases = [self._index.sessions_with(phrase) for phrase in self._phrases]
         for number in scores:
-            own = (
-                r for r, term in zip(rarities, self.terms, strict=True) if number in term.sessions
-            )
-            scores[number] += _COVERAGE * sum(own) / (sum(rarities) or 1)
+            own = [rarities[term.word] for term in self.terms if number in term.sessions]
+            scores[number] += _COVERAGE * sum(own) / (sum(rarities.values()) or 1)
             if any(number not in sessions for sessions in phrases):
                 scores[number] /= 10
         return scores
@@ -118,10 +122,8 @@ class Query:
             forms.append(f"{_quoted(without_ending(word))}*")
         forms = list(filter(self._sessions_with, forms))
         if not forms and word.isalpha() and _SHORTEST_TYPO <= len(word) <= _LONGEST_TYPO:
-            near = [
-                (len(self._sessions_with(_quoted(each))), each) for each in _one_slip_from(word)
-            ]
-            count, shown = max(near)
+            near = _one_slip_from(word)
+            count, shown = max((len(self._sessions_with(_quoted(each))), each) for each in near)
             forms = [_quoted(shown)] if count else []
         return Term(word, forms, _stem_of(shown if forms else word), sessions, not forms)
 
@@ -172,6 +174,5 @@ def admitted(index: Index, selection: Selection, session: str = "") -> list[int]
         return None
     numbers = index.numbers()
     headers = index.project.headers(selection._replace(most=None))
-    return [
-        numbers[h.session] for h in headers if h.session in numbers and session in ("", h.session)
-    ]
+    wanted = [header.session for header in headers if session in ("", header.session)]
+    return [numbers[each] for each in wanted if each in numbers]

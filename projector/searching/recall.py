@@ -1,6 +1,5 @@
 """`recall`: the exchanges that answer a question, within a budget."""
 
-import re
 from collections.abc import Sequence
 from functools import lru_cache, partial
 from itertools import groupby
@@ -19,6 +18,7 @@ from projector.projects.discover import synced
 from projector.projects.names import short_ids
 from projector.projects.project import Project
 from projector.projects.selection import Selection
+from projector.searching.exchanges import context_of
 from projector.searching.index import A_SESSION, A_TEXT, Index, ask_index
 from projector.searching.ranking import Passage, Query, admitted, phrase_of
 from projector.searching.texts import Source, Text, passages_of
@@ -35,12 +35,7 @@ _LEAST_SHARE = 0.2  # of the best score; the rest would be filler
 _WELL = 0.6  # of the best score, for a later session to get room
 _LITERAL = 10  # a score above all others
 _FEW = 8  # passages, if the fit is weak
-_MOST_STEPS = 8  # from an error to its fix
 _WORDS_OF_AN_ERROR = 4
-_OVERRULES = r"""(?ix) \W* (?:
-    no | nope | not | wrong | actually | but | don['’]?t | never | wait | instead
-  | that['’]?s\ (?:not|wrong) ) \b
-"""
 _LABEL_CHARS = 50
 _MOST_ABSENT = 6
 _WORD_CHARS = 30
@@ -127,27 +122,24 @@ def _look_up(index: Index, question: Question, most: int) -> _Found:
     for passage in best:
         if header := index.project.header(names[passage.id // A_SESSION]):
             is_the_error = passage in literal or passage is best[0]
-            own = {passage.id: passage.text} | _context(index, passage, passages, is_the_error)
+            own = {passage.id: passage.text} | context_of(passage, index, passages, is_the_error)
             exchanges.append(_Exchange(passage.score, index.project, header, own))
     absent = [term.word for term in query.terms if term.is_absent and term.word not in COMMON]
-    held = [
-        sum(term.stem in folded(each.text.text) for term in query.terms) for each in best[:_FEW]
-    ]
-    return _Found(
-        exchanges, absent, not literal and max(held, default=0) < min(2, len(query.terms))
-    )
+    texts = [folded(each.text.text) for each in best[:_FEW]]
+    held = max((sum(term.stem in text for term in query.terms) for text in texts), default=0)
+    return _Found(exchanges, absent, is_weak=not literal and held < min(2, len(query.terms)))
 
 
 def _literal_matches(index: Index, asked: str, among: list[int] | None) -> list[Passage]:
     """A pasted error comes before all else, in the commands that printed it."""
     lines = [line for line in asked.split("\n") if len(words_of(line)) >= _WORDS_OF_AN_ERROR][:20]
-    found = (
-        index.matching("passages", " OR ".join(map(phrase_of, lines)), 20, among) if lines else {}
-    )
+    if not lines:
+        return []
+    found = index.matching("passages", " OR ".join(map(phrase_of, lines)), 20, among)
     passages = []
     for id in sorted(found, reverse=True):
         text = index.text_at(id)
-        if text.source is Source.COMMAND and not text.text.startswith("[ok]"):
+        if text.source is Source.COMMAND and not text.has_passed:
             passages.append(Passage(_LITERAL + found[id], id, text))
     return passages[:2]
 
@@ -156,58 +148,8 @@ def _distinct(passages: list[Passage]) -> list[Passage]:
     distinct: dict[str, Passage] = {}
     for passage in passages:
         if passage.text.source not in (Source.ABOUT, Source.READ):
-            distinct.setdefault(_passage(passage.id, passage.text), passage)
+            distinct.setdefault(passage.words, passage)
     return list(distinct.values())
-
-
-def _context(
-    index: Index, passage: Passage, ranked: list[Passage], is_the_error: bool
-) -> dict[int, Text]:
-    text, start = passage.text, passage.id - passage.id % A_TEXT
-    has_failed = (
-        text.source is Source.COMMAND and not text.text.startswith("[ok]") and " → " in text.text
-    )
-    if not (text.ends_turn or (has_failed and is_the_error) or text.source is Source.PERSON):
-        return {}
-    later = index.texts(start + 1, start - start % A_SESSION + A_SESSION)
-    if has_failed:
-        return {start: text} | _way_to_the_fix(text, later)
-    if text.source is Source.AGENT:
-        answers = [(id, each) for id, each in later.items() if each.source is Source.PERSON][:1]
-        return {id: each for id, each in answers if re.match(_OVERRULES, each.text)}
-    replies = [id for id, each in later.items() if each.turn == text.turn and each.ends_turn][-1:]
-    if not replies or not re.search("[?？]", _passage(passage.id, text)):
-        return {}
-    reply, count = later[replies[0]], len(passages_of(later[replies[0]].text))
-    matching = [each.id for each in ranked if each.id - each.id % A_TEXT == replies[0]]
-    whole = range(replies[0], replies[0] + count) if count <= 2 else matching[:1] or replies
-    return dict.fromkeys(whole, reply)
-
-
-def _way_to_the_fix(failed: Text, later: dict[int, Text]) -> dict[int, Text]:
-    """What was run or edited until that command passed, and what the agent said of it."""
-    command = _command_in(failed)
-    passes = (
-        id for id, t in later.items() if t.text.startswith("[ok]") and _command_in(t) == command
-    )
-    end = next(passes, 0)
-    between = {
-        id: each for id, each in later.items() if id < end or (not end and each.turn == failed.turn)
-    }
-    said = [id for id, each in later.items() if each.source is Source.AGENT]
-    changing = [
-        id
-        for id, each in between.items()
-        if each.source is Source.EDIT
-        or (each.source is Source.COMMAND and each.text.startswith("["))
-    ]
-    chosen = [*changing[-_MOST_STEPS:], end] if end else changing[:2]
-    return {id: later[id] for id in (*said[:1], *chosen)}
-
-
-def _command_in(text: Text) -> tuple[str, ...]:
-    """Without its mark, its output, and how that was trimmed."""
-    return tuple(re.split(r" → | 2>| \| ", re.sub(r"^\[[^\]]*\] ", "", text.text))[0].split())
 
 
 def _in_order(exchanges: list[_Exchange], question: Question) -> list[_Exchange]:
@@ -224,10 +166,6 @@ def _in_order(exchanges: list[_Exchange], question: Question) -> list[_Exchange]
     return [each for each in exchanges if each.score >= _LEAST_SHARE * best]
 
 
-def _passage(id: int, text: Text) -> str:
-    return passages_of(text.text)[id % A_TEXT]
-
-
 def _page(exchanges: list[_Exchange], ids: dict[str, str], remark: str) -> Recalled:
     """Each session's passages stand in the order said."""
     by_session: dict[str, list[_Exchange]] = {}
@@ -236,9 +174,7 @@ def _page(exchanges: list[_Exchange], ids: dict[str, str], remark: str) -> Recal
     lines, excerpts = [RECALL_OPENING, joined(" ", _PREFACE, remark)], []
     for session, own in by_session.items():
         header = own[0].header
-        dates = " to ".join(
-            dict.fromkeys(filter(None, map(day_of, (header.started, header.ended))))
-        )
+        dates = joined(" to ", *dict.fromkeys([day_of(header.started), day_of(header.ended)]))
         name = joined(", ", ids[session], "this one" if session in agents.asking() else "", dates)
         label = keep_start(_label(own[0].project, session), _LABEL_CHARS)
         lines += ["", flat(f"## Session {name}: {label}")]
@@ -246,9 +182,8 @@ def _page(exchanges: list[_Exchange], ids: dict[str, str], remark: str) -> Recal
         for _, group in groupby(sorted(passages), key=lambda id: id // A_TEXT):
             shown = list(group)
             text = passages[shown[0]]
-            excerpt = Excerpt(
-                session, dates, text.source.value, text.pointer or None, _joined(shown, text)
-            )
+            words = _joined(shown, text)
+            excerpt = Excerpt(session, dates, text.source.value, text.pointer or None, words)
             speaker = joined(" ", excerpt.speaker, f"L{text.pointer}" if text.pointer else "")
             lines.append(f"- {speaker}: " + excerpt.text.replace("\n", "\n > "))
             excerpts.append(excerpt)

@@ -58,26 +58,24 @@ def find(projects: Sequence[Project], search: Search, progress: Progress = iter)
     """The best first, and of equals the latest."""
     hits: dict[str, Hit] = {}
     for project in projects:
-        found = [] if search.file else list(_by_commit(project, search))
-        if search.words:
-            asked = (
-                search._replace(near=False, selection=search.selection._replace(most=None))
-                if search.file
-                else search
-            )
-            found += ask_index(project, partial(_by_words, search=asked), progress)
-        if search.file:
-            among = (
-                {hit.header.session for hit in found}
-                if search.words
-                else project.ids() - agents.asking()
-            )
-            found = list(islice(_by_file(project, search, among), search.selection.most))
-        for hit in found:
+        for hit in _hits_in(project, search, progress):
             if search.near or not hit.is_near:
                 hits.setdefault(hit.header.session, hit)
     ordered = sorted(hits.values(), key=lambda hit: (hit.score, hit.header.ended), reverse=True)
     return ordered[: search.selection.most]
+
+
+def _hits_in(project: Project, search: Search, progress: Progress) -> list[Hit]:
+    def by_words(asked: Search) -> list[Hit]:
+        return ask_index(project, partial(_by_words, search=asked), progress)
+
+    if not search.file:
+        return [*_by_commit(project, search), *by_words(search)] if search.words else []
+    among = project.ids() - agents.asking()
+    if search.words:
+        exactly = search._replace(near=False, selection=search.selection._replace(most=None))
+        among = {hit.header.session for hit in by_words(exactly)}
+    return list(islice(_by_file(project, search, among), search.selection.most))
 
 
 def _by_words(index: Index, search: Search) -> list[Hit]:
@@ -86,9 +84,8 @@ def _by_words(index: Index, search: Search) -> list[Hit]:
     scores, exact = query.sessions(), query.exact_sessions()
     stems = [term.stem for term in sorted(query.terms, key=lambda term: len(term.sessions))]
     if not exact:  # the index knows only whole words
-        exact = {
-            n for n in index.sessions_holding(search.words.split()) if among is None or n in among
-        }
+        holding = index.sessions_holding(search.words.split())
+        exact = holding if among is None else holding.intersection(among)
         scores |= {number: scores.get(number, 0) + _SURE / 10 for number in exact}
         stems = [*folded(search.words).split(), *stems] if exact else stems
     ends = {span.id: span.end for span in index.project.spans()}
@@ -154,17 +151,14 @@ def _by_file(project: Project, search: Search, among: set[str]) -> Iterator[Hit]
 def fields_of(hit: Hit) -> dict[str, object]:
     """For `--json` and the Python API."""
     first = hit.lines[0] if hit.lines else Text(Source.ABOUT, hit.label)
-    story = (
-        []
-        if hit.stems
-        else list(takewhile(lambda each: each.source is not Source.CHANGED, hit.lines[1:]))
-    )
+    match, story = snippet(first.text, hit.stems, _SNIPPET_CHARS), []
+    if not hit.stems:
+        match = f"{first.source} {first.text}"
+        story = list(takewhile(lambda each: each.source is not Source.CHANGED, hit.lines[1:]))
     prompts = [line for line in story if line.source is Source.PERSON]
     commits = [line.text for line in (first, *story) if line.source is Source.COMMIT]
     return as_fields(hit.header, hit.project.store_of(hit.header.session)) | {
-        "match": snippet(first.text, hit.stems, _SNIPPET_CHARS)
-        if hit.stems
-        else f"{first.source} {first.text}",
+        "match": match,
         "line": (prompts or [first])[-1].pointer or None,
         "near": hit.is_near,
         "prompt": prompts[-1].text if prompts else None,

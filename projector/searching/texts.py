@@ -59,6 +59,15 @@ class Text(NamedTuple):
         return self.source in (Source.PERSON, *_SOURCES.values())
 
     @property
+    def has_passed(self) -> bool:
+        return self.source is Source.COMMAND and self.text.startswith("[ok]")
+
+    @property
+    def may_have_failed(self) -> bool:
+        """Only then do the notes have lines of a command's output, beside a total."""
+        return self.source is Source.COMMAND and not self.has_passed and " → " in self.text
+
+    @property
     def weight(self) -> float:
         if self.source in (Source.PERSON, Source.COMMAND) and len(self.text) > _PASTE_CHARS:
             return 0.5 * _WEIGHTS[self.source]

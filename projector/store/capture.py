@@ -115,9 +115,8 @@ def save(
         counted = index.counted(bundle.header, tokens, counter, path.stat())
         files = store.state(session)
     if projection.transcript and projection.transcript.folder:
-        note_visits(
-            session, store.project, _repositories_changed(bundle) - {store.project or Path()}
-        )
+        others = _repositories_changed(bundle) - {store.project or Path()}
+        note_visits(session, store.project, others)
     result = Result(state, None, bundle.header, path, len(bundle.prompts), len(bundle.actions))
     result.counted, result.files, result.problem = counted, files, projection.stopped
     return result
@@ -171,12 +170,8 @@ def _remove_if_false(projection: Projection, store: Store) -> None:
     with suppress(ProjectorError), store.changing():
         stored = store.read(session)
         places = {(prompt.line, prompt.ts) for prompt in stored.prompts}
-        if (
-            places
-            and places <= projection.hints.dismissed
-            and not stored.actions
-            and not stored.tasks
-        ):
+        has_nothing_else = not stored.actions and not stored.tasks
+        if places and places <= projection.hints.dismissed and has_nothing_else:
             store.path(session).unlink()
 
 

@@ -84,13 +84,9 @@ def _beyond_reach(store: Store, sessions: list[str]) -> list[str]:
     starts = {session[:_START_CHARS] for session in sessions}
     copies = [name for name in names if name not in own and name[:_START_CHARS] in starts]
     newer = [store.notes_path(s).name for s in store.notes_files() if notes.is_newer(store, s)]
-    return [
-        *(f"{store.folder / name} is a copy, and was not scrubbed; delete it" for name in copies),
-        *(
-            f"{store.folder / name} is in a newer format; upgrade project-transcript"
-            for name in newer
-        ),
-    ]
+    problems = dict.fromkeys(copies, "is a copy, and was not scrubbed; delete it")
+    problems |= dict.fromkeys(newer, "is in a newer format; upgrade project-transcript")
+    return [f"{store.folder / name} {problem}" for name, problem in problems.items()]
 
 
 def delete_notes(store: Store, sessions: Iterable[str]) -> None:

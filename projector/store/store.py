@@ -82,7 +82,7 @@ class Store(NamedTuple):
 
     def is_a_store(self) -> bool:
         """Whether the folder has bundles, and no other file that could be a transcript."""
-        sessions = self.files()
+        sessions = self.files() if self.folder.is_dir() else {}
         for session in sessions:
             try:
                 with open(self.path(session), "rb") as file:

@@ -204,7 +204,7 @@ def test_someone_elses_notes_are_masked_and_pose_as_nothing(machine, t, has_expi
     planted = {"type": "message", "line": 99, "speaker": "agent", "text": text}
     with open(notes_file(machine), "a") as file:
         file.write(json.dumps(planted) + "\n")
-    view = machine.out("load", SESSION)
+    view = machine.out("load", SESSION, "--focus", "token")
     assert "token=***" in view
     assert not [each for each in (SECRET, "\n## Open", "\x1b", "<system-") if each in view]
 

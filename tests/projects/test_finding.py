@@ -6,6 +6,7 @@ from fixtures.builder import SESSION, Transcript
 from fixtures.rollouts import THREAD, Rollout
 from projector.agents.claude.places import folder_name
 from projector.agents.codex import places
+from tests.machine import posix_only
 
 SECOND, THIRD = THREAD[:-1] + "1", THREAD[:-1] + "2"
 
@@ -39,6 +40,7 @@ def test_a_transcript_that_was_moved_to_this_projects_folder(machine):
     assert loaded(machine) == SESSION
 
 
+@posix_only
 @pytest.mark.parametrize("linked", ["sessions", "sessions/2026"])
 def test_transcripts_behind_a_link(machine, linked):
     Rollout(cwd=str(machine.project)).user("Weigh parcels").write(machine.codex)
@@ -48,6 +50,7 @@ def test_transcripts_behind_a_link(machine, linked):
     assert loaded(machine) == THREAD
 
 
+@posix_only
 def test_a_project_that_was_reached_through_a_link(machine):
     link = machine.root / "shortcut"
     link.symlink_to(machine.project)

@@ -19,15 +19,8 @@ from projector.model.bundle_codec import to_json
 OPENING = "opencode.session"
 _SHELL_INPUT = "The following tool was executed by the user"
 _OF_A_RESULT = (
-    "exit",
-    "timeout",
-    "answers",
-    "shellID",
-    "exists",
-    "status",
-    "sessionId",
-    "sessionID",
-)
+    "exit", "timeout", "answers", "shellID", "exists", "status", "sessionId", "sessionID",
+)  # fmt: skip
 _SILENT = frozenset({
     "reasoning", "file", "agent", "patch", "snapshot", "step-start", "step-finish", "retry", "idle",
     "system", "agent-switched", "model-switched", "location-switched", "skill",
@@ -76,11 +69,8 @@ def _records(info: Record, messages: Iterable[Record]) -> Iterator[Record]:
         follows_a_shell_input = any(item.get("text") == _SHELL_INPUT for item in items)
         if error := mapping(head.get("error")) if head.get("type") != "idle" else None:
             said = mapping(error.get("data")).get("message") or error.get("message")
-            yield {
-                "type": "error",
-                "name": first_string(error, "name", "type"),
-                "text": said,
-            } | shared
+            name = first_string(error, "name", "type")
+            yield {"type": "error", "name": name, "text": said} | shared
 
 
 def _of_version_1(message: Record) -> Iterator[Record]:
@@ -94,17 +84,14 @@ def _of_version_1(message: Record) -> Iterator[Record]:
             yield {"type": "comment", "text": comment.get("comment"), "path": comment.get("path")}
         elif part.get("type") == "subtask":
             given = re.search(r"(?m)^Input: (.*)", string(part.get("prompt")))
-            yield {
-                "type": "command",
-                "text": f"/{part.get('command') or 'subtask'} {given[1] if given else ''}",
-            }
+            command, words = part.get("command") or "subtask", given[1] if given else ""
+            yield {"type": "command", "text": f"/{command} {words}"}
         else:
             yield from _of_part(part, "synthetic" if is_injected else speaker)
     parts = mappings(message.get("parts"))
-    if speaker == "prompt" and all(
-        part.get("type") == "file" or part.get("synthetic") for part in parts
-    ):
-        yield from _attached([part for part in parts if part.get("type") == "file"])
+    files = [part for part in parts if part.get("type") == "file"]
+    if speaker == "prompt" and all(part in files or part.get("synthetic") for part in parts):
+        yield from _attached(files)
 
 
 def _attached(files: list[Record]) -> Iterator[Record]:
