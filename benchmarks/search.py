@@ -6,6 +6,7 @@ A file of queries is a JSON list. Each has its `query`, and the `files` that wou
 import json
 import os
 import pty
+import re
 import shutil
 import subprocess
 import time
@@ -22,6 +23,8 @@ from projector.model.bundle_codec import encode
 
 _QUERY = "why did the lint check fail after the rebase"
 _RUNS = 3
+_A_YEAR = timedelta(days=365)
+_A_TIME = rb"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d"
 
 
 def ranks(queries: Path, folder: Path, work: Path) -> list[int | None]:
@@ -42,12 +45,14 @@ def at_scale(transcripts: list[Path], size: int, work: Path) -> dict[str, str]:
     store = work / "copies"
     store.mkdir()
     bundles = [projector.project(path) for path in transcripts]
+    last = max(bundle.header.ended for bundle in bundles)
     for number, bundle in enumerate(islice(cycle(bundles), size)):
         header = bundle.header
         header.session, header.transcript = session_id(number), ""
+        end = last - _A_YEAR * number / size  # with the same times, copies would be forks
         path = store / f"{header.session}.jsonl"
-        path.write_bytes(encode(bundle))
-        written = datetime.fromisoformat(header.end).timestamp() + 1  # as the hook would have
+        path.write_bytes(_moved(encode(bundle), end - header.ended))
+        written = end.timestamp() + 1  # as the hook would have
         os.utime(path, (written, written))
 
     def command(*arguments: str) -> Run:
@@ -55,7 +60,6 @@ def at_scale(transcripts: list[Path], size: int, work: Path) -> dict[str, str]:
 
     command("list")  # which writes the index
     build = command("search", _QUERY)
-    last = max(datetime.fromisoformat(bundle.header.end) for bundle in bundles)
     week = ("--since", f"{last - timedelta(days=6):%Y-%m-%d}", "--until", f"{last:%Y-%m-%d}")
     commands = {
         "`search`": ("search", _QUERY),
@@ -76,6 +80,14 @@ def at_scale(transcripts: list[Path], size: int, work: Path) -> dict[str, str]:
     figures["`browse`, until its first screen"] = f"{median(waits):.2f} s"
     shutil.rmtree(store)
     return figures
+
+
+def _moved(bundle: bytes, by: timedelta) -> bytes:
+    def later(found: re.Match[bytes]) -> bytes:
+        moved = datetime.fromisoformat(found[0].decode()) + by
+        return moved.isoformat(timespec="seconds").encode()
+
+    return re.sub(_A_TIME, later, bundle)
 
 
 def _first_screen(store: Path) -> float:

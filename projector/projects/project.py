@@ -5,7 +5,7 @@ from collections.abc import Container, Iterable, Iterator
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import replace
-from datetime import datetime
+from datetime import date, datetime
 from functools import cache, cached_property
 from itertools import islice
 from pathlib import Path
@@ -26,6 +26,7 @@ from projector.model.bundle import Bundle, Entry, Header, is_safe_id
 from projector.model.bundle_codec import decode, encode, to_json
 from projector.model.notes_codec import Kept
 from projector.model.session import Session, masked_session
+from projector.projects.forks import Course, course_of
 from projector.projects.names import label_of
 from projector.projects.selection import Selection
 from projector.store import notes, stamps
@@ -58,10 +59,12 @@ class Project:
         self._options = Options(deadline, takes_notes=store.settings.replies)
         self._settings_at = cache(store.settings.at)
         self._headers: dict[str, Header] = {}  # not yet masked
+        self._courses: dict[str, Course] = {}  # of those that share a turn with another
         self._held: dict[str, Projection] = {}
         self._unsaved: dict[str, Bundle] = {}
         self._why_unsaved = ""
         self._spans: list[Span] | None = None
+        self._spans_on: dict[date, list[Span]] = {}
         self._stored: dict[str, str] | None = None  # the state of each one's files
         self._stamps: dict[Path, set[str]] = {}  # by the folder of their store
         forgotten = store.forgotten() if store.guests else ()
@@ -105,6 +108,15 @@ class Project:
             spans = [Span(each.session, each.started, each.ended) for each in headers]
             self._spans = sorted(spans, key=lambda span: (span.end, span.id), reverse=True)
         return self._spans
+
+    def _at_work(self, time: datetime) -> list[str]:
+        """A cache's build asks this for every session, so each day's spans are picked only once."""
+        day = time.date()
+        if day not in self._spans_on:
+            self._spans_on[day] = [
+                span for span in self.spans() if span.start.date() <= day <= span.end.date()
+            ]
+        return [span.id for span in self._spans_on[day] if span.start <= time <= span.end]
 
     def label(self, header: Header) -> str:
         return self.store.gate.mask(label_of(header, self._unmasked_entries(header.session)))
@@ -186,22 +198,22 @@ class Project:
         return replace(self._noted(bundle, reads_transcript), copied=copied)
 
     def _copied(self, bundle: Bundle) -> frozenset[str]:
-        """The times of the prompts that a fork has from another session, marked as one or not."""
-        header, own = bundle.header, [(each.ts, each.prompt) for each in bundle.prompts]
-        copied: set[str] = set()
-        if not own or not own[0][0] or header.scripted:  # a script may start many alike at once
+        """The times of the prompts that a fork has from another session."""
+        header, first = bundle.header, next((each.ts for each in bundle.prompts), "")
+        if not first or header.scripted:  # a script may start many alike at once
             return frozenset()
-        began = parse_time(own[0][0])
-        for other in [span.id for span in self.spans() if span.start <= began <= span.end]:
-            if other == header.session or not self.holds_any(other, [own[0][0]]):
-                continue
-            with suppress(ProjectorError):
-                theirs = self._unmasked(other)
-                in_both = {(each.ts, each.prompt) for each in theirs.prompts}.intersection(own)
-                shared = {ts for ts, _ in in_both}
-                if shared and _precedence(theirs, shared) < _precedence(bundle, shared):
-                    copied |= shared
+        own = course_of(bundle)
+        copied: set[str] = set()
+        for other in self._at_work(parse_time(first)):
+            if other != header.session and self.holds_any(other, [first]):
+                with suppress(ProjectorError):
+                    copied |= own.copied_from(self._course(other))
         return frozenset(copied)
+
+    def _course(self, session: str) -> Course:
+        if session not in self._courses:
+            self._courses[session] = course_of(self._unmasked(session))
+        return self._courses[session]
 
     def _noted(self, bundle: Bundle, reads_transcript: bool) -> Session:
         """The kept notes if they are current, else the transcript's, else whatever is kept."""
@@ -311,6 +323,8 @@ class Project:
         projection = read_for(store, transcript, self._options)
         header = projection.bundle.header
         self._headers.pop(header.session, None)
+        self._courses.pop(header.session, None)
+        self._spans_on.clear()
         self._spans = self._stored = None
         if not projection.may_be_stored or (only is not None and header.session not in only):
             return Result("skipped")
@@ -340,10 +354,3 @@ class Project:
         if stored := read_if_plain(self.store_of(session).path(session)):
             bundle, _ = merged_with(stored, projection, self.store_of(session))
         self._unsaved[session] = bundle
-
-
-def _precedence(bundle: Bundle, shared: set[str]) -> tuple[bool, str, str, str]:
-    """Of two that have the same turns, the original is unmarked, began first, and went on first."""
-    header = bundle.header
-    went_on = min((each.ts for each in bundle.prompts if each.ts > max(shared)), default="")
-    return header.source == "fork", header.ts, went_on, header.session
