@@ -92,6 +92,10 @@ def file_sections(
         paths = [path for path in fates if fates[path] is fate]
         named = [edit for edit in edits if not edit.commit or fate is not Fate.UNCOMMITTED]
         names = {} if fate in (Fate.DELETED, Fate.UNDONE) else _names_by_file(named)
+        if root := _shared_folder(paths):
+            heading = f"{heading}, in {root}"
+            paths = [relative(path, root) for path in paths]
+            names = {relative(path, root): own for path, own in names.items() if is_outside(path)}
         items = by_folder(paths, Rank.WORK, older, names=names)
         sections.append(Section(f"Files {heading}", items))
     others = list(worktree.others) if worktree else []
@@ -99,6 +103,16 @@ def file_sections(
     items += by_folder(others[_MOST_NAMED:_MOST_OTHERS], Rank.DETAIL, noun="other change")
     heading = f"Other uncommitted changes in git ({len(others)}, in no edit call of this session)"
     return [*sections, Section(heading, items)]
+
+
+def _shared_folder(paths: list[str]) -> str:
+    """Of files that all lie outside the session's folder, as those of another worktree do."""
+    if len(paths) < 2 or not all(map(is_outside, paths)):
+        return ""
+    folder = paths[0]
+    while folder and not all(path.startswith(f"{folder}/") for path in paths):
+        folder = folder.rpartition("/")[0]
+    return folder
 
 
 def _names_by_file(edits: list[Edit]) -> dict[str, list[str]]:

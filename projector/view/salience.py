@@ -24,7 +24,8 @@ _MOST_SENTENCES = 4000  # the latest ones
 _NARRATION = re.compile(
     r"""(?x)
     (?: ^ | [.!,—-]\ ) (?: (?:now|next|first|then|so|ok|okay),?\ )?
-    (?: let\ me\ (?!know) | let's\ | i'll\ | i\ will\ | i'm\ going\ to | now\ i\ (?:need|can|have)
+    (?: let\ me\ (?!know) | let['’]s\ | i['’]ll\ | i\ will\ | now\ i\ (?:need|can|have)
+      | i['’]m\ (?:also\ |now\ )?\w+ing\b
       | i\ (?:now\ )?have\ (?:\w+\ ){1,2}(?:picture|understanding|context) )
     """
 )

@@ -128,9 +128,12 @@ def _messages(session: Session, notes: Notes, closing: Message | None) -> list[M
     return kept
 
 
-def _filler(session: Session, style: Style) -> set[int]:
+def _filler(session: Session, quotes: list[Quote], style: Style) -> set[int]:
     """The lines of the remarks that a closing message sums up, and of surveys already acted on."""
     filler = set()
+    told: Counter[int] = Counter()  # by each message's line, without what it only announces
+    for quote in quotes:
+        told[quote.message.line] += len(quote.text) if quote.promise else 0
     least = 0 if style.is_short else _SHORT_REMARK
     longest = _REMARK_IF_FINISHED if style.is_short else _SHORT_REMARK
     for turn in session.turns:
@@ -139,7 +142,7 @@ def _filler(session: Session, style: Style) -> set[int]:
         for message in turn.messages:
             is_a_remark = message.speaker is Speaker.AGENT and not message.ends_turn
             is_overtaken = any(line > message.line for line in ends + commits)
-            if is_a_remark and ends and len(message.text) < longest:
+            if is_a_remark and ends and told[message.line] < longest:
                 filler.add(message.line)
             if message.speaker is Speaker.SUBAGENT and is_overtaken:
                 filler.add(message.line)
@@ -150,7 +153,7 @@ def _quotes(
     session: Session, messages: list[Message], closing: Message | None, style: Style
 ) -> Iterator[Placed]:
     prompts, quotes = session.bundle.prompts, quotes_of(messages, terms_of(style.focus))
-    filler = _filler(session, style)
+    filler = _filler(session, quotes, style)
     wanted: dict[Quote, tuple[Rank, int]] = {}
     for age, context in enumerate(reversed(_questions(prompts, quotes))):
         rank = Rank.CONTEXT if age < _MOST_QUESTIONS else Rank.LONGER_WORDS

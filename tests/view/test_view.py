@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import projector
 from fixtures.sessions import calls, demo, rewinds
 from projector.base.budget import Budget
 from projector.base.text import utf16_length
@@ -162,3 +163,10 @@ def test_a_transcripts_text_cannot_forge_a_heading(machine):
         line.startswith(("- ", "  - ")) for line in lines if "Orders" in line
     ) and "Orders" in "".join(lines)
     assert lines.count("End of record.") == 1 and "<system-reminder>" not in "".join(lines)
+
+
+def test_a_folder_that_holds_all_the_outside_files_is_named_once(machine):
+    t = machine.session().user("Fix the cart in the other checkout")
+    t.edit("/srv/trees/fix/shop/cart.py").edit("/srv/trees/fix/docs/cart.md")
+    view = projector.render_view(projector.project(machine.file(t)))
+    assert "folder, in /srv/trees/fix\n- docs/: cart.md\n- shop/: cart.py\n" in view
