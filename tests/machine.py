@@ -16,6 +16,10 @@ from fixtures.builder import SESSION, Transcript, session_id
 from projector.agents.claude.places import folder_name
 
 PROGRAM = shutil.which("project-transcript", path=sysconfig.get_path("scripts"))
+try:
+    os.stat(Path(__file__).with_name("missing"))
+except FileNotFoundError as error:
+    MISSING = error.strerror  # each system has its own words
 posix_only = pytest.mark.skipif(
     sys.platform == "win32", reason="needs POSIX signals, links or permissions"
 )

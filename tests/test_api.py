@@ -5,6 +5,7 @@ import pytest
 import projector
 from fixtures.builder import SESSION, Transcript
 from fixtures.sessions import demo
+from tests.machine import MISSING
 
 
 def test_the_public_names():
@@ -39,7 +40,7 @@ def test_project_read_and_render_agree_with_the_commands(machine):
 def test_expected_failures_are_one_exception(machine):
     empty = Transcript().slash("model").write(machine.root)
     for function, path, cause in [
-        (projector.project, "missing.jsonl", "No such file"),
+        (projector.project, "missing.jsonl", MISSING),
         (projector.project, empty, "nothing to keep"),
         (projector.read_bundle, empty, "not a bundle"),
     ]:

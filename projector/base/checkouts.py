@@ -79,7 +79,7 @@ def repository_at(folder: Path) -> Path | None:
 def _is_a_strangers(root: Path, folder: Path) -> bool:
     if sys.platform == "win32":
         return False
-    owners = {os.geteuid(), *([folder.stat().st_uid] if folder.exists() else [])}
+    owners = {os.geteuid(), *([folder.stat().st_uid] if os.path.exists(folder) else [])}
     return (root / ".git").stat().st_uid not in owners
 
 

@@ -30,6 +30,11 @@ def state_of(file: os.stat_result) -> str:
     return f"{file.st_mtime_ns}:{file.st_size}"
 
 
+def can_enter(folder: str | Path) -> bool:
+    """A session's folder counts as gone also if it is another user's, or can't be named here."""
+    return os.path.isdir(folder) and os.access(folder, os.X_OK)
+
+
 def read_if_plain(path: Path) -> bytes:
     """A regular file's bytes. A missing file, link or pipe gives nothing."""
     try:

@@ -99,7 +99,7 @@ class Repository(NamedTuple):
 
     def name_of(self, file: Path, folder: Path) -> str:
         """As seen from `folder`. A folder's name ends in a slash."""
-        ending = "/" if file.is_dir() else ""
+        ending = "/" if os.path.isdir(file) else ""
         return self.mask(relative(str(file), str(folder)) + ending)
 
     def status(self) -> Changes | None:

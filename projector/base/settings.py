@@ -32,8 +32,10 @@ class Settings(NamedTuple):
         settings, folder = self, Path(os.path.realpath(cwd))
         top = (repository_at(folder) and root_of(folder)) or folder
         for each in (folder, *folder.parents):
-            if each.is_relative_to(top):
-                settings = _with_file(settings, each / _IN_A_PROJECT)
+            file = each / _IN_A_PROJECT
+            # Another user's folder, or another machine's, is out of reach, and so adds nothing.
+            if each.is_relative_to(top) and os.path.isdir(file.parent):
+                settings = _with_file(settings, file)
         return self._replace(
             patterns=settings.patterns,
             replies=settings.replies,

@@ -13,7 +13,7 @@ from rich.text import Text
 from projector import agents
 from projector.agents import Agent
 from projector.base.errors import ProjectorError
-from projector.base.files import NAME, write_atomically
+from projector.base.files import NAME, can_enter, write_atomically
 from projector.base.launcher import in_own_shell, own_program
 from projector.base.text import Progress
 from projector.conversation.blocks import conversation_of
@@ -93,7 +93,7 @@ def installed_agents() -> list[Agent]:
 def fresh_start(row: Row, agent: Agent) -> Launch:
     """The agent is told to load the view. In a prompt, each @name of it would attach a file."""
     folder = Path(row.header.cwd)
-    if not folder.is_absolute() or not os.path.isdir(folder):
+    if not folder.is_absolute() or not can_enter(folder):
         folder = row.store.project or Path.cwd()
     load = f"{in_own_shell(own_program())} load {row.header.session}"
     if not row.store.project:

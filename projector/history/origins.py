@@ -1,6 +1,5 @@
 """The one attribution: from a commit or a file to the turn behind it. Bundles are enough."""
 
-import os
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -16,6 +15,7 @@ from projector import agents
 from projector.base import git
 from projector.base.checkouts import remote_name, remotes_of, repository_at, root_of
 from projector.base.errors import ProjectorError
+from projector.base.files import can_enter
 from projector.base.paths import absolute, is_inside
 from projector.base.text import ELLIPSIS
 from projector.base.times import EARLIEST, LATEST
@@ -224,7 +224,7 @@ def is_that_file(edited: str, file: str, cwd: str) -> bool:
     top = path.removesuffix(file).rstrip("/")
     if top == cwd:
         return True
-    if os.path.isdir(top) and (repository := repository_at(Path(top))):
+    if can_enter(top) and (repository := repository_at(Path(top))):
         return root_of(Path(top)) == Path(top) and repository == repository_at(Path.cwd())
     return "/" in file and (is_inside(cwd, top) or not is_inside(path, cwd))
 

@@ -12,7 +12,7 @@ from projector import agents
 from projector.agents.client import COMPACTION, START, HookEvent
 from projector.agents.lookup import find_transcript
 from projector.base.errors import ProjectorError, explain
-from projector.base.files import data_folder, locked, make_private_folder
+from projector.base.files import can_enter, data_folder, locked, make_private_folder
 from projector.base.tokens import TokenCounter
 from projector.hook import log
 from projector.hook.detach import LIMIT_SECONDS, Job
@@ -76,7 +76,7 @@ def _noted_event(job: Job) -> HookEvent:
 def _store_for(event: HookEvent, named: Path | None) -> Store:
     """A worktree may have been removed before its session ends."""
     project = project_at(Path(event["folder"]))
-    is_gone = not named and not project.is_dir()
+    is_gone = not named and not can_enter(project)
     if is_gone and (transcript := find_transcript(event["session"], event["transcript"])):
         return Homes(None).by_evidence(transcript)
     return chosen_store(named, project)

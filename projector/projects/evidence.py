@@ -1,6 +1,5 @@
 """Which repository a session belongs to if its folder is gone. A name alone is no evidence."""
 
-import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import timedelta
@@ -10,6 +9,7 @@ from typing import NamedTuple
 from projector.base import git
 from projector.base.checkouts import git_folder, linked_worktrees, remote_name, remotes_of
 from projector.base.errors import ProjectorError
+from projector.base.files import can_enter
 from projector.base.times import EARLIEST, from_epoch
 from projector.model.bundle import Action, Bundle, Header, Prompt, commits_of
 from projector.store.store import Store
@@ -87,6 +87,6 @@ def gone_folders(stores: Iterable[Store]) -> dict[str, set[Path]]:
         for session in store.files():
             with suppress(ProjectorError):
                 cwd = store.unmasked_header(session).cwd
-                if store.project and not os.path.isdir(cwd):
+                if store.project and not can_enter(cwd):
                     folders.setdefault(cwd, set()).add(store.project)
     return folders

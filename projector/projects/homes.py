@@ -7,6 +7,7 @@ from pathlib import Path
 
 from projector.agents.places import Transcript
 from projector.base.errors import ProjectorError
+from projector.base.files import can_enter
 from projector.extract.projection import project_file
 from projector.projects.evidence import Clues, clues_in, gone_folders, placed
 from projector.projects.location import known_projects, project_at, terminal_project, user_store
@@ -42,7 +43,7 @@ class Homes:
         if folder.is_absolute() and folder not in self._projects:
             self._projects[folder] = project_at(folder)
         project = self._projects.get(folder)
-        return self.of_project(project) if project and project.is_dir() else None
+        return self.of_project(project) if project and can_enter(project) else None
 
     def holding(self, session: str) -> Store | None:
         """The store that has it already. A project that was renamed took its own along."""
@@ -72,7 +73,7 @@ class Homes:
         stores = []
         for project in dict.fromkeys([terminal_project(), *self._stores, *known_projects()]):
             with suppress(ProjectorError):  # which `doctor` reports there
-                stores += [self.of_project(project)] if project.is_dir() else []
+                stores += [self.of_project(project)] if can_enter(project) else []
         return stores
 
     @cached_property

@@ -15,6 +15,7 @@ from projector.agents.lookup import find_transcript, transcript_at, transcripts
 from projector.agents.places import Transcript, lies_in
 from projector.base.checkouts import is_same_folder, root_of
 from projector.base.errors import ProjectorError
+from projector.base.files import can_enter
 from projector.base.times import from_epoch, whole_seconds
 from projector.model.bundle import Header, is_safe_id
 from projector.projects import terminals
@@ -83,7 +84,7 @@ class _Preference:
         """A folder that is gone was a worktree, unless it had a store: then it was renamed."""
         if not self._root:
             return True
-        if not os.path.isdir(cwd):
+        if not can_enter(cwd):
             return Path(cwd) in remembered()
         root = root_of(Path(cwd).resolve())
         return root is not None and is_same_folder(root, self._root)
@@ -93,7 +94,7 @@ class _Preference:
         with suppress(ProjectorError, OSError):
             if os.path.isfile(header.transcript):
                 project = transcript_at(Path(header.transcript)).folder
-                if project and project.is_absolute() and project.is_dir():
+                if project and project.is_absolute() and can_enter(project):
                     return self._is_here(str(project))
         return False
 

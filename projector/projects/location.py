@@ -6,7 +6,7 @@ from pathlib import Path
 from projector import agents
 from projector.base.checkouts import git_folder, repository_at
 from projector.base.errors import ProjectorError
-from projector.base.files import NAME, data_folder
+from projector.base.files import NAME, can_enter, data_folder
 from projector.base.settings import load_settings
 from projector.store.register import remembered
 from projector.store.store import Store
@@ -18,7 +18,7 @@ _IN_TREE_MARK = f"{NAME}-in-tree"  # in the git folder, where nothing that is cl
 def project_at(folder: Path) -> Path:
     """The project of a session that starts in this folder: its repository, or else that folder."""
     folder = Path(os.path.abspath(folder))
-    if not folder.exists():
+    if not os.path.exists(folder):
         folder = Path(agents.outside_worktrees(str(folder)))
     return repository_at(folder) or folder
 
@@ -30,7 +30,7 @@ def terminal_project() -> Path:
     for folder in (Path.cwd(), *Path.cwd().parents):
         if folder == Path.home() != Path.cwd():
             break  # what was done in the home folder is not every folder's history
-        if (folder / IN_THE_TREE).is_dir():
+        if os.path.isdir(folder / IN_THE_TREE):
             return folder
     return Path.cwd()
 
@@ -77,4 +77,4 @@ def named_store(named: Path, project: Path) -> Store:
 
 def known_projects() -> list[Path]:
     """Those that are still there. An earlier release also listed subfolders."""
-    return list(dict.fromkeys(project_at(each) for each in remembered() if each.is_dir()))
+    return list(dict.fromkeys(project_at(each) for each in remembered() if can_enter(each)))

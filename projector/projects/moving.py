@@ -13,6 +13,7 @@ from projector.base.errors import ProjectorError
 from projector.base.files import (
     NAME,
     cache_folder,
+    can_enter,
     listed_in,
     make_private_folder,
     state_of,
@@ -78,10 +79,10 @@ def _earlier_stores(store: Store, looks_everywhere: bool) -> list[Store]:
     folders = [shared / NAME]
     for place in dict.fromkeys([*checkouts, *places]):
         with suppress(ProjectorError):
-            if (place / IN_THE_TREE).is_dir() and project_at(place) == project:
+            if os.path.isdir(place / IN_THE_TREE) and project_at(place) == project:
                 folders.append(in_the_tree(place))
                 remember(place)  # so that it is found again if this move is cut short
-    others = [folder for folder in folders if folder != store.folder and folder.is_dir()]
+    others = [folder for folder in folders if folder != store.folder and os.path.isdir(folder)]
     return [store._replace(folder=folder) for folder in dict.fromkeys(others)]
 
 
@@ -93,7 +94,7 @@ def _own_strays(store: Store, strays: Store) -> set[str]:
             cwd = bundle.header.cwd
             if session in held or (os.path.isabs(cwd) and project_at(Path(cwd)) == store.project):
                 own.add(session)
-            elif not os.path.isdir(cwd):
+            elif not can_enter(cwd):
                 unplaced.append(clues_in(bundle))
     if not unplaced or not store.project:
         return own

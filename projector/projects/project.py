@@ -1,6 +1,5 @@
 """A project's sessions. Only this chooses between what is stored, what is kept and what is live."""
 
-import os
 from collections.abc import Container, Iterable, Iterator
 from contextlib import suppress
 from copy import deepcopy
@@ -16,7 +15,7 @@ from projector.agents.jsonl.lines import NO_DEADLINE
 from projector.agents.lookup import transcript_of, transcripts_of
 from projector.agents.places import Transcript
 from projector.base.errors import ProjectorError, explain
-from projector.base.files import read_if_plain
+from projector.base.files import can_enter, read_if_plain
 from projector.base.text import inert
 from projector.base.times import parse_time
 from projector.base.tokens import TokenCounter
@@ -154,12 +153,12 @@ class Project:
             return None
         agent = agents.called(transcript.agent)
         folder: Path | None = None
-        if os.path.isdir(header.cwd):
+        if can_enter(header.cwd):
             is_the_clients = transcript.place.is_relative_to(agent.places.folder().parent)
             folder = Path(header.cwd) if is_the_clients else transcript.folder
         elif Path(header.cwd) in remembered():  # it was renamed, so only the transcript can tell
             folder = transcript.folder
-        if folder and folder.is_absolute() and folder.is_dir():
+        if folder and folder.is_absolute() and can_enter(folder):
             return [*agent.client.resume, header.session], folder
         return None
 

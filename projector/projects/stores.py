@@ -1,11 +1,13 @@
 """Open a project's store. Its sessions that lie in other stores move in first."""
 
+import os
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from projector.base.checkouts import git_folder
 from projector.base.errors import ProjectorError
+from projector.base.files import can_enter
 from projector.projects.cache import discard
 from projector.projects.location import (
     known_projects,
@@ -35,7 +37,7 @@ def all_stores(current: Store) -> list[Store]:
                 stores.append(project_store(project))
     stores.append(user_store(terminal_project()))
     there = [store._replace(guests=_unmoved(store)) for store in stores]
-    by_folder = {each.folder: each for each in there if each.folder.is_dir() or each.guests}
+    by_folder = {each.folder: each for each in there if os.path.isdir(each.folder) or each.guests}
     return list(by_folder.values())
 
 
@@ -46,7 +48,7 @@ def _unmoved(store: Store) -> tuple[tuple[str, Store], ...]:
 
 def project_store(project: Path) -> Store:
     """A project that is gone is never created again: its sessions go to the per-user store."""
-    if not project.is_dir():
+    if not can_enter(project):
         return user_store(project)
     store = plain_store(project)
     if git_folder(project) or store.folder.is_dir():

@@ -6,6 +6,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from projector import agents
+from projector.base.files import can_enter
 from projector.base.paths import absolute
 from projector.base.text import one_line
 from projector.history.requests import request_behind
@@ -51,7 +52,7 @@ def _rooted(path: str) -> str:
 def story_of(session: Session, query: FileQuery, project: Path | None) -> list[Text]:
     """The last changes, the latest first; else a change that was rewound, or else a read."""
     folders = [session.header.cwd]
-    if project and not os.path.isdir(session.header.cwd):  # it may have been renamed
+    if project and not can_enter(session.header.cwd):  # it may have been renamed
         folders.append(str(project))
 
     def is_wanted(path: str) -> bool:

@@ -10,7 +10,7 @@ from typing import Literal
 from projector.agents.places import Transcript
 from projector.base.checkouts import repository_at
 from projector.base.errors import ProjectorError, naming
-from projector.base.files import as_utf8, change_lines, read_if_plain, write_atomically
+from projector.base.files import as_utf8, can_enter, change_lines, read_if_plain, write_atomically
 from projector.base.paths import absolute, resolved
 from projector.base.tokens import TokenCounter
 from projector.extract.merge import merge
@@ -132,7 +132,7 @@ def _repositories_changed(bundle: Bundle) -> set[Path]:
             folders.add(os.path.dirname(absolute(action.target, cwd)))
         elif action.commit:
             folders.add(resolved(action.folder, cwd))
-    here = [Path(folder) for folder in folders if os.path.isabs(folder) and os.path.isdir(folder)]
+    here = [Path(folder) for folder in folders if os.path.isabs(folder) and can_enter(folder)]
     return set(filter(None, map(repository_at, here)))
 
 

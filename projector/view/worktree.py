@@ -6,6 +6,7 @@ from pathlib import Path
 from projector import agents
 from projector.base import git
 from projector.base.checkouts import root_of
+from projector.base.files import can_enter
 from projector.base.paths import absolute, is_inside
 from projector.base.times import LATEST, parse_time
 from projector.model.bundle import Bundle
@@ -51,7 +52,7 @@ def look(session: Session, store: Store) -> Worktree:
     roots = {path: root_of(file.parent) for path, file in changed.items()}
     is_within_reach = notes and (is_its_own or is_inside(notes.cwd, str(folder)))
     last_folder = folder
-    if notes and is_within_reach and os.path.isdir(notes.cwd):
+    if notes and is_within_reach and can_enter(notes.cwd):
         last_folder = Path(notes.cwd)
     # Where the session ended, which may be a worktree that it entered on the way.
     candidates = [root_of(last_folder.resolve()), root_of(folder.resolve())]
@@ -69,7 +70,7 @@ def look(session: Session, store: Store) -> Worktree:
     lines = [f"refs/heads/{header.branch}", f"refs/remotes/origin/{header.branch}", *own]
     fates = dict.fromkeys(changed, Fate.UNKNOWN)
     for path, file in changed.items():
-        if not roots[path] and os.path.isdir(file.parent):  # one that is gone may have been in git
+        if not roots[path] and can_enter(file.parent):  # one that is gone may have been in git
             fates[path] = Fate.OUTSIDE_GIT
     for root, status in statuses.items():
         inside = {path: file for path, file in changed.items() if roots[path] == root}
@@ -99,13 +100,13 @@ def _folder(bundle: Bundle, notes: Notes | None, store: Store) -> Path | None:
     cwd, project, name = bundle.header.cwd, store.project, f"{bundle.header.session}.jsonl"
     has_travelled = bool(project and os.path.exists(store.folder / name))
     has_travelled = has_travelled and not is_inside(cwd, str(project))
-    if os.path.isabs(cwd) and os.path.isdir(cwd):
-        is_a_copy = has_travelled and (store_folder(project_at(Path(cwd))) / name).exists()
+    if os.path.isabs(cwd) and can_enter(cwd):
+        is_a_copy = has_travelled and os.path.exists(store_folder(project_at(Path(cwd))) / name)
         is_a_copy = is_a_copy and project_at(Path(cwd)) != project
         return project if is_a_copy else Path(cwd)
     if project is None:
         return None
-    if notes and is_inside(notes.cwd, str(project)) and os.path.isdir(notes.cwd):
+    if notes and is_inside(notes.cwd, str(project)) and can_enter(notes.cwd):
         return project  # it went on there
     inside = [path for path in files_in_play(bundle) if absolute(path, cwd) != path]
     has_its_files = any(os.path.exists(project / each) for each in inside)

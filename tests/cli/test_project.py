@@ -9,7 +9,7 @@ import pytest
 from fixtures.builder import SESSION, Transcript, session_id
 from fixtures.sessions import demo
 from projector import __version__
-from tests.machine import bound_by_permissions, posix_only
+from tests.machine import MISSING, bound_by_permissions, posix_only
 from tests.projecting import FIXTURES
 
 
@@ -103,7 +103,7 @@ def test_a_folder_is_searched_only_for_sessions(machine):
 
 
 BAD = {
-    "No such file": None,
+    MISSING: None,
     "no line of it is a JSON record": b"Dear diary\n",
     "not a Claude Code transcript": b'{"role":"user","parts":[{"text":"Hello"}]}\n',
     "a bundle, not a transcript": (FIXTURES / "transcripts" / "demo.expected").read_bytes(),

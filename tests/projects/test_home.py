@@ -249,3 +249,15 @@ def test_forget_takes_several_reaches_every_copy_and_outlasts_a_sync(machine):
 )
 def test_an_empty_name_is_wrong_usage(machine, words):
     assert "empty" in machine.run(*words, code=2).stderr
+
+
+@posix_only
+@pytest.mark.parametrize("folder", ["locked", "locked/shop", "x" * 300], ids=lambda name: name[:11])
+def test_a_folder_that_is_out_of_reach_counts_as_gone(machine, folder):
+    (machine.root / "locked").mkdir(mode=0)
+    t = Transcript(cwd=str(machine.root / folder)).turn("Slow?", FINDING).edit("cart.py")
+    path, as_a_user = t.write(machine.root), {"before": bound_by_permissions()}
+    machine.run(path, **as_a_user)
+    assert listed(machine, **as_a_user) == {SESSION}
+    assert FINDING in machine.out("read", path, **as_a_user)
+    assert "Folder (gone, or on another machine)" in machine.out("load", path, **as_a_user)

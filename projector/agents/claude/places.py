@@ -21,7 +21,7 @@ from projector.agents.places import (
     still_there,
 )
 from projector.base.errors import ProjectorError
-from projector.base.files import read_if_plain
+from projector.base.files import can_enter, read_if_plain
 
 _LONGEST_NAME = 200
 _DEEPEST = 10  # subagents of subagents
@@ -68,7 +68,7 @@ class ClaudePlaces(Places):
                 return cwd
             for each in (cwd, *cwd.parents):
                 if _same_drive(folder_name(str(each))) == _same_drive(name):
-                    if os.path.isdir(each):
+                    if can_enter(each):
                         return each
                     gone = gone or each
             if not first.is_absolute():
@@ -153,7 +153,7 @@ def _folders_called(name: str, parent: Path) -> Iterator[Path]:
     with suppress(OSError):
         for child in os.listdir(parent):
             own = folder_name(os.path.join(parent, child))
-            if own == name and os.path.isdir(parent / child):
+            if own == name and can_enter(parent / child):
                 yield parent / child
             elif name.startswith(f"{own}-"):
                 yield from _folders_called(name, parent / child)

@@ -20,6 +20,7 @@ from projector.agents.places import (
     remembered_folders,
     still_there,
 )
+from projector.base.files import can_enter
 
 _ID = slice(len("rollout-2026-03-02T09-14-05-"), len("rollout-2026-03-02T09-14-05-") + 36)
 _LINES_TO_CWD = 5  # the first generation tells it only in its first message
@@ -71,7 +72,7 @@ class CodexPlaces(Places):
         if not _is_in_its_folder(transcript.place):
             return None
         cwd = _folder_of(transcript.place)
-        if _is_gone(cwd) and os.path.isdir(last := _last_folder_of(transcript.place)):
+        if _is_gone(cwd) and can_enter(last := _last_folder_of(transcript.place)):
             cwd = last
         return Path(cwd)
 
@@ -150,11 +151,11 @@ def _with_last_folders(folders: dict[str, str], rollouts: dict[str, str]) -> dic
     last = remembered_folders(
         "codex-last-folders", files, lambda key: _last_folder_of(files[key]) or "-"
     )
-    return folders | {files[key].name: cwd for key, cwd in last.items() if os.path.isdir(cwd)}
+    return folders | {files[key].name: cwd for key, cwd in last.items() if can_enter(cwd)}
 
 
 def _is_gone(cwd: str) -> bool:
-    return os.path.isabs(cwd) and not os.path.isdir(cwd)
+    return os.path.isabs(cwd) and not can_enter(cwd)
 
 
 def _last_folder_of(transcript: Path) -> str:
