@@ -50,7 +50,8 @@ def _summaries(transcript: Path, lines: int) -> dict[str, str]:
         cut.write_bytes(b"".join(islice(whole, lines)))
         bundle = projector.project(cut)
         summaries = {
-            "view, 4,000 tokens": projector.render_view(bundle),
+            "view, by default": projector.render_view(bundle),
+            "view, 4,000 tokens": projector.render_view(bundle, budget=4000),
             "view, 10,000 characters": projector.render_view(bundle, max_chars=10_000),
             "view, 2,000 tokens": projector.render_view(bundle, budget=2000),
             "claude-handoff, 4,000 tokens": run_peer(cut, check=False, tokens=4000).output,

@@ -38,13 +38,15 @@ def sync_all(
 ) -> None:
     """Store what has been said since a hook ran and, unless `only_stored`, what no hook has.
 
-    The session that is asking has in its window all since its last compaction. So if it has had
-    none, it is left out, unless the command tells of its work too.
+    The session that is asking has in its window all since its last compaction. So it is read only
+    after a new one, unless the command tells of its work too.
     """
     passed_over = project.store.forgotten()
     if not with_asker:
-        asking = agents.asking() - {""}
-        passed_over |= {each for each in asking if not compactions_in(find_transcript(each))}
+        for session in agents.asking() - {""}:
+            compactions = compactions_in(find_transcript(session))
+            if not compactions or compactions == project.compactions(session):
+                passed_over |= {session}
     stored = project.transcripts
     waiting = [each for session, each in stored.items() if session not in passed_over]
     project.sync(_shown([*filter(project.is_behind, waiting)], progress), only=stored)

@@ -21,7 +21,7 @@ from projector.base.times import parse_time
 from projector.base.tokens import TokenCounter
 from projector.extract.projection import Options, Projection, project_file
 from projector.masking.gate import Gate
-from projector.model.bundle import Bundle, Entry, Header, is_safe_id
+from projector.model.bundle import Bundle, Compaction, Entry, Header, is_safe_id
 from projector.model.bundle_codec import decode, encode, to_json
 from projector.model.notes_codec import Kept
 from projector.model.session import Session, masked_session
@@ -119,6 +119,11 @@ class Project:
 
     def label(self, header: Header) -> str:
         return self.store.gate.mask(label_of(header, self._unmasked_entries(header.session)))
+
+    def compactions(self, session: str) -> int:
+        """Those that its bundle has."""
+        entries = self._unmasked_entries(session) if session in self.ids() else ()
+        return sum(isinstance(entry, Compaction) for entry in entries)
 
     def holds_any(self, session: str, texts: Iterable[str]) -> bool:
         """Whether its bundle has one of these texts. Nothing is parsed for it."""

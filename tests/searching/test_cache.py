@@ -78,3 +78,16 @@ def test_without_fts5_the_search_says_so(machine, cache, monkeypatch):
     monkeypatch.setattr(Index, "SCHEMA", "CREATE VIRTUAL TABLE words USING fts5_absent(a)")
     with pytest.raises(ProjectorError, match="needs SQLite's FTS5"):
         find(synced([chosen_store(None)]), Search("turnip"))
+
+
+def test_the_asking_session_is_read_again_only_after_a_new_compaction(machine):
+    t = machine.session().turn("Slow?", "The turnip table has no index.").compact("So far.")
+    asking = {"env": {"CLAUDE_CODE_SESSION_ID": t.session}}
+    machine.file(t.turn("And the export?", "The radish table is locked."))
+    assert "turnip table" in machine.out("recall", "turnip", **asking)
+    before = snapshot(machine.store)
+    machine.file(t.turn("Go on"))
+    assert "radish table" not in machine.out("recall", "radish turnip", **asking)
+    assert snapshot(machine.store) == before
+    machine.file(t.compact("And further."))
+    assert "radish table" in machine.out("recall", "radish", **asking)

@@ -68,15 +68,15 @@ class ClaudePlaces(Places):
                 return cwd
             for each in (cwd, *cwd.parents):
                 if _same_drive(folder_name(str(each))) == _same_drive(name):
-                    if can_enter(each):
+                    # To read on is of use only if another folder here has that name.
+                    if can_enter(each) or not _folders_here(name):
                         return each
                     gone = gone or each
             if not first.is_absolute():
                 first = cwd
         if gone:
             return gone
-        top = Path(f"{name[0]}:/" if re.match("[A-Za-z]--", name) else "/")
-        found = list(_folders_called(name, top)) if top.is_absolute() else []
+        found = _folders_here(name)
         return found[0] if len(found) == 1 else first
 
 
@@ -142,10 +142,17 @@ def _same_drive(name: str) -> str:
 
 def _name_of_its_folder(transcript: Path) -> str:
     """Empty unless that is one of Claude Code's. The file or its folder may be a link."""
-    for path in (Path(os.path.abspath(transcript)), transcript.resolve()):
-        if path.parent.parent.resolve() == (claude_folder() / "projects").resolve():
-            return path.parent.name[:_LONGEST_NAME]
+    for spelled_out in (os.path.abspath, os.path.realpath):
+        folder = Path(spelled_out(transcript)).parent
+        with suppress(OSError):
+            if folder.parent.samefile(claude_folder() / "projects"):
+                return folder.name[:_LONGEST_NAME]
     return ""
+
+
+def _folders_here(name: str) -> list[Path]:
+    top = Path(f"{name[0]}:/" if re.match("[A-Za-z]--", name) else "/")
+    return list(_folders_called(name, top)) if top.is_absolute() else []
 
 
 def _folders_called(name: str, parent: Path) -> Iterator[Path]:
