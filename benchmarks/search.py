@@ -42,7 +42,7 @@ def ranks(queries: Path, folder: Path, work: Path) -> list[int | None]:
 
 def at_scale(transcripts: list[Path], size: int, work: Path) -> dict[str, str]:
     """On copies of these transcripts' bundles, whose own transcripts have expired."""
-    store = work / "copies"
+    store = work / f"copies-{size}"  # each with a cache of its own
     store.mkdir()
     bundles = [projector.project(path) for path in transcripts]
     last = max(bundle.header.ended for bundle in bundles)
