@@ -133,8 +133,10 @@ def test_a_built_plugin_starts_no_python_to_check_itself(machine, launch):
     assert not (machine.home / "starts").exists()
 
 
-def test_a_command_that_builds_it_names_each_step_and_later_ones_are_quiet(launch):
+def test_a_command_that_builds_it_names_each_step_and_later_ones_are_quiet(machine, launch):
     assert re.findall(r"(\d) of 3", launch("--version", stream="stderr")) == ["1", "2", "3"]
+    settle(machine)
+    assert "of 3" not in launch("--version", stream="stderr")  # it may tell once how to keep
     assert launch("--version", stream="stderr") == ""
 
 
